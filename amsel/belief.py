@@ -1,0 +1,53 @@
+"""Weights over hypotheses, kept as logarithms, and what the hypotheses predict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from amsel.checks import Array
+from amsel.hypothesis import Posterior
+
+CONFIDENT = 0.95  # the probability past which a hypothesis counts as a verdict
+Z95 = 1.959963984540054  # half the width of a normal distribution's central 95%, in sd
+
+
+def normalise(log_weights: Array) -> Array:
+    """Log weights that sum to 1 along the first axis. The leader's stays exact however close to 0 it is."""
+    shifted = log_weights - log_weights.max(axis=0)
+    leaders = shifted == 0
+    rest = np.where(leaders, 0, np.exp(shifted)).sum(axis=0) + (leaders.sum(axis=0) - 1)
+    return shifted - np.log1p(rest)
+
+
+def entropy(log_weights: Array) -> Array:
+    """H[w] in nats along the first axis, from finite, normalised log weights."""
+    return -(np.exp(log_weights) * log_weights).sum(axis=0) + 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """What M hypotheses predict at N points."""
+
+    log_weights: Array  # (M,)
+    mean: Array  # (M, N)
+    sd: Array  # (M, N), of a new observation, noise included
+    function_sd: Array  # (M, N), of the function itself
+
+    @property
+    def average(self) -> Array:
+        """The mean of the averaged prediction (the paper's Eq. 16), shape (N,)."""
+        return np.exp(self.log_weights) @ self.mean
+
+    @property
+    def average_sd(self) -> Array:
+        """The standard deviation of the averaged prediction, noise included, shape (N,)."""
+        return np.sqrt(np.exp(self.log_weights) @ (self.sd**2 + (self.mean - self.average) ** 2))
+
+
+def forecast(log_weights: Array, posteriors: Sequence[Posterior], points: Array) -> Forecast:
+    mean, variance, noise = np.array([posterior.predict(points) for posterior in posteriors]).swapaxes(0, 1)
+    arrays = mean.copy(), np.sqrt(variance + noise), np.sqrt(variance)
+    for array in arrays:
+        array.flags.writeable = False
+    return Forecast(log_weights, *arrays)

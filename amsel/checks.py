@@ -1,0 +1,69 @@
+"""Argument checks. Each raises a ValueError that gives the cause, then the remedy."""
+
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+# Squares of ratios of such numbers still fit in a float.
+LARGEST = 1e60
+
+
+def finite(values: Any, what: str) -> Array:
+    """`values` as a new array of finite floats."""
+    try:
+        array = np.asarray(values).astype(float, casting="unsafe" if np.isrealobj(values) else "safe")
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(f"{what} is not an array of numbers. Pass numbers, in rows of one length.") from None
+    if array.size and not (array.min() >= -LARGEST and array.max() <= LARGEST):
+        raise ValueError(
+            f"{what} holds NaN, infinity or a value beyond ±{LARGEST:g}. Remove or replace that value."
+        )
+    return array
+
+
+def points(values: Any, what: str, inputs: int | None = None) -> Array:
+    """`values` as a read-only (N, D) array. A flat list is N points with one input."""
+    array = finite(values, what)
+    if array.ndim == 1:
+        array = array[:, None]
+    if array.ndim != 2 or 0 in array.shape or inputs not in (None, array.shape[1]):
+        raise ValueError(
+            f"{what} has shape {np.shape(values)}. Pass at least one point, as an array of shape "
+            f"(points, {inputs or 'inputs'})."
+        )
+    array.flags.writeable = False
+    return array
+
+
+def within(value: Any, what: str, low: float, high: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not low <= float(value) <= high:
+        raise ValueError(f"{what} is {value!r}. Choose a number from {low:g} to {high:g}.")
+    return float(value)
+
+
+def positive(value: Any, what: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not float(value) > 0:
+        raise ValueError(f"{what} is {value!r}, but must be positive. Pass a number above 0.")
+    return within(value, what, 1 / LARGEST, LARGEST)
+
+
+def whole(value: Any, what: str, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise ValueError(f"{what} is {value!r}. Choose a whole number from {low:,} to {high:,}.")
+    return int(value)
+
+
+def one_of(value: Any, what: str, options: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in options:
+        raise ValueError(f"Unknown {what} {value!r}. Choose one of: {', '.join(options)}.")
+    return value
+
+
+def seed(value: Any) -> int:
+    return whole(value, "The seed", 0, 2**32 - 1)

@@ -1,0 +1,87 @@
+"""The selection criteria for a numeric y, on plain arrays, in nats.
+
+Every function takes `log_weights` (M,), and the `mean` and `sd` (M, N) of each hypothesis's normal
+prediction q_m for the noisy y at N candidates, and returns (N,). q = Σ w_m q_m. Equation numbers are
+those of Kulick, Lieck and Toussaint (2014).
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from amsel import checks, integrals
+from amsel.belief import entropy, normalise
+from amsel.checks import Array
+
+
+def information_gain(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike) -> Array:
+    """Σ w_m KL(q_m ‖ q): the expected fall in the belief's entropy (Eq. 12)."""
+    return _split_box_hill(*checked(log_weights, mean, sd))[0]
+
+
+def maxce(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike) -> Array:
+    """Σ w_m KL(q ‖ q_m): the expected KL divergence from the present belief to the next (Eq. 14)."""
+    return _split_box_hill(*checked(log_weights, mean, sd))[1]
+
+
+def box_hill(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike) -> Array:
+    """Σ_m Σ_k w_m w_k KL(q_m ‖ q_k), which is exactly maxce + information_gain."""
+    return _box_hill(*checked(log_weights, mean, sd))
+
+
+def predictive_entropy(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike) -> Array:
+    """H[q] = information_gain + Σ w_m H[q_m] (Eq. 4)."""
+    return mix(log_weights, mean, sd, 0.0)
+
+
+def mix(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike, alpha: float) -> Array:
+    """α·maxce + (1 − α)·predictive_entropy (Eq. 15). Both are in nats, so neither is rescaled."""
+    log_weights, mean, sd = checked(log_weights, mean, sd)
+    gain, cross = _split_box_hill(log_weights, mean, sd)
+    own = np.exp(log_weights) @ np.log(sd) + 0.5 * np.log(2 * np.pi * np.e)
+    return alpha * cross + (1 - alpha) * (gain + own)
+
+
+def entropy_equal(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike) -> Array:
+    """H[w] − E H[w | y], with y drawn from the plain mean of the q_m. It can be negative."""
+    log_weights, mean, sd = checked(log_weights, mean, sd)
+    return entropy(log_weights) - integrals.under_plain_mean(log_weights, mean, sd)[0]
+
+
+def maxce_equal(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike) -> Array:
+    """E KL(w ‖ w | y), with y drawn from the plain mean of the q_m."""
+    return integrals.under_plain_mean(*checked(log_weights, mean, sd))[1]
+
+
+def checked(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike) -> tuple[Array, Array, Array]:
+    """The arguments as arrays, with the weights normalised. A log weight of −inf is a weight of 0."""
+    weights, means, sds = np.asarray(log_weights, float), checks.finite(mean, "mean"), checks.finite(sd, "sd")
+    if weights.ndim != 1 or means.ndim != 2 or means.shape != sds.shape or len(weights) != len(means):
+        raise ValueError(
+            f"The shapes are {weights.shape}, {means.shape} and {sds.shape}. Pass log_weights as (M,), "
+            "and mean and sd as (M, N)."
+        )
+    if not len(weights) or not np.isfinite(weights.max()):
+        raise ValueError("log_weights holds NaN, +inf or no finite value. Pass logarithms of weights.")
+    if not (sds > 0).all():
+        raise ValueError("sd holds a value that is not positive. Include the noise in it.")
+    return normalise(np.maximum(weights, -1e300)), means, sds
+
+
+def _box_hill(log_weights: Array, mean: Array, sd: Array) -> Array:
+    # The double sum, rearranged into positive terms that take O(M) each. Moments are taken about the
+    # leader's, so nothing cancels when it holds nearly all the belief.
+    weights, leader, variance = np.exp(log_weights), log_weights.argmax(), sd**2
+    offset, excess = mean - mean[leader], variance - variance[leader]
+    offset -= weights @ offset
+    excess -= weights @ excess
+    terms = weights @ offset**2 + offset**2 + excess * (excess / (weights @ variance))
+    return 0.5 * weights @ (terms / variance)
+
+
+def _split_box_hill(log_weights: Array, mean: Array, sd: Array) -> tuple[Array, Array]:
+    """The information gain and MaxCE, from one integral."""
+    total, before = _box_hill(log_weights, mean, sd), entropy(log_weights)
+    gain = np.clip(before - integrals.expected_entropy(log_weights, mean, sd), 0, total)
+    # Below the integral's resolution the predictions nearly coincide, and the two KL directions agree.
+    gain = np.where(total < 1e-9 * before, total / 2, gain)
+    return gain, total - gain

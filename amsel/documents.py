@@ -1,0 +1,67 @@
+"""Versioned JSON documents, and the same packed for a link. Both hold frozen dataclasses."""
+
+import base64
+import zlib
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+
+T = TypeVar("T")
+
+VERSION = 1
+MAX_BYTES = 100_000_000
+MAX_LINK_BYTES = 200_000  # unpacked
+
+
+@dataclass(frozen=True)
+class _Envelope:
+    format: str
+    version: int
+    content: msgspec.Raw
+
+
+def dump(kind: str, value: Any) -> bytes:
+    content = msgspec.Raw(msgspec.json.encode(value, enc_hook=lambda array: array.tolist()))
+    return msgspec.json.encode(_Envelope(f"amsel-{kind}", VERSION, content))
+
+
+def load(kind: str, cls: type[T], text: str | bytes) -> T:
+    if not isinstance(text, str | bytes) or len(text) > MAX_BYTES:
+        raise ValueError("This is not the text of a study file of at most 100 MB. Choose one saved by amsel.")
+    try:
+        envelope = msgspec.json.decode(
+            text.encode("utf-8") if isinstance(text, str) else text, type=_Envelope
+        )
+        if envelope.version > VERSION:
+            raise ValueError(
+                f"It has format version {envelope.version}, and this amsel reads up to {VERSION}. "
+                "Upgrade amsel to open it."
+            )
+        if envelope.format != f"amsel-{kind}" or envelope.version < 1:
+            raise ValueError(
+                f"Its format is {envelope.format!r}, version {envelope.version}, and not 'amsel-{kind}'. "
+                "Open it where it was saved."
+            )
+        return msgspec.json.decode(envelope.content, type=cls, dec_hook=lambda _, rows: np.array(rows, float))
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise ValueError(
+            f"It is damaged or was not saved by amsel ({error}). Use an unchanged copy."
+        ) from None
+
+
+def pack(kind: str, value: Any) -> str:
+    """`value` as text that is safe in a URL. zlib's checksum shows up any damage."""
+    return base64.urlsafe_b64encode(zlib.compress(dump(kind, value), 9)).decode().rstrip("=")
+
+
+def unpack(kind: str, cls: type[T], token: str) -> T:
+    unpacker = zlib.decompressobj()
+    try:
+        text = unpacker.decompress(base64.urlsafe_b64decode(token + "=="), MAX_LINK_BYTES)
+    except (ValueError, zlib.error):
+        text = b""
+    if not unpacker.eof:
+        raise ValueError("It is damaged or cut short. Ask for the whole link again.")
+    return load(kind, cls, text)

@@ -1,0 +1,74 @@
+"""A hypothesis: a Gaussian process with a name and a prior weight."""
+
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from sklearn.gaussian_process.kernels import Kernel
+
+from amsel import checks, regression
+from amsel.checks import Array
+from amsel.covariance import Covariance
+
+
+class Posterior(Protocol):
+    """One hypothesis, given the observations."""
+
+    @property
+    def log_evidence(self) -> float: ...
+
+    def predict(self, points: Array) -> tuple[Array, Array, Array]:
+        """The mean, the function's variance and the noise variance: (N, D) → three of (N,)."""
+
+
+# Takes x, y and the posterior of an earlier step, or None.
+Learner = Callable[[Array, Array, Any], Posterior]
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """A zero-mean Gaussian process, used exactly as given: nothing is rescaled or fitted.
+
+    `noise` is a standard deviation. `features` lists the input columns that the kernel sees (default:
+    all). `prior` is a weight; the weights of a study need not sum to 1.
+    """
+
+    name: str
+    kernel: Kernel
+    noise: float | None = None
+    features: Sequence[int] | None = None
+    prior: float = 1.0
+
+    def __post_init__(self) -> None:
+        check_common(self)
+        if not isinstance(self.kernel, Kernel):
+            raise ValueError(f"{self.kernel!r} is not a kernel. Pass a scikit-learn kernel, as RBF(0.3).")
+        for name, value in self.kernel.get_params().items():
+            if name.endswith(("length_scale", "constant_value", "periodicity", "alpha")):
+                for number in np.ravel(value).tolist():
+                    checks.positive(number, f"The kernel's {name.split('__')[-1]}")
+        object.__setattr__(self, "kernel", deepcopy(self.kernel))
+        if self.noise is not None:
+            object.__setattr__(self, "noise", checks.positive(self.noise, "The noise"))
+
+    def learner(self, candidates: Array, task: str) -> Learner:
+        covariance = Covariance(self.kernel, self.features, candidates)
+        noise = self.noise
+        if noise is None:
+            raise ValueError(f"Hypothesis {self.name!r} has no noise. Pass its standard deviation as noise=.")
+        return lambda x, y, earlier: regression.condition(covariance, noise, x, y)
+
+
+def check_common(hypothesis: Any) -> None:
+    """Check and freeze a hypothesis's name, features and prior."""
+    if not isinstance(hypothesis.name, str) or not hypothesis.name:
+        raise ValueError(f"The name {hypothesis.name!r} is not a text. Give each hypothesis a name.")
+    object.__setattr__(hypothesis, "prior", checks.within(hypothesis.prior, "The prior", 1e-300, 1e300))
+    if hypothesis.features is not None:
+        listed = np.ravel(hypothesis.features).tolist()
+        features = tuple(checks.whole(column, "A feature", 0, 10**6) for column in listed)
+        if not features or len(set(features)) < len(features):
+            raise ValueError(f"features is {listed}. List at least one column, each once, or pass None.")
+        object.__setattr__(hypothesis, "features", features)

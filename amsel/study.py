@@ -1,0 +1,232 @@
+"""A study: an immutable setup plus the observations so far. Everything else is computed from those."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from amsel import belief, checks, saving, strategies
+from amsel.belief import Forecast
+from amsel.checks import Array
+from amsel.hypothesis import Hypothesis, Learner, Posterior
+from amsel.observation import Observation, Query
+
+TASKS = ("regression",)
+
+
+@dataclass(frozen=True, eq=False, init=False, repr=False)
+class Study:
+    """Rival hypotheses, the candidates that may be measured, and what has been seen.
+
+    `candidates` has shape (N, D), or (N,) for one input. With `repeats=False` each is asked for once at
+    most. `seed` keys the tie-breaks and the random strategy. No method changes a study.
+    """
+
+    hypotheses: tuple[Hypothesis, ...]
+    candidates: Array
+    task: str
+    repeats: bool
+    seed: int
+    observations: tuple[Observation, ...]
+    # Work handed on to the studies made from this one.
+    _learners: tuple[Learner, ...]
+    _earlier: Sequence[Posterior | None]
+    _beliefs: dict[int, Array]
+
+    def __init__(
+        self,
+        hypotheses: Iterable[Hypothesis],
+        candidates: ArrayLike,
+        task: str = "regression",
+        repeats: bool = True,
+        seed: int = 0,
+    ) -> None:
+        points = checks.points(candidates, "candidates")
+        listed = _checked_hypotheses(hypotheses, points.shape[1])
+        vars(self).update(
+            hypotheses=listed,
+            candidates=points,
+            task=checks.one_of(task, "task", TASKS),
+            repeats=bool(repeats),
+            seed=checks.seed(seed),
+            observations=(),
+            _learners=tuple(hypothesis.learner(points, task) for hypothesis in listed),
+            _earlier=[None] * len(listed),
+            _beliefs={},
+        )
+
+    def ask(self, strategy: str = "maxce", alpha: float = 0.5) -> Query:
+        """The best candidate by `strategy`. Asking again gives the same answer."""
+        chosen, situation = strategies.named(strategy), self._situation(alpha, None)
+        if not self.available.any():
+            raise ValueError("Every candidate has been used. Add candidates, undo, or allow repeats.")
+        scores = np.where(self.available, strategies.ranking(chosen, situation), -np.inf)
+        index = strategies.pick(scores, situation.key)
+        if not self.repeats:  # of equal candidates, name the one that tell(x, y) would use up
+            index = int(self._unused_at(self.candidates[index], self.available)[0])
+        return Query(self.candidates[index], index, f"mix α={alpha:g}" if strategy == "mix" else strategy)
+
+    def tell(self, x: Query | ArrayLike, y: float, by: str = "user") -> "Study":
+        """The study with one more observation. `x` is any point, or a query, which records its strategy."""
+        index = None
+        if isinstance(x, Query):
+            x, index, by = x.x, x.index, x.by
+        point, value = checks.finite(x, "x"), checks.finite(y, "y")
+        if value.size != 1:
+            raise ValueError(f"y has shape {value.shape}. Tell one value at a time.")
+        return self.extend([Observation(tuple(point.ravel().tolist()), value.item(), by, index)])
+
+    def extend(self, observations: Iterable[Observation]) -> "Study":
+        """The study with these observations added, in order."""
+        added, available = [], self.available.copy()
+        for seen in observations:
+            x, y = checks.finite(seen.x, "x"), checks.finite(seen.y, "y").item()
+            if x.shape != self.candidates.shape[1:]:
+                raise ValueError(
+                    f"x has {x.size} values, but the candidates have {self.candidates.shape[1]}. "
+                    "Tell one point, with one value for each input."
+                )
+            index = None
+            if not self.repeats and len(unused := self._unused_at(x, available)):
+                index = int(seen.index if seen.index is not None and seen.index in unused else unused[0])
+                available[index] = False
+            added.append(Observation(tuple(x.tolist()), y, str(seen.by), index))
+        return self._with((*self.observations, *added))
+
+    def undo(self) -> "Study":
+        """The study without its last observation."""
+        if not self.observations:
+            raise ValueError("There is no observation to undo. Tell one first.")
+        return self.head(len(self.observations) - 1)
+
+    def head(self, count: int) -> "Study":
+        """The study as it was after its first `count` observations."""
+        count = checks.whole(count, "The number of observations", 0, len(self.observations))
+        return self if count == len(self.observations) else self._with(self.observations[:count])
+
+    def scores(self, strategy: str = "maxce", alpha: float = 0.5, at: ArrayLike | None = None) -> Array:
+        """A score for each candidate, or for each point of `at`. Higher wins; a used-up candidate has −inf."""
+        scores = strategies.named(strategy).score(self._situation(alpha, at))
+        return np.where(self.available, scores, -np.inf) if at is None else scores
+
+    def predict(self, at: ArrayLike | None = None) -> Forecast:
+        """What each hypothesis, and their average, predicts at the candidates or at the points `at`."""
+        if at is None:
+            return self._forecast
+        points = checks.points(at, "at", self.candidates.shape[1])
+        return belief.forecast(self.log_probabilities, self.posteriors, points)
+
+    @property
+    def probabilities(self) -> Array:
+        """p(hypothesis | observations), shape (M,)."""
+        return np.exp(self.log_probabilities)
+
+    @property
+    def log_probabilities(self) -> Array:
+        count = len(self.observations)
+        if count not in self._beliefs:
+            log_weights = belief.normalise(np.log([h.prior for h in self.hypotheses]) + self.log_evidence)
+            log_weights.flags.writeable = False
+            self._beliefs[count] = log_weights
+        return self._beliefs[count]
+
+    @property
+    def log_evidence(self) -> Array:
+        """log p(observations | hypothesis), shape (M,)."""
+        return np.array([posterior.log_evidence for posterior in self.posteriors])
+
+    @property
+    def entropy(self) -> float:
+        """The entropy of `probabilities`, in nats."""
+        return float(belief.entropy(self.log_probabilities))
+
+    def trace(self, counts: Iterable[int] | None = None) -> Array:
+        """The log probabilities after each number of observations (default: 0 to n), shape (counts, M)."""
+        counts, walker = list(range(len(self.observations) + 1) if counts is None else counts), self
+        for count in counts:
+            if count not in self._beliefs:
+                walker = walker._with(self.head(count).observations)
+                self._beliefs[count] = walker.log_probabilities
+        return np.array([self._beliefs[count] for count in counts])
+
+    @cached_property
+    def x(self) -> Array:
+        """The observed points, shape (n, D)."""
+        return np.array([seen.x for seen in self.observations]).reshape(-1, self.candidates.shape[1])
+
+    @cached_property
+    def y(self) -> Array:
+        return np.array([seen.y for seen in self.observations], dtype=float)
+
+    @cached_property
+    def available(self) -> NDArray[np.bool_]:
+        """Which candidates may still be asked for, shape (N,)."""
+        available = np.ones(len(self.candidates), dtype=bool)
+        available[[seen.index for seen in self.observations if seen.index is not None]] = False
+        return available
+
+    @cached_property
+    def posteriors(self) -> tuple[Posterior, ...]:
+        pairs = zip(self._learners, self._earlier, strict=True)
+        return tuple(learn(self.x, self.y, earlier) for learn, earlier in pairs)
+
+    def to_json(self) -> str:
+        return saving.dump_study(**{f.name: getattr(self, f.name) for f in fields(self) if f.name[0] != "_"})
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Study":
+        setup, observations = saving.load_study(text)
+        return cls(**setup).extend(observations)
+
+    def __eq__(self, other: object) -> bool:
+        names = [f.name for f in fields(self) if f.name[0] != "_" and f.name != "candidates"]
+        return (
+            isinstance(other, Study)
+            and np.array_equal(self.candidates, other.candidates)
+            and all(getattr(self, name) == getattr(other, name) for name in names)
+        )
+
+    def __repr__(self) -> str:
+        return (
+            f"Study({len(self.hypotheses)} hypotheses, {len(self.candidates)} candidates, "
+            f"{len(self.observations)} observations)"
+        )
+
+    @cached_property
+    def _forecast(self) -> Forecast:
+        return belief.forecast(self.log_probabilities, self.posteriors, self.candidates)
+
+    def _situation(self, alpha: float, at: ArrayLike | None) -> strategies.Situation:
+        alpha = checks.within(alpha, "alpha", 0, 1)
+        return strategies.Situation(self.predict(at), alpha, (self.seed, len(self.observations)))
+
+    def _unused_at(self, x: Array, available: NDArray[np.bool_]) -> checks.Indices:
+        near = np.flatnonzero(available & (self.candidates[:, 0] == x[0]))
+        return near[(self.candidates[near] == x).all(axis=1)]
+
+    def _with(self, observations: tuple[Observation, ...]) -> "Study":
+        """This setup with `observations`, which extend or shorten the present ones."""
+        study = object.__new__(Study)
+        vars(study).update(
+            {f.name: getattr(self, f.name) for f in fields(self)},
+            observations=observations,
+            _earlier=vars(self).get("posteriors", self._earlier),
+            _beliefs={count: known for count, known in self._beliefs.items() if count <= len(observations)},
+        )
+        return study
+
+
+def _checked_hypotheses(hypotheses: Any, inputs: int) -> tuple[Hypothesis, ...]:
+    listed = tuple(hypotheses) if isinstance(hypotheses, Iterable) else ()
+    if not listed or not all(isinstance(hypothesis, Hypothesis) for hypothesis in listed):
+        raise ValueError("hypotheses is not a list of hypotheses. Pass at least one Hypothesis, in a list.")
+    for hypothesis in listed:
+        if hypothesis.features and max(hypothesis.features) >= inputs:
+            raise ValueError(
+                f"Hypothesis {hypothesis.name!r} uses feature {max(hypothesis.features)}, but the "
+                f"candidates have {inputs} columns. Number features from 0 to {inputs - 1}."
+            )
+    return listed
