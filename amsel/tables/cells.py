@@ -1,0 +1,148 @@
+"""The text of a cell as a number or a date."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from amsel.checks import LARGEST, Array
+
+MISSING = {
+    "",
+    "na",
+    "n/a",
+    "n.a.",
+    "#n/a",
+    "<na>",
+    "nan",
+    "null",
+    "none",
+    "missing",
+    "?",
+    "-",
+    "--",
+    "–",
+    "—",
+    ".",
+}
+
+_SIGNS = str.maketrans({"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
+_NUMBER = re.compile(
+    r"(?P<sign>[-+(]?) ?(?P<before>[$€£¥]?) ?(?P<late>-?)(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)"
+    r"(?P<exponent>[eE][-+]?\d+)? ?(?P<after>[%‰$€£¥]|[°µ]?[A-Za-z]{0,5}(?:/[A-Za-z]{1,3})?[²³]?)(?P<close>\)?)",
+    re.ASCII,
+)
+_DIGITS = {
+    ".": re.compile(r"(\d*|[1-9]\d{0,2}(([,' ]\d{3})+|(,\d\d)+,\d{3}))(\.\d*)?"),
+    ",": re.compile(r"(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d+)?"),
+}
+_DATE = re.compile(
+    r"(\d{4}[-/]\d\d?([-/]\d\d?)?|\d{4}\.\d\d?\.\d\d?|\d\d?([-/.]) ?\d\d?\3 ?\d\d(\d\d)?"
+    r"|(\d\d?\.?[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[- ](\d\d?,? )?\d\d(\d\d)?)"
+    r"(,?[ T]\d\d?:\d\d.{0,16})?",
+    re.IGNORECASE,
+)
+_TIME = re.compile(r"(\d{1,4}):(\d\d)(?::(\d\d(?:\.\d+)?))?")
+
+
+def is_missing(text: str) -> bool:
+    return text.strip().lower() in MISSING
+
+
+def is_number(text: str) -> bool:
+    """A number without letters for a unit, so that a name such as "2nd" is not one."""
+    values, unit = readings(text)
+    return bool(values) and not unit.isalpha()
+
+
+def is_value(text: str) -> bool:
+    return bool(readings(text)[0]) or is_date(text) or bool(_TIME.fullmatch(text))
+
+
+def is_date(text: str) -> bool:
+    return bool(_DATE.fullmatch(text))
+
+
+def readings(text: str) -> tuple[dict[str, float], str]:
+    """The value under each decimal mark that can read `text`, and the unit written beside it."""
+    match = _NUMBER.fullmatch(text.strip().translate(_SIGNS).removeprefix("'")) if len(text) < 64 else None
+    if not match or (match["sign"] == "(") != bool(match["close"]):
+        return {}, ""
+    sign, values = -1 if match["sign"] in ("-", "(") or match["late"] else 1, {}
+    for mark, pattern in _DIGITS.items():
+        if pattern.fullmatch(match["digits"]):
+            plain = re.sub(rf"[^\d{mark}]", "", match["digits"]).replace(",", ".")
+            if abs(value := sign * float(plain + (match["exponent"] or ""))) <= LARGEST:
+                values[mark] = value
+    return values, match["before"] + match["after"]
+
+
+def decimal_marks(texts: Iterable[str]) -> set[str]:
+    """The marks for which some cell can be read in that way alone: 1,5 shows a comma; 1,500 shows nothing."""
+    return {next(iter(values)) for text in texts if len(values := readings(text)[0]) == 1}
+
+
+def numbers(texts: list[str], mark: str | None) -> tuple[dict[str, float], list[str], str]:
+    """Read distinct texts. `mark` settles those that nothing in the column does.
+
+    Returns the values of the texts that are numbers in the column's unit, the ambiguous texts, and the unit.
+    """
+    read = {text: reading for text in texts if (reading := readings(text))[0]}
+    shown = {next(iter(values)) for values, _ in read.values() if len(values) == 1}
+    mark = mark if not shown else shown.pop() if len(shown) == 1 else None
+    units = Counter(unit for _, unit in read.values())
+    unit = units.most_common(1)[0][0] if units else ""
+    values, ambiguous = {}, []
+    for text, (options, own_unit) in read.items():
+        if own_unit == unit:
+            values[text] = options.get(mark or ".", next(iter(options.values())))
+            if mark is None and len(set(options.values())) > 1:
+                ambiguous.append(text)
+    return values, ambiguous, unit
+
+
+def hours(texts: list[str]) -> dict[str, float]:
+    matches = {text: match for text in texts if (match := _TIME.fullmatch(text))}
+    return {text: int(m[1]) + int(m[2]) / 60 + float(m[3] or 0) / 3600 for text, m in matches.items()}
+
+
+def dates(texts: list[str]) -> tuple[dict[str, float], list[str]]:
+    """Days since 1970 for the texts that are dates, and those in which day and month could be swapped."""
+    texts = [text for text in texts if is_date(text)]
+    pairs = {text: m for text in texts if (m := re.match(r"(\d\d?)([-/.]) ?(\d\d?)\2", text))}
+    day_first = any(int(m[1]) > 12 or m[2] == "." for m in pairs.values())
+    month_first = any(int(m[3]) > 12 for m in pairs.values())
+    ambiguous = [text for text, m in pairs.items() if int(m[1]) != int(m[3]) and day_first == month_first]
+    # "Mar-24" is a month and a year, as spreadsheets show one.
+    spelled = [re.sub(r"^([A-Za-z]+)[- ](\d\d)$", r"1 \1 \2", text) for text in texts]
+    spelled = [
+        f"{m[3]}/{m[1]}/{text[m.end() :].strip()}" if day_first and (m := pairs.get(text)) else text
+        for text in spelled
+    ]
+    parsed = pd.to_datetime(pd.Series(spelled, dtype=object), format="mixed", errors="coerce", utc=True)
+    days = (parsed - pd.Timestamp(0, tz="UTC")).dt.total_seconds() / 86400
+    return {text: day for text, day in zip(texts, days, strict=True) if not np.isnan(day)}, ambiguous
+
+
+def date_texts(days: Array) -> list[str]:
+    """Days since 1970, as ISO dates."""
+    stamps = np.round(np.asarray(days) * 86400).astype("datetime64[s]")
+    return [
+        text.replace("T", " ").removesuffix(" 00:00:00") for text in np.datetime_as_string(stamps).tolist()
+    ]
+
+
+def far_out_code(values: Array) -> float | None:
+    """A value at one end that looks like a code for "missing": far from the rest, and repeated or all nines."""
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    if len(distinct) < 5:
+        return None
+    for end, rest in ((0, distinct[1:]), (-1, distinct[:-1])):
+        value, gap = float(distinct[end]), np.abs(rest - distinct[end]).min() / np.ptp(rest)
+        nines = re.fullmatch(r"-?99+(\.9+|\.25)?", f"{value:.10g}")
+        far = 0.5 if nines else 3 if value < 0 <= rest.min() else 10
+        if value and ((counts[end] > 1 and gap > far) or (nines and gap > 3)):
+            return value
+    return None

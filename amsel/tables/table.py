@@ -1,0 +1,188 @@
+"""A table: named columns of text, each read as numbers, dates or words."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from amsel import checks
+from amsel.checks import Array
+from amsel.tables import cells, files, layout
+
+_INDEX = re.compile(
+    r"#|unnamed: ?\d+|\.\.\.1|index|idx|row ?names?|row|line|obs|n[or]\.?|(.*[ _.-])?id|.*(?-i:[a-z]I[dD])"
+    r"|(row|line|run|sample|trial|case|serial|record)[ _.-]?(id|n[or]\.?|num(ber)?|#)?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    named: bool  # False where the file gave no name
+    kind: str  # "number", "date", "text" or "empty"
+    texts: NDArray  # as in the file
+    missing: NDArray[np.bool_]
+    values: Array  # NaN where missing or unreadable; dates are days since 1970
+    problem: str | None  # why the values cannot be used
+
+    @property
+    def is_index(self) -> bool:
+        """Whether the name is one that programs and people give to a row's number."""
+        return bool(_INDEX.fullmatch(self.name))
+
+    @property
+    def counts_rows(self) -> bool:
+        """Whether it holds the rows' numbers, in any order, or distinct whole numbers under such a name."""
+        values = np.sort(self.values)
+        if self.kind != "number" or not (np.diff(values) >= 1).all() or (values % 1).any():
+            return False
+        return self.is_index or (values[0] in (0, 1) and np.ptp(values) == len(values) - 1 > 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Rows count from 1, below the header, leaving out blank rows and comments."""
+
+    header: list[str]
+    cells: NDArray  # text, (rows, columns)
+    missing: tuple[str, ...] = ()
+    decimal: str | None = None
+    notes: tuple[str, ...] = ()
+    short_row: int | None = None
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    @cached_property
+    def names(self) -> list[str]:
+        names: list[str] = []
+        for number, name in enumerate(self.header, 1):
+            name = name or str(number)
+            names.append(f"{name} ({number})" if name in names else name)
+        return names
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        return [self._read(i) for i in range(len(self.header))]
+
+    def column(self, name: str) -> Column:
+        """The column of that name, in any letter case and spacing if that leaves no doubt."""
+
+        def plain(text: str) -> str:
+            return "".join(text.casefold().replace("_", " ").split())
+
+        found = [c for c in self.columns if c.name == name]
+        found = found or [c for c in self.columns if plain(c.name) == plain(name)]
+        if len(found) != 1:
+            listed = ", ".join(self.names[:30]) + ", …" * (len(self.names) > 30)
+            raise ValueError(f"No single column is named '{name}'. Choose one of: {listed}.")
+        if self.header.count(found[0].name) > 1:
+            raise ValueError(f"Several columns are named '{name}'. Give them different names.")
+        return found[0]
+
+    def numbers(self, name: str) -> Array:
+        """The values of a column, NaN where missing. Any doubt about them is an error."""
+        column = self.column(name)
+        if column.problem:
+            raise ValueError(column.problem)
+        code = None if "none" in map(str.lower, self.missing) else cells.far_out_code(column.values)
+        if code is not None and column.kind == "number":
+            raise ValueError(
+                f"Row {np.argmax(column.values == code) + 1}, column '{column.name}' holds {code:.10g}, far "
+                f"from the other values. If that marks a missing value, give --missing {code:.10g} (on the "
+                "page: Missing value). If it is real, give --missing none."
+            )
+        return column.values
+
+    @cached_property
+    def _mark(self) -> str | None:
+        """The decimal mark for cells such as 1,500 in a column that does not show its own."""
+        if self.decimal:
+            return self.decimal
+        sample = self.cells[:: self.cells.size // 50_000 + 1].ravel()
+        shown = cells.decimal_marks(set(sample.tolist()))
+        if not shown and not (np.strings.find(sample, ",") >= 0).any():
+            return "."
+        return shown.pop() if len(shown) == 1 else None
+
+    def _read(self, index: int) -> Column:
+        name, texts = self.names[index], self.cells[:, index]
+        codes = [value for code in self.missing for value in cells.readings(code)[0].values()]
+        values = _plain_numbers(texts) if self._mark == "." else None
+        kind, missing = "number", np.zeros(len(texts), bool)
+        ambiguous: list[str] = []
+        if values is None:
+            listed = texts.tolist()
+            present = [t for t in dict.fromkeys(listed) if not cells.is_missing(t) and t not in self.missing]
+            known, kind, ambiguous = _interpret(present, self._mark)
+            lookup = set(present)
+            missing = np.array([text not in lookup for text in listed], dtype=bool)
+            values = np.array([known.get(text, np.nan) for text in listed])
+            if 2 * (~np.isnan(values)).sum() <= (~missing).sum():
+                kind = "text" if present else "empty"
+        if kind == "number":
+            missing |= np.isin(values, codes)
+            values[missing] = np.nan
+        problem = _problem(name, kind, texts, np.isnan(values) & ~missing, ambiguous)
+        return Column(name, bool(self.header[index]), kind, texts, missing, values, problem)
+
+
+def read_table(data: bytes, missing: Sequence[str] = (), decimal: str | None = None) -> Table:
+    """Read CSV, TSV, space-separated text, an .xlsx workbook or a zip of one table.
+
+    `missing` lists further values that mean "not measured". `decimal` settles numbers such as 1,500.
+    """
+    rows, delimiter, passed_over = files.rows_of(data)
+    header, body, notes, short_row = layout.arrange(rows, delimiter)
+    if not len(body):
+        raise ValueError("The table has no rows below its header. Add a row for each measurement.")
+    if decimal is not None:
+        checks.one_of(decimal, "decimal mark", (".", ","))
+    codes = tuple(code.strip() for code in missing if code.strip())
+    return Table(
+        header, body, codes, decimal or (None if delimiter else "."), (*passed_over, *notes), short_row
+    )
+
+
+def _plain_numbers(texts: NDArray) -> Array | None:
+    """The quick way, for a column with nothing but ordinary numbers."""
+    try:
+        values = checks.finite(texts.astype(float), "")
+    except ValueError:
+        return None
+    return None if (np.strings.find(texts, "_") >= 0).any() else values
+
+
+def _interpret(texts: list[str], mark: str | None) -> tuple[dict[str, float], str, list[str]]:
+    known, ambiguous, _ = cells.numbers(texts, mark)
+    if 2 * len(known) < len(texts):
+        days, swappable = cells.dates(texts)
+        if len(days) > len(known):
+            return days, "date", swappable
+        if len(hours := cells.hours(texts)) > len(known):
+            return hours, "number", []
+    return known, "number", ambiguous
+
+
+def _problem(
+    name: str, kind: str, texts: NDArray, bad: NDArray[np.bool_], ambiguous: list[str]
+) -> str | None:
+    def cell(row: np.intp) -> str:
+        return f"Row {row + 1}, column '{name}' holds '{texts[row][:40]}'"
+
+    if bad.any():
+        wanted = "a date" if kind == "date" else "a number" + " like the others" * (kind == "number")
+        return f"{cell(bad.argmax())}, which is not {wanted}. Correct it, or leave the cell empty."
+    if not ambiguous:
+        return None
+    where = cell((texts == ambiguous[0]).argmax())
+    if kind == "date":
+        return f"{where}, in which day and month could be swapped. Write dates as 2024-12-31."
+    return (
+        f"{where}, which could have a decimal mark or a thousands separator. Say which mark is decimal with "
+        "--decimal (on the page: Decimal mark), or save the numbers without separators."
+    )
