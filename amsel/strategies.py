@@ -49,7 +49,7 @@ def _mix(s: Situation) -> Array:
 
 
 def _random(s: Situation) -> Array:
-    return np.random.default_rng([*s.key, 1]).random(s.forecast.mean.shape[1])
+    return np.random.default_rng([*s.key, 1]).random(s.forecast.mean.shape[1:2])
 
 
 STRATEGIES = {

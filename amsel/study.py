@@ -73,7 +73,7 @@ class Study:
         """The study with one more observation. `x` is any point, or a query, which records its strategy."""
         index = None
         if isinstance(x, Query):
-            x, index, by = x.x, x.index, x.by
+            index, by, x = x.index, x.by, x.x
         point, value = checks.finite(x, "x"), checks.finite(y, "y")
         if value.size != 1:
             raise ValueError(f"y has shape {value.shape}. Tell one value at a time.")
@@ -108,7 +108,7 @@ class Study:
         return self if count == len(self.observations) else self._with(self.observations[:count])
 
     def scores(self, strategy: str = "maxce", alpha: float = 0.5, at: ArrayLike | None = None) -> Array:
-        """A score for each candidate, or for each point of `at`. Higher wins; a used-up candidate has −inf."""
+        """A score for each candidate, or for each point of `at`. Higher wins; one used up has −inf."""
         scores = strategies.named(strategy).score(self._situation(alpha, at))
         return np.where(self.available, scores, -np.inf) if at is None else scores
 

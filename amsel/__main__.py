@@ -1,0 +1,5 @@
+import sys
+
+from amsel.cli import main
+
+sys.exit(main())

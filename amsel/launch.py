@@ -1,0 +1,61 @@
+"""Start the dashboard."""
+
+import socket
+import threading
+import time
+import webbrowser
+from pathlib import Path
+
+from amsel import checks
+
+
+def app_file() -> Path:
+    """A checkout's app.py, or the copy that a wheel carries inside the package."""
+    package = Path(__file__).resolve().parent
+    packed = package / "dashboard" / "app.py"
+    return packed if packed.exists() else package.parent / "app.py"
+
+
+def serve(host: str, port: int | None, browser: bool) -> None:
+    from streamlit.web import cli
+
+    port = _free_port(host, range(8501, 8601) if port is None else [checks.whole(port, "The port", 1, 65535)])
+    threading.Thread(target=_announce, args=(host, port, browser), daemon=True).start()
+    options = {
+        "server.address": host,
+        "server.port": port,
+        "server.headless": "true",
+        "browser.gatherUsageStats": "false",
+        "logger.hideWelcomeMessage": "true",  # printing it can look up the machine's public address
+        "logger.level": "warning",
+    }
+    cli.main(["run", str(app_file()), *(f"--{name}={value}" for name, value in options.items())])
+
+
+def _free_port(host: str, ports: range | list[int]) -> int:
+    for port in ports:
+        try:
+            socket.create_server(
+                (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+            ).close()
+        except OSError as error:
+            reason = str(error.strerror).split(" (")[0].lower()
+        else:
+            return port
+    raise ValueError(f"Cannot listen on {host}, port {ports[0]}: {reason}. Choose another --port or --host.")
+
+
+def _announce(host: str, port: int, browser: bool) -> None:
+    """Print the link, and open it, once the server answers."""
+    local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    for _ in range(600):
+        try:
+            socket.create_connection((local, port), timeout=1).close()
+        except OSError:
+            time.sleep(0.1)
+        else:
+            link = f"http://{f'[{local}]' if ':' in local else local}:{port}"
+            print(f"amsel is at {link}  (Ctrl-C stops it)", flush=True)
+            if browser:
+                webbrowser.open(link)
+            return

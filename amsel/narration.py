@@ -1,0 +1,62 @@
+"""Sentences about a run, computed from its state."""
+
+import numpy as np
+
+from amsel import belief
+from amsel.run import Run
+from amsel.strategies import STRATEGIES
+
+
+def percent(probability: float) -> str:
+    """Never rounds a doubt to 0% or 100%."""
+    if probability > 0.999:
+        return "> 99.9%"
+    return "< 0.1%" if probability < 0.001 else f"{100 * probability:.1f}%"
+
+
+def chooser(by: str) -> str:
+    """What an observation's `by` means."""
+    strategy, _, setting = by.partition(" ")
+    if strategy in STRATEGIES:
+        return f"{STRATEGIES[strategy].title} {setting}".strip()
+    return {"start": "starting point", "typed": "typed by you"}.get(by, "your choice")
+
+
+def last_query(run: Run) -> str:
+    study, problem = run.study, run.problem
+    count = len(study.observations)
+    if not run.count:
+        top = study.probabilities.max()
+        if np.ptp(study.probabilities) < 1e-9:
+            return f"No query yet: each hypothesis has {percent(top)}."
+        return (
+            f"No query yet: {problem.models[study.probabilities.argmax()].letter} leads with {percent(top)}."
+        )
+    before, after = study.trace([count - 1, count])
+    x, y = problem.shown_x(study.x[-1]), problem.shown_y(study.y[-1:])[0]
+    seen = f"Point {count} ({chooser(study.observations[-1].by)}) gave y = {y:.4g} at x = {x[0]:.6g}"
+    gain = np.exp(after) - np.exp(before)
+    if gain.max() < 5e-4:
+        return f"{seen}, which barely moved the belief."
+    best, (old, new) = gain.argmax(), (float(belief.entropy(each)) for each in (before, after))
+    change = f"from {old:.2f} to {new:.2f} nats"
+    entropy = f"{'rose' if new > old else 'fell'} {change}"
+    if f"{old:.2f}" == f"{new:.2f}":
+        entropy = f"stayed near {new:.2f} nats"
+    return (
+        f"{seen}: {problem.models[best].letter} rose from {percent(np.exp(before[best]))} to "
+        f"{percent(np.exp(after[best]))}, and the entropy {entropy}."
+    )
+
+
+def verdict(run: Run) -> str | None:
+    """Said once a hypothesis has passed 95%."""
+    problem, leader = run.problem, run.study.probabilities.argmax()
+    if run.study.probabilities[leader] <= belief.CONFIDENT:
+        return None
+    passed = f"{problem.models[leader].letter} has passed 95%"
+    if not run.show_truth or problem.pool:
+        return f"{passed}: the best on this list."
+    if not any(problem.matches):
+        return f"{passed}, but the truth is not on the list."
+    return f"{passed}, and it is the true one." if problem.matches[leader] else f"{passed}, but it is wrong."

@@ -1,0 +1,128 @@
+"""A run: a problem, a strategy and the queries so far. It is what a link or a study file stores."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Any
+
+from amsel import checks, strategies
+from amsel.observation import Observation
+from amsel.pools import Pool
+from amsel.presets import PRESETS, TABLE_MODELS
+from amsel.problems import DECIMALS, Problem
+from amsel.study import Study
+
+MAX_QUERIES = 200
+
+
+@dataclass(frozen=True)
+class Run:
+    """`queries` leaves out the problem's starting points. A query of a table is stored as its row's index
+    and y, with no x. `preset` names the example that the problem began as."""
+
+    problem: Problem
+    preset: str | None = None
+    queries: tuple[Observation, ...] = ()
+    strategy: str = "maxce"
+    alpha: float = 0.5
+    show_truth: bool = True
+    show_equal_weights: bool = False
+
+    def __post_init__(self) -> None:
+        strategies.named(self.strategy)
+        checks.within(self.alpha, "α", 0, 1)
+        checks.whole(self.count, "The number of queries", 0, MAX_QUERIES)
+        if self.preset is not None:
+            checks.one_of(self.preset, "preset", PRESETS)
+
+    @classmethod
+    def of(cls, preset: str = "misleading-start") -> "Run":
+        return cls(replace(PRESETS[preset].problem), preset)
+
+    @cached_property
+    def study(self) -> Study:
+        problem, observations = self.problem, list(self.queries)
+        if problem.pool:
+            for i, seen in enumerate(self.queries):
+                row = checks.whole(seen.index, "A row's index", 0, len(problem.pool.y) - 1)
+                x = tuple(problem.study.candidates[row])
+                observations[i] = Observation(x, problem.true_values[row], seen.by, row)
+        return problem.study.extend(observations)
+
+    @property
+    def count(self) -> int:
+        return len(self.queries)
+
+    @property
+    def finished(self) -> str | None:
+        """Why no further query is possible, if so."""
+        if not self.study.available.any():
+            return "Every row has been revealed."
+        return f"A run holds at most {MAX_QUERIES} queries." if self.count >= MAX_QUERIES else None
+
+    @property
+    def linkable(self) -> bool:
+        return self.problem.upload is None
+
+    def check(self) -> None:
+        """Raise a ValueError if a run from outside cannot be computed."""
+        self.study.predict()
+        self.problem.true_values.sum()
+
+    def step(self) -> "Run":
+        return self._told(self.problem.measure(self.study, self.study.ask(self.strategy, self.alpha)))
+
+    def query(self, x: tuple[float, ...], y: float | None = None) -> "Run":
+        """Measure at `x`, given in the user's units, or record the user's own `y` there."""
+        pool, point = self.problem.pool, checks.finite(x, "x")
+        if pool:
+            return self._told(self.problem.measure(self.study, pool.scaled_x(point)))
+        point = point.clip(0, 1).round(DECIMALS)
+        if y is None:
+            return self._told(self.problem.measure(self.study, point))
+        return self._told(self.study.tell(point, checks.within(y, "y", -1e6, 1e6), "typed"))
+
+    def head(self, count: int) -> "Run":
+        study = self.study.head(len(self.problem.start) + count)
+        return self._holding(study, queries=self.queries[:count])
+
+    def reseeded(self) -> "Run":
+        return self.restarted(seed=(self.problem.seed + 1) % 2**32)
+
+    def but(self, **options: Any) -> "Run":
+        """Another strategy, α or view of the same study."""
+        return self._holding(self.study, **options)
+
+    def restarted(self, **changes: Any) -> "Run":
+        """Another world, of which the present queries say nothing."""
+        return replace(self, problem=replace(self.problem, **changes), queries=())
+
+    def on_preset(self, preset: str) -> "Run":
+        return replace(Run.of(preset), strategy=self.strategy, alpha=self.alpha)
+
+    def on_table(self, pool: Pool) -> "Run":
+        models = self.problem.models if self.problem.upload else TABLE_MODELS
+        problem = Problem(models, upload=pool, seed=self.problem.seed)
+        return Run(problem, strategy=self.strategy, alpha=self.alpha)
+
+    def _told(self, study: Study) -> "Run":
+        if self.finished:
+            raise ValueError(f"{self.finished} Undo or reset to go on.")
+        seen, pool = study.observations[-1], self.problem.pool
+        if pool and seen.index is not None:
+            seen = replace(seen, x=(), y=float(pool.y[seen.index]))
+        return self._holding(study, queries=(*self.queries, seen))
+
+    def _holding(self, study: Study, **changes: Any) -> "Run":
+        """A changed run whose study is known already, so that its work is not done again."""
+        run = replace(self, **changes)
+        vars(run)["study"] = study
+        return run
+
+
+@lru_cache(maxsize=16)
+def rehearse(problem: Problem, strategy: str, queries: int) -> Run:
+    """What `strategy` does with the problem from its start."""
+    run = Run(problem, strategy=strategy)
+    for _ in range(queries):
+        run = run.step()
+    return run

@@ -1,0 +1,98 @@
+"""The belief: each hypothesis's probability now, and its entropy and p(true) by query."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from amsel import belief
+from amsel.checks import Array
+from amsel.narration import percent
+from amsel.run import Run
+from amsel.strategies import STRATEGIES
+from amsel.ui import style, text
+from amsel.ui.style import Figure, Pen
+
+
+def bars(
+    names: Sequence[str], probabilities: Array, pens: Sequence[Pen], title: str = "probability"
+) -> Figure:
+    """Each name stands above its bar, so that long names need no margin."""
+    rows = np.arange(len(names))
+    bar = {"type": "bar", "orientation": "h", "y": rows + 0.22, "width": 0.36, "hoverinfo": "skip"}
+    label = {
+        "type": "scatter",
+        "mode": "text",
+        "y": rows - 0.22,
+        "hoverinfo": "skip",
+        "cliponaxis": False,
+        "textfont": {"size": 13},
+    }
+    traces = [
+        bar | {"x": np.ones(len(rows)), "marker": {"color": style.FAINT}},
+        bar | {"x": probabilities, "marker": {"color": [pen.colour for pen in pens]}, "name": title},
+        label
+        | {"x": 0 * rows, "text": [text.plot(name, 46) for name in names], "textposition": "middle right"},
+        label
+        | {
+            "x": 0 * rows + 1,
+            "text": [f"<b>{text.plot(percent(p))}</b>" for p in probabilities],
+            "textposition": "middle left",
+        },
+    ]
+    return style.figure(
+        traces,
+        xaxis=style.axis(
+            title,
+            range=[0, 1],
+            tickformat=".0%",
+            tickvals=[0, 0.5, 0.95],
+            fixedrange=True,
+            showgrid=False,
+            ticks="outside",
+        ),
+        yaxis={"visible": False, "range": [len(rows) - 0.5, -0.5], "fixedrange": True},
+        barmode="overlay",
+        showlegend=False,
+        margin={"l": 14, "r": 12, "t": 4, "b": 42},
+    )
+
+
+def bars_height(count: int) -> int:
+    return 46 + count * (42 if count < 5 else 30)
+
+
+def pens(run: Run) -> list[Pen]:
+    return [style.HYPOTHESES[model.slot] for model in run.problem.models]
+
+
+def probabilities(run: Run) -> Figure:
+    return bars(run.problem.names, run.study.probabilities, pens(run), "probability of each hypothesis")
+
+
+def traces(run: Run, rivals: Mapping[str, Run] | None = None) -> Figure:
+    """Entropy, and p(true) while the truth is shown and on the list. `rivals` are runs by other strategies."""
+    rivals = rivals or {}
+    with_truth = run.show_truth and any(run.problem.matches)
+    drawn = []
+    entries = [(STRATEGIES[name].title, other, style.STRATEGIES[name]) for name, other in rivals.items()]
+    for name, each, pen in [*entries, ("this run", run, style.INK)]:
+        steps = np.arange(each.count + 1)
+        trace = each.study.trace((steps + len(each.problem.start)).tolist())
+        drawn.append(style.trail(steps, belief.entropy(trace.T), name, pen, legendgroup=name))
+        if with_truth:
+            p_true = each.problem.p_true(trace)
+            drawn.append(
+                style.trail(steps, p_true, name, pen, legendgroup=name, showlegend=False, **style.panel(1))
+            )
+    most = float(np.log(len(run.study.hypotheses)))
+    axes = [style.axis("entropy<br>(nats)", range=[0, 1.05 * most], nticks=4)]
+    if with_truth:
+        axes.append(style.axis("p(true)", range=[0, 1.03], tickvals=[0, 0.5, 0.95], tickformat=".0%"))
+    last = max(each.count for each in [run, *rivals.values()])
+    return style.figure(
+        drawn,
+        str(last),
+        **style.stacked(style.step_axis("queries", last), axes, [1] * len(axes), 0.08),
+        showlegend=bool(rivals),
+        margin={"l": 62, "r": 14, "t": 10, "b": 44},
+    )

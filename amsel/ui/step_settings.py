@@ -1,0 +1,220 @@
+"""The sidebar of the "Step through" page."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from amsel import pools
+from amsel.kernels import KERNELS
+from amsel.models import LETTERS, PARAMETERS, Model
+from amsel.presets import PRESETS
+from amsel.problems import Problem
+from amsel.run import Run
+from amsel.strategies import STRATEGIES
+from amsel.tables import Table, read_table
+from amsel.truths import Truth
+from amsel.ui import stepping, text, widgets
+from amsel.ui.state import Store
+
+STORE = Store("run", Run, Run.of)
+
+
+def sidebar() -> None:
+    run = STORE.value
+    examples: dict[str, str] = {name: preset.title for name, preset in PRESETS.items()}
+    if run.preset is None:
+        examples[""] = "Your table" if run.problem.upload else "Your own setup"
+    widgets.choice(
+        "Example", examples, run.preset or "", lambda name: _restart(lambda r: r.on_preset(name)), "preset"
+    )
+    titles = {name: strategy.title for name, strategy in STRATEGIES.items()}
+    widgets.choice(
+        "Strategy",
+        titles,
+        run.strategy,
+        lambda name: set_option(strategy=name),
+        "strategy",
+        help=STRATEGIES[run.strategy].idea,
+    )
+    widgets.slider(
+        "α: predict (0) or identify (1)",
+        (0.0, 1.0, 0.05),
+        run.alpha,
+        lambda alpha: set_option(strategy="mix", alpha=round(alpha, 2)),
+        "alpha",
+        help="The weight of MaxCE against uncertainty. Moving it selects the Mix strategy.",
+    )
+    widgets.toggle("Show the truth", run.show_truth, lambda on: set_option(show_truth=on), "show-truth")
+    for label, content in [
+        ("Hypotheses", _hypotheses),
+        ("Truth and seed", _truth),
+        ("Type a query", _typed_query),
+        ("Use your own table", _own_table),
+        ("Save and share", _files),
+    ]:
+        with (section := widgets.folded(label, f"section-{label}")):
+            if section.open:
+                content(run)
+
+
+def set_option(**options: Any) -> None:
+    STORE.change(lambda run: run.but(**options))
+
+
+def _restart(change: Callable[[Run], Run]) -> None:
+    STORE.change(change, loses=True)
+
+
+def _rethink(change: Callable[[Problem], Problem]) -> None:
+    """Change the hypotheses, and keep the observations."""
+    STORE.change(lambda run: replace(run, problem=change(run.problem)))
+
+
+def _hypotheses(run: Run) -> None:
+    models = {model.slot: model for model in run.problem.models}
+    if st.session_state.get("editing") not in models:
+        st.session_state["editing"] = min(models)
+    slot = st.segmented_control(
+        "Edit", list(models), format_func=LETTERS.__getitem__, key="editing", required=True
+    )
+    assert slot is not None
+
+    def edit(changes: dict[str, Any]) -> None:
+        _rethink(lambda p: p.with_model(replace(next(m for m in p.models if m.slot == slot), **changes)))
+
+    def add() -> None:
+        _rethink(Problem.with_another_model)
+        st.session_state["editing"] = max(
+            {m.slot for m in STORE.value.problem.models} - set(models), default=slot
+        )
+
+    _model_fields(models[slot], (*models[slot].parameters, "prior"), edit, f"model-{slot}")
+    with st.container(horizontal=True):
+        st.button("Add", on_click=add, disabled=len(models) == len(LETTERS), help="Up to 8 hypotheses.")
+        st.button(
+            f"Remove {LETTERS[slot]}",
+            on_click=lambda: _rethink(lambda p: p.without_model(slot)),
+            disabled=len(models) == 2,
+            help="At least 2 stay.",
+        )
+    if run.problem.pool:
+        st.caption("These values apply to x scaled to 0–1, and to y scaled to mean 0 and sd 1.")
+
+
+def _model_fields(
+    model: Model, names: tuple[str, ...], edit: Callable[[dict[str, Any]], None], key: str
+) -> None:
+    def setter(name: str) -> widgets.Changed:
+        return lambda value: edit({name: value})
+
+    kernels = {name: entry.title for name, entry in KERNELS.items()}
+    widgets.choice("Kernel", kernels, model.kernel, setter("kernel"), f"{key}-kernel")
+    for name in names:
+        widgets.parameter(PARAMETERS[name], getattr(model, name), setter(name), f"{key}-{name}")
+
+
+def _truth(run: Run) -> None:
+    problem, truth = run.problem, run.problem.truth
+
+    def become(new: Truth) -> None:
+        _restart(lambda r: r.restarted(truth=new))
+
+    if truth is None:
+        st.caption("The table is the truth. The seed only breaks ties and drives the random strategy.")
+    else:
+        options = problem.possible_truths()
+        titles = {name: title for name, (title, _) in options.items()}
+        widgets.choice(
+            "The truth is", titles, problem.truth_kind(), lambda name: become(options[name][1]), "truth"
+        )
+        if truth.function:
+            widgets.parameter(
+                PARAMETERS["noise"],
+                truth.noise,
+                lambda noise: become(replace(truth, noise=noise)),
+                "truth-noise",
+            )
+        elif problem.truth_kind() == "other":
+            model = truth.models[0]
+            _model_fields(
+                model,
+                model.parameters,
+                lambda changes: become(Truth((replace(model, **changes),))),
+                "truth-model",
+            )
+    widgets.seed(problem.seed, lambda seed: _restart(lambda r: r.restarted(seed=seed)), "seed")
+
+
+def _typed_query(run: Run) -> None:
+    pool = run.problem.pool
+    names = pool.x_names if pool else ("x",)
+    limits: dict[str, Any] = {} if pool else {"min_value": 0.0, "max_value": 1.0, "step": 0.01}
+
+    def submit() -> None:
+        x, y = (
+            tuple(st.session_state[f"typed-x{i}"] for i in range(len(names))),
+            st.session_state.get("typed-y"),
+        )
+        if None in x:
+            STORE.slot.error = "Type a value for x first."
+        else:
+            stepping.advance(STORE, lambda r: r.query(x, None if pool else y))
+
+    with st.form("typed", border=False):
+        for i, name in enumerate(names):
+            st.number_input(text.markdown(name), value=None, format="%g", key=f"typed-x{i}", **limits)
+        if not pool:
+            st.number_input("y", value=None, format="%g", key="typed-y", placeholder="empty: measure it")
+        st.form_submit_button("Reveal the nearest row" if pool else "Query", on_click=submit)
+
+
+def _own_table(run: Run) -> None:
+    def use(table: Table, x: str, y: str) -> None:
+        st.session_state["table-columns"] = x, y
+        _restart(lambda r: r.on_table(pools.from_table(table, x, y)))
+
+    def received(data: bytes) -> None:
+        try:
+            table = read_table(data, st.session_state.get("table-missing", "").split())
+            x, y = pools.likely_columns(table)
+        except ValueError as error:
+            STORE.slot.error = str(error)
+        else:
+            st.session_state["table"] = table
+            use(table, x, y)
+
+    def reread() -> None:
+        if table:
+            st.session_state["table"] = new = replace(
+                table, missing=tuple(st.session_state["table-missing"].split())
+            )
+            use(new, *st.session_state["table-columns"])
+
+    widgets.upload("CSV, text or Excel file", received, "table-file")
+    table = st.session_state.get("table")
+    if table:
+        x, y = st.session_state["table-columns"]
+        numeric = {c.name: c.name for c in table.columns if c.kind in ("number", "date")}
+        widgets.choice("x column", numeric, x, lambda name: use(table, name, y), "table-x")
+        widgets.choice("y column", numeric, y, lambda name: use(table, x, name), "table-y")
+        st.text_input(
+            "Missing value",
+            key="table-missing",
+            on_change=reread,
+            placeholder="such as -99.99",
+            persist_state="session",
+        )
+        if run.problem.upload:
+            widgets.notes(
+                [f"{len(run.problem.upload.y):,} of {len(table):,} rows have both values.", *table.notes]
+            )
+        else:
+            st.button("Use this table", on_click=use, args=(table, x, y))
+
+
+def _files(run: Run) -> None:
+    if run.linkable:
+        st.caption("The link in the address bar holds this study. Copy it to share it.")
+    widgets.study_file(STORE)

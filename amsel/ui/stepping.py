@@ -1,0 +1,131 @@
+"""The controls that every lesson shares: Step, Step ×10, Play, Undo, Reset, a new truth and the history."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Protocol, Self, TypeVar
+
+import streamlit as st
+
+from amsel.ui import widgets
+from amsel.ui.state import Store
+
+
+class Steppable(Protocol):
+    @property
+    def count(self) -> int:
+        """The steps taken."""
+
+    @property
+    def finished(self) -> str | None:
+        """Why no further step is possible, if so."""
+
+    def step(self) -> Self: ...
+
+    def head(self, count: int) -> Self: ...
+
+    def reseeded(self) -> Self: ...
+
+
+S = TypeVar("S", bound=Steppable)
+
+_EVENTS = (Path(__file__).parent / "events.js").read_text(encoding="utf-8")
+
+
+def shown(store: Store[S]) -> S:
+    """The state at the step that the history slider points to."""
+    slot = store.slot
+    return slot.value if slot.cursor is None else slot.value.head(slot.cursor)
+
+
+def advance(store: Store[S], move: Callable[[S], S]) -> bool:
+    """Go on from the step on show. Any later steps are dropped, and can be brought back."""
+    return store.change(lambda _: move(shown(store)), loses=store.slot.cursor is not None)
+
+
+def toolbar(store: Store[S], fresh: str | None = "New truth") -> S:
+    """Draw the controls, and return the state to show. `fresh` labels the button that takes the next seed."""
+    slot, now = store.slot, shown(store)
+    stuck = now.finished is not None
+    playing = st.session_state["playing"] = st.session_state.get("playing", False) and not stuck
+
+    def press(label: str, action: Callable[[], object], **more: object) -> None:
+        def pause_and_act() -> None:
+            st.session_state["playing"] = False
+            action()
+
+        st.button(label, on_click=pause_and_act, **more)  # type: ignore[arg-type]
+
+    def toggle_play() -> None:
+        st.session_state["playing"] = not playing
+
+    with st.container(horizontal=True, vertical_alignment="center", key="toolbar", gap="xsmall"):
+        press("Step", lambda: _step(store, 1), type="primary", shortcut="Right", disabled=stuck, key="step")
+        press("Step ×10", lambda: _step(store, 10), disabled=stuck, key="step-10")
+        st.button("Pause" if playing else "Play", "play", on_click=toggle_play, disabled=stuck, width=68)
+        press(
+            "Undo",
+            lambda: _undo(store),
+            shortcut="Left",
+            disabled=not (now.count or slot.just_replaced),
+            key="undo",
+        )
+        press("Reset", lambda: _reset(store), disabled=not slot.value.count, key="reset")
+        if fresh:
+            press(fresh, lambda: store.change(lambda value: value.reseeded(), loses=True), key="fresh")
+        with st.container(key="history"):
+            widgets.slider(
+                "History",
+                (0, max(slot.value.count, 1), 1),
+                now.count,
+                lambda count: _look_back(store, count),
+                f"{store.name}-history",
+                disabled=not slot.value.count,
+                label_visibility="collapsed",
+                format="step %d",
+            )
+        if slot.replaced is not None:
+            press(
+                "Bring back",
+                store.bring_back,
+                type="tertiary",
+                icon=":material/history:",
+                help="Return to the study as it was before the last change that dropped something.",
+            )
+    with st.container(key="events"):
+        st.components.v2.component("amsel_events", js=_EVENTS, isolate_styles=False)(
+            key=f"{store.name}-events",
+            data={"playing": playing, "count": now.count},
+            on_tick_change=lambda: _tick(store),
+        )
+    store.show_error()
+    return now
+
+
+def _step(store: Store[S], times: int) -> bool:
+    def move(value: S) -> S:
+        for _ in range(times):
+            value = value if value.finished else value.step()
+        return value
+
+    return advance(store, move)
+
+
+def _tick(store: Store[S]) -> None:
+    st.session_state["playing"] = st.session_state["playing"] and _step(store, 1)
+
+
+def _undo(store: Store[S]) -> None:
+    if shown(store).count:
+        advance(store, lambda value: value.head(value.count - 1))
+    elif store.slot.just_replaced:
+        store.bring_back()
+
+
+def _reset(store: Store[S]) -> None:
+    store.change(lambda value: value.head(0), loses=True)
+    store.slot.just_replaced = False  # Undo stops at the start
+
+
+def _look_back(store: Store[S], count: int) -> None:
+    store.slot.cursor = count if count < store.value.count else None
+    st.session_state["playing"] = False

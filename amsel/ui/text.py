@@ -1,0 +1,18 @@
+"""Users' text, made harmless for each place that would interpret it."""
+
+import html
+import re
+
+
+def markdown(text: str) -> str:
+    """For labels, captions and messages. A word joiner keeps addresses and :shortcodes: from being recognised."""
+    escaped = re.sub(r"[!-/:-@\[-`{-~]", lambda match: "\\" + match[0], " ".join(text.split()))
+    return re.sub(
+        r"(\\:(?=\S)|\\@|www(?=\\\.)|\\-(?=\\[->])|\\<(?=\\-))", "\\1\u2060", escaped, flags=re.IGNORECASE
+    )
+
+
+def plot(text: str, width: int = 60) -> str:
+    """For Plotly, which renders a subset of HTML and fills in %{…}."""
+    short = text if len(text) <= width else text[: width - 1] + "…"
+    return html.escape(short, quote=False).replace("%{", "%\u2060{")

@@ -1,0 +1,107 @@
+"""Controls that show a value from the page's state and report changes to it.
+
+The state is the only truth: when it changes by other means, such as Undo or a link, they follow.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from amsel import documents
+from amsel.models import Parameter
+from amsel.ui import text
+from amsel.ui.state import Store
+
+Changed = Callable[[Any], object]
+
+
+def _bound(key: str, value: Any, changed: Changed) -> dict[str, Any]:
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: changed(st.session_state[key])}
+
+
+def choice(
+    label: str, options: Mapping[Any, str], value: Any, changed: Changed, key: str, **more: Any
+) -> None:
+    """`options` maps stable ids to titles."""
+    st.selectbox(
+        label,
+        list(options),
+        format_func=lambda id: options.get(id, ""),
+        **_bound(key, value, changed),
+        **more,
+    )
+
+
+def several(
+    label: str, options: Mapping[Any, str], value: Any, changed: Changed, key: str, **more: Any
+) -> None:
+    bound = _bound(key, list(value), lambda picked: changed(tuple(picked)))
+    st.multiselect(label, list(options), format_func=lambda id: options.get(id, ""), **bound, **more)
+
+
+def slider(
+    label: str, limits: tuple[Any, Any, Any], value: Any, changed: Changed, key: str, **more: Any
+) -> None:
+    st.slider(label, limits[0], limits[1], step=limits[2], **_bound(key, value, changed), **more)
+
+
+def number(
+    label: str, limits: tuple[Any, Any, Any], value: Any, changed: Changed, key: str, **more: Any
+) -> None:
+    bound = _bound(key, value, lambda new: new is None or changed(new))
+    st.number_input(label, limits[0], limits[1], step=limits[2], **bound, **more)
+
+
+def parameter(entry: Parameter, value: float, changed: Changed, key: str) -> None:
+    limits = (entry.low, entry.high, entry.step)
+    number(entry.title, limits, float(value), lambda new: changed(round(new, 6)), key, format="%g")
+
+
+def seed(value: int, changed: Changed, key: str) -> None:
+    number(
+        "Seed", (0, 2**32 - 1, 1), value, changed, key, help="The same seed gives the same truth and noise."
+    )
+
+
+def toggle(label: str, value: bool, changed: Changed, key: str, **more: Any) -> None:
+    st.toggle(label, **_bound(key, value, changed), **more)
+
+
+def folded(label: str, key: str) -> Any:
+    """An expander that tells, by `.open`, whether its content needs to be made."""
+    return st.expander(label, key=key, on_change="rerun")
+
+
+def upload(label: str, received: Callable[[bytes], object], key: str, **more: Any) -> None:
+    """Hands a file over once, then empties itself, so that the same file can be chosen again."""
+    turn = f"{key}-{st.session_state.get(f'{key}-turn', 0)}"
+
+    def hand_over() -> None:
+        if (file := st.session_state[turn]) is not None:
+            st.session_state[f"{key}-turn"] = st.session_state.get(f"{key}-turn", 0) + 1
+            received(file.getvalue())
+
+    st.file_uploader(label, key=turn, on_change=hand_over, **more)
+
+
+def study_file(store: Store[Any], saved: Callable[[], None] | None = None) -> None:
+    value = store.value
+    st.download_button(
+        "Save study",
+        lambda: documents.dump(store.name, value),
+        f"amsel-{store.name}.json",
+        "application/json",
+        on_click=saved or "ignore",
+        icon=":material/download:",
+    )
+    upload("Load a study file", store.load, f"{store.name}-file")
+
+
+def notes(lines: list[str] | tuple[str, ...], most: int = 12) -> None:
+    """A list of sentences that may hold users' text."""
+    shown = [*lines[:most], f"… and {len(lines) - most:,} more"] if len(lines) > most else lines
+    if shown:
+        st.caption("\n".join(f"- {text.markdown(line)}" for line in shown))

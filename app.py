@@ -1,0 +1,20 @@
+"""The dashboard's navigation. Start it with `amsel` or `streamlit run app.py`."""
+
+import streamlit as st
+
+from amsel.ui import server, shell
+
+
+def main() -> None:
+    page = st.navigation(
+        [
+            st.Page("pages/step.py", title="Step through", default=True),
+            st.Page("pages/method.py", title="Method"),
+        ],
+        position="top",
+    )
+    shell.frame(page.title)
+    page.run()
+
+
+app = st.App(main, routes=server.ROUTES, middleware=server.MIDDLEWARE, on_script_error=shell.apologise)

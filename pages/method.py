@@ -1,0 +1,35 @@
+"""The formulas behind every page, from the catalogues."""
+
+import streamlit as st
+
+from amsel.kernels import KERNELS
+from amsel.strategies import STRATEGIES
+from amsel.ui import reference
+
+with st.container(horizontal_alignment="center"), st.container(width=900):
+    st.header("Method")
+    st.markdown(
+        "Each hypothesis $m$ is a Gaussian process. The **belief** $w$ gives each a probability, by Bayes' "
+        "rule. At a candidate $x$, hypothesis $m$ predicts the noisy answer as $q_m(y)$. A **strategy** "
+        "scores every candidate, and the highest score is measured next. Scores are in nats."
+    )
+    st.latex(r"w_m \propto p(m)\, p(D \mid m), \qquad q = \sum_m w_m q_m, \qquad \bar q = \frac1M \sum_m q_m")
+    st.subheader("Strategies")
+    reference.entries(STRATEGIES)
+    st.subheader("What replicates")
+    st.markdown(
+        "The paper reports that the entropy objective gets stuck on a wrong belief and that MaxCE beats it. "
+        "With the equations as written, entropy does not get stuck, and the two do about equally well. The "
+        "equal-weights variants reproduce what the paper describes; whether its authors computed them is unknown."
+    )
+    st.subheader("Kernels")
+    st.markdown(
+        "With $r = \\|x - x'\\|$. Each is multiplied by the amplitude squared.\n\n"
+        + "\n".join(f"- **{kernel.title}:** ${kernel.formula}$" for kernel in KERNELS.values())
+    )
+    st.subheader("Sources")
+    st.markdown(
+        "- J. Kulick, R. Lieck and M. Toussaint (2014). *Active Learning of Hyperparameters: An Expected Cross "
+        "Entropy Criterion for Active Model Selection.*\n"
+        "- J. Repický (2017). *Active Learning in Regression Tasks.* Lecture, Charles University, Prague."
+    )

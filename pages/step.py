@@ -1,0 +1,63 @@
+"""Step through active model selection."""
+
+import streamlit as st
+
+from amsel import narration
+from amsel.presets import PRESETS
+from amsel.run import rehearse
+from amsel.ui import belief_figures, curve_figures, step_settings, stepping, text, widgets
+from amsel.ui.chart import chart
+from amsel.ui.step_settings import STORE
+
+HEIGHT = 500
+
+with st.sidebar:
+    step_settings.sidebar()
+
+run = STORE.value
+hint = PRESETS[run.preset].hint if run.preset else ""
+if not run.linkable:
+    hint = "The link cannot hold your table: to keep this study, use Save and share."
+if run.problem.pool:
+    hint += " The hypotheses are these kernels with these fixed values, not kernel families."
+rivals = {}
+if run.show_equal_weights and run.preset == "misleading-start":
+    rivals = {name: rehearse(run.problem, name, 8) for name in ("entropy", "entropy-equal")}
+    st.markdown(
+        "**With equal weights,** the imagined answer comes from both hypotheses alike, so a telling query is "
+        "expected to raise the entropy and the objective prefers a point it has seen. **The exact objective** "
+        "weights the answer by the belief (the paper's Eq. 16), and does not get stuck."
+    )
+else:
+    st.markdown(f"**Which measurement best tells the hypotheses apart?** {hint}")
+
+run = stepping.toolbar(STORE, None if run.problem.pool else "New truth")
+with st.container(key="story"):
+    verdict = narration.verdict(run)
+    st.markdown(
+        f"{text.markdown(narration.last_query(run))} "
+        + (f"**{verdict}** " if verdict else "")
+        + (run.finished or "" if run.count else "Click the plot to choose a query yourself.")
+    )
+
+left, right = st.columns([2.05, 1], gap="small")
+with left:
+    chart(
+        curve_figures.curves(run, rivals),
+        "curves",
+        "The hypotheses, the observations and the objectives over x",
+        HEIGHT,
+        lambda click: stepping.advance(STORE, lambda shown: shown.query((click.x,))),
+    )
+with right:
+    top = belief_figures.bars_height(len(run.problem.models))
+    chart(belief_figures.probabilities(run), "belief", "The probability of each hypothesis", top)
+    chart(belief_figures.traces(run, rivals), "trace", "Entropy and p(true) by query", HEIGHT - top - 9)
+
+if run.preset == "misleading-start":
+    widgets.toggle(
+        "Show entropy getting stuck, as in the paper",
+        run.show_equal_weights,
+        lambda on: step_settings.set_option(show_equal_weights=on),
+        "equal-weights",
+    )

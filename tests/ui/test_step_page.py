@@ -1,0 +1,123 @@
+from dataclasses import replace
+
+import plotly.graph_objects as go
+import pytest
+
+from amsel.presets import PRESETS
+from amsel.run import Run
+from amsel.strategies import STRATEGIES
+from amsel.ui import belief_figures, curve_figures, server, style
+from tests.ui.pages import open_page, press, set_control, value, words
+
+SECTIONS = ("Hypotheses", "Truth and seed", "Type a query")
+
+
+def run(app):
+    return value(app, "run")
+
+
+def test_moving_alpha_selects_mix_in_mid_run():
+    app = press(open_page("step"), "Step")
+    press(set_control(app, "slider", "alpha", 0.2), "Step")
+    assert app.selectbox(key="strategy").value == "mix"
+    assert [seen.by for seen in run(app).queries] == ["maxce", "mix α=0.2"]
+
+
+def test_editing_a_hypothesis_keeps_the_observations_and_the_truth():
+    app = press(open_page("step", SECTIONS), "Step ×10")
+    before = run(app)
+    app.session_state["editing"] = 1
+    set_control(press(app, "Undo"), "number_input", "model-1-length_scale", 0.5)
+    assert run(app).queries == before.queries[:-1]
+    assert (run(app).problem.true_values == before.problem.true_values).all()
+    assert "the truth is not on the list" in words(app)
+    assert app.selectbox(key="truth").value == "other"
+
+
+def test_two_to_eight_hypotheses():
+    app = open_page("step", SECTIONS)
+    assert next(b for b in app.button if b.label == "Remove A").disabled
+    for _ in range(6):
+        press(app, "Add")
+    assert next(b for b in app.button if b.label == "Add").disabled
+    app.session_state["editing"] = 2
+    press(press(app, "Step"), "Remove C")
+    assert [model.letter for model in run(app).problem.models] == list("ABDEFGH")
+
+
+def test_a_change_that_drops_observations_can_be_undone():
+    app = press(open_page("step", SECTIONS), "Step ×10")
+    before = run(app)
+    set_control(set_control(app, "selectbox", "truth", "sine"), "number_input", "seed", 4)
+    assert run(app).count == 0
+    assert run(press(app, "Undo")) == before
+    press(app, "Reset")
+    assert len(run(app).study.observations) == 2
+    assert app.button(key="undo").disabled
+    assert run(press(app, "Bring back")) == before
+
+
+def test_the_history_slider_looks_back_and_stepping_there_branches():
+    app = press(open_page("step"), "Step ×10")
+    whole = run(app)
+    set_control(app, "slider", "run-history", 1)
+    assert "Point 3 " in words(app)
+    assert run(app) == whole
+    assert run(press(app, "Step")) == whole.head(2)
+    assert run(press(app, "Bring back")) == whole
+
+
+def test_typed_queries():
+    app = open_page("step", SECTIONS)
+    assert "Type a value for x" in words(press(app, "Query"))
+    app.number_input(key="typed-x0").set_value(0.25)
+    app.number_input(key="typed-y").set_value(3.0)
+    assert [(seen.x, seen.y) for seen in run(press(app, "Query")).queries] == [((0.25,), 3.0)]
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_preset_steps_and_reopens_from_its_link(preset):
+    app = press(set_control(open_page("step", SECTIONS), "selectbox", "preset", preset), "Step ×10")
+    assert run(app).count == 10
+    assert run(open_page("step", **app.query_params)) == run(app)
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_figures_are_valid_plotly_and_mark_each_next_query(strategy):
+    shown = Run.of().but(strategy=strategy).step()
+    figure = go.Figure(curve_figures.curves(shown))
+    marked = {(shape.line.color, shape.x0) for shape in figure.layout.shapes}
+    names = {"entropy", "maxce", strategy}
+    assert marked == {(style.STRATEGIES[name].colour, shown.study.ask(name).x[0]) for name in names}
+    assert go.Figure(belief_figures.probabilities(shown)).data[1].x == pytest.approx(
+        shown.study.probabilities
+    )
+
+
+def test_p_true_shows_only_while_a_hypothesis_matches_the_truth():
+    shown = Run.of()
+    edited = replace(shown, problem=shown.problem.with_model(replace(shown.problem.models[1], noise=0.1)))
+    assert [len(go.Figure(belief_figures.traces(each)).data) for each in (shown, edited)] == [2, 1]
+
+
+def test_the_method_page_lists_the_catalogue():
+    app = open_page("method")
+    assert all(strategy.source in words(app) for strategy in STRATEGIES.values())
+    assert all(any(s.formula in latex.value for latex in app.latex) for s in STRATEGIES.values())
+
+
+@pytest.mark.parametrize(
+    ("host", "origin", "served", "welcome"),
+    [
+        ("localhost:8501", "http://localhost:8501", "127.0.0.1", True),
+        ("[::1]:8501", None, "::1", True),
+        ("other.test:8501", None, "127.0.0.1", False),
+        ("127.0.0.1:8501", "http://other.test", "127.0.0.1", False),
+        ("192.0.2.7:8501", None, "127.0.0.1", False),
+        ("192.0.2.7:8501", "http://192.0.2.7:8501", "0.0.0.0", True),
+        ("other.test:8501", "http://other.test:8501", "0.0.0.0", False),
+        ("[", None, "127.0.0.1", False),
+    ],
+)
+def test_who_is_answered(host, origin, served, welcome):
+    assert server.is_welcome(host, origin, served) == welcome
