@@ -1,0 +1,74 @@
+"""A step in Chromium, from the click to the last chart drawn, against a redraw with no computation."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from tests.benchmarks.timing import report
+from tests.browser.driver import Visitor, chromium, serving
+from tests.support import ROOT
+
+# The home page itself, with each step and each figure taken from a cache after its first use.
+REDRAW = """
+import functools, runpy
+import streamlit as st
+from amsel.run import Run
+from amsel.ui import belief_figures, curve_figures, server, shell
+
+Run.step = functools.cache(Run.step)
+for module, name in [(curve_figures, "curves"), (belief_figures, "probabilities"), (belief_figures, "traces")]:
+    cached = functools.cache(getattr(module, name))
+    setattr(module, name, lambda run, *_, cached=cached: cached(run))
+
+def main():
+    shell.frame("Step through")
+    runpy.run_path({page!r})
+
+app = st.App(main, routes=server.ROUTES)
+"""
+
+TIME_A_STEP = """async () => {
+    const charts = [...document.querySelectorAll('.amsel-chart')], before = charts.map(c => c.dataset.draws);
+    const frame = () => new Promise(requestAnimationFrame), start = performance.now();
+    document.querySelector('.st-key-step button').click();
+    while (!charts.some((c, i) => c.dataset.draws !== before[i])
+        || !document.querySelector('[data-test-script-state="notRunning"]')) await frame();
+    await frame();
+    return (performance.now() - start) / 1000;
+}"""
+
+
+def step_seconds(visitor, steps=8, rounds=3):
+    times = []
+    for _ in range(rounds + 1):
+        for _ in range(steps):
+            times.append(visitor.page.evaluate(TIME_A_STEP))
+            visitor.settle()
+        visitor.press("Reset")
+    return float(np.median(times[steps:]))
+
+
+def redraw_seconds(browser):
+    with tempfile.TemporaryDirectory() as folder:
+        app = Path(folder) / "redraw.py"
+        app.write_text(REDRAW.format(page=str(ROOT / "pages" / "step.py")), encoding="utf-8")
+        options = ["--server.headless=true", "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
+        options += [
+            "--server.fileWatcherType=none",
+            "--logger.hideWelcomeMessage=true",
+            "--runner.postScriptGC=false",
+        ]
+        with serving(
+            [sys.executable, "-m", "streamlit", "run", str(app), *options, "--server.port"]
+        ) as server:
+            return step_seconds(Visitor(browser, server.url))
+
+
+if __name__ == "__main__":
+    with chromium() as browser:
+        redraw = redraw_seconds(browser)
+        with serving() as server:
+            home = step_seconds(Visitor(browser, server.url))
+            report("Step through", home, redraw, "at most 1.3")
