@@ -34,7 +34,7 @@ def last_query(run: Run) -> str:
         )
     before, after = study.trace([count - 1, count])
     x, y = problem.shown_x(study.x[-1]), problem.shown_y(study.y[-1:])[0]
-    seen = f"Point {count} ({chooser(study.observations[-1].by)}) gave y = {y:.4g} at x = {x[0]:.6g}"
+    seen = f"Query {run.count} ({chooser(study.observations[-1].by)}) gave y = {y:.4g} at x = {x[0]:.6g}"
     gain = np.exp(after) - np.exp(before)
     if gain.max() < 5e-4:
         return f"{seen}, which barely moved the belief."

@@ -60,12 +60,13 @@ def from_table(table: Table, x_name: str, y_name: str) -> Pool:
 
 
 def likely_columns(table: Table) -> tuple[str, str]:
-    """A first guess at x and y: the first and last columns of numbers that do not just count rows."""
+    """A first guess at x and y: the first and last columns of numbers that take many values."""
     numeric = [column for column in table.columns if column.kind in ("number", "date")]
     if len(numeric) < 2:
         raise ValueError("The table has fewer than two columns of numbers. It needs one for x and one for y.")
     varied = [column for column in numeric if not column.counts_rows]
-    chosen = varied if len(varied) >= 2 else numeric
+    rich = [column for column in varied if len(np.unique(column.values)) > min(len(table) / 10, 100)]
+    chosen = next(columns for columns in (rich, varied, numeric) if len(columns) >= 2)
     return chosen[0].name, chosen[-1].name
 
 

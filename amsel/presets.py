@@ -33,7 +33,7 @@ TABLE_MODELS = lettered(
 PRESETS = {
     "misleading-start": Preset(
         "Misleading start (Fig. 2)",
-        "Two unlucky points favour the wrong hypothesis. Press Step and watch the belief recover.",
+        "As in Kulick et al. (2014), two unlucky points favour the wrong one. Press Step.",
         _drawn_from(
             1,
             Model(length_scale=0.1),

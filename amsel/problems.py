@@ -14,6 +14,7 @@ from amsel.study import Study
 from amsel.truths import Truth
 
 DECIMALS = 3  # of a simulated x; in one input, the truth is an exact draw at each such point
+_SPARE_SCALES = (0.2, 0.8, 0.05, 0.3, 0.15, 0.6, 1.5, 0.1, 0.4)
 
 
 @dataclass(frozen=True)
@@ -135,10 +136,12 @@ class Problem:
         return replace(self, models=tuple(sorted([*others, model], key=lambda each: each.slot)))
 
     def with_another_model(self) -> "Problem":
-        last = self.models[-1]
+        """With a hypothesis that differs from all present ones."""
         slot = min(set(range(len(LETTERS) + 1)) - {model.slot for model in self.models})
-        scale = round(last.length_scale * (0.5 if last.length_scale > 0.05 else 8), 3)
-        return self.with_model(replace(last, slot=slot, length_scale=scale, prior=1.0))
+        last = replace(self.models[-1], slot=slot, prior=1.0)
+        kernel = "squared-exponential" if last.kernel == "linear" else last.kernel
+        options = (replace(last, kernel=kernel, length_scale=scale) for scale in _SPARE_SCALES)
+        return self.with_model(next(new for new in options if not any(map(new.same_process, self.models))))
 
     def without_model(self, slot: int) -> "Problem":
         return replace(self, models=tuple(model for model in self.models if model.slot != slot))

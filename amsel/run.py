@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
+import numpy as np
+
 from amsel import checks, strategies
 from amsel.observation import Observation
 from amsel.pools import Pool
@@ -60,6 +62,15 @@ class Run:
         return f"A run holds at most {MAX_QUERIES} queries." if self.count >= MAX_QUERIES else None
 
     @property
+    def hint(self) -> str:
+        """What to look at. An example's own hint holds only while its hypotheses and truth stand."""
+        if self.preset:
+            preset = PRESETS[self.preset]
+            if replace(self.problem, seed=0) == preset.problem:
+                return preset.hint
+        return "Each query reveals one row." if self.problem.pool else "Press Step and watch the belief."
+
+    @property
     def linkable(self) -> bool:
         return self.problem.upload is None
 
@@ -76,10 +87,14 @@ class Run:
         pool, point = self.problem.pool, checks.finite(x, "x")
         if pool:
             return self._told(self.problem.measure(self.study, pool.scaled_x(point)))
-        point = point.clip(0, 1).round(DECIMALS)
+        point = np.array([round(checks.within(value, "x", 0, 1), DECIMALS) for value in point.tolist()])
         if y is None:
             return self._told(self.problem.measure(self.study, point))
         return self._told(self.study.tell(point, checks.within(y, "y", -1e6, 1e6), "typed"))
+
+    def click(self, x: tuple[float, ...]) -> "Run":
+        """Measure at the allowed point nearest to `x`."""
+        return self.query(x if self.problem.pool else tuple(np.clip(x, 0, 1)))
 
     def head(self, count: int) -> "Run":
         study = self.study.head(len(self.problem.start) + count)

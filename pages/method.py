@@ -9,7 +9,8 @@ from amsel.ui import reference
 with st.container(horizontal_alignment="center"), st.container(width=900):
     st.header("Method")
     st.markdown(
-        "Each hypothesis $m$ is a Gaussian process. The **belief** $w$ gives each a probability, by Bayes' "
+        "Each of $M$ hypotheses $m$ is a Gaussian process. The **belief** $w$ gives each a probability given "
+        "the data $D$, by Bayes' "
         "rule. At a candidate $x$, hypothesis $m$ predicts the noisy answer as $q_m(y)$. A **strategy** "
         "scores every candidate, and the highest score is measured next. Scores are in nats."
     )

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from amsel import narration
-from amsel.presets import PRESETS
 from amsel.run import rehearse
 from amsel.ui import belief_figures, curve_figures, step_settings, stepping, text, widgets
 from amsel.ui.chart import chart
@@ -15,18 +14,18 @@ with st.sidebar:
     step_settings.sidebar()
 
 run = STORE.value
-hint = PRESETS[run.preset].hint if run.preset else ""
-if not run.linkable:
-    hint = "The link cannot hold your table: to keep this study, use Save and share."
+hint = run.hint
 if run.problem.pool:
-    hint += " The hypotheses are these kernels with these fixed values, not kernel families."
+    hint += " The hypotheses are only these kernels with these fixed values."
+if not run.linkable:
+    hint += " The link cannot hold your table, so keep it with *Save and share*."
 rivals = {}
 if run.show_equal_weights and run.preset == "misleading-start":
     rivals = {name: rehearse(run.problem, name, 8) for name in ("entropy", "entropy-equal")}
     st.markdown(
-        "**With equal weights,** the imagined answer comes from both hypotheses alike, so a telling query is "
-        "expected to raise the entropy and the objective prefers a point it has seen. **The exact objective** "
-        "weights the answer by the belief (the paper's Eq. 16), and does not get stuck."
+        "**Entropy, equal weights** expects answers from both hypotheses alike, so it fears that a new place "
+        "would shake the belief, and asks again where it already knows. **Entropy** (exact) expects answers "
+        "in proportion to the belief, as the paper's equations say, and does not get stuck."
     )
 else:
     st.markdown(f"**Which measurement best tells the hypotheses apart?** {hint}")
@@ -47,7 +46,7 @@ with left:
         "curves",
         "The hypotheses, the observations and the objectives over x",
         HEIGHT,
-        lambda click: stepping.advance(STORE, lambda shown: shown.query((click.x,))),
+        lambda click: stepping.advance(STORE, lambda shown: shown.click((click.x,))),
     )
 with right:
     top = belief_figures.bars_height(len(run.problem.models))

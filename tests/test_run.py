@@ -80,7 +80,7 @@ def test_a_run_has_a_limit():
 def test_the_sentence_follows_the_state():
     run = Run.of().query((0.55,), 0.6)
     said = narration.last_query(run)
-    assert said.startswith("Point 3 (typed by you) gave y = 0.6 at x = 0.55: B rose from 7.9% to ")
+    assert said.startswith("Query 1 (typed by you) gave y = 0.6 at x = 0.55: B rose from 7.9% to ")
     assert (
         f"to {run.study.probabilities[1]:.1%}, and the entropy rose from 0.28 to {run.study.entropy:.2f}"
         in said

@@ -35,7 +35,7 @@ def curves(run: Run, rivals: Mapping[str, Run] | None = None) -> Figure:
         strategy, pen, where = STRATEGIES[name], style.STRATEGIES[name], style.panel(index)
         axes.append(
             style.axis(
-                strategy.unit, nticks=3, rangemode="normal" if name in ("mix", "uncertainty") else "tozero"
+                strategy.unit, nticks=4, rangemode="normal" if name in ("mix", "uncertainty") else "tozero"
             )
         )
         if name == "random":
@@ -47,18 +47,14 @@ def curves(run: Run, rivals: Mapping[str, Run] | None = None) -> Figure:
         if study.available.any():
             at = problem.shown_x(study.ask(name, run.alpha).x)[0]
             shapes.append(style.upright(at, index, pen))
-            label += f" · next x = {at:.6g}"
+            label += f" · {'best unrevealed row:' if problem.pool else 'next'} x = {at:.6g}"
             if name == run.strategy:
                 shapes.append(style.upright(at, 0, pen) | {"opacity": 0.45})
         if rivals and name in rivals:
             asked = [seen.x[0] for seen in rivals[name].queries]
             mark = style.Pen("black", symbol="triangle-up")
-            traces.append(
-                style.dots(
-                    asked, [0] * len(asked), "queries", mark, 11, showlegend=False, cliponaxis=False, **where
-                )
-            )
-            label += f" · ▲ its first {len(asked)} queries"
+            traces.append(style.dots(asked, [0] * len(asked), "queries", mark, 11, showlegend=False, **where))
+            label += f" · ▲ from the start, its {len(asked)} queries visit {len(set(asked))} x"
         notes.append(
             style.note(
                 label,
@@ -112,7 +108,7 @@ def _observations(run: Run) -> Trace:
         style.INK,
         [9] * (count - 1) + [13],
         mode="markers+text",
-        text=[str(number) for number in range(1, count + 1)],
+        text=["start"] * len(problem.start) + [str(number) for number in range(1, run.count + 1)],
         textposition="top center",
         textfont={"size": 12},
         customdata=[text.plot(chooser(seen.by)) for seen in study.observations],

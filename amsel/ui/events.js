@@ -1,7 +1,34 @@
-// Play asks for the next step only once this one has arrived, so steps never pile up behind Pause.
 const PACE_MS = 550;
+const KEYS = { ArrowRight: "step", ArrowLeft: "undo" };
+
+// Streamlit's own shortcuts pause while any field has the focus, even a switch or a closed list.
+function onKey(event) {
+  const button = document.querySelector(`.st-key-${KEYS[event.key]} button`);
+  const resting = event.target.matches('[type="checkbox"], [role="combobox"][aria-expanded="false"]');
+  if (!button || !resting || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  event.stopPropagation();
+  button.click();
+}
+
+// A slider that was dragged gives the arrow keys back. One reached by Tab keeps them.
+function onRelease() {
+  setTimeout(() => document.activeElement?.closest('[data-testid="stSlider"]') && document.activeElement.blur());
+}
+
+function setUp() {
+  document.addEventListener("keydown", onKey, true);
+  document.addEventListener("pointerup", onRelease, true);
+  // Every step rewrites the link. That must not fill the Back button's history.
+  const push = history.pushState.bind(history);
+  history.pushState = (state, title, url) =>
+    new URL(url, location).pathname === location.pathname ? history.replaceState(state, title, url) : push(state, title, url);
+  return true;
+}
 
 export default function ({ data, parentElement, setTriggerValue }) {
+  window.amselEvents ??= setUp();
+  // Play asks for the next step only once this one has arrived, so steps never pile up behind Pause.
   clearTimeout(parentElement.timer);
   if (data.playing) {
     parentElement.timer = setTimeout(() => setTriggerValue("tick", data.count + 1), PACE_MS);

@@ -39,7 +39,7 @@ def sidebar() -> None:
         help=STRATEGIES[run.strategy].idea,
     )
     widgets.slider(
-        "α: predict (0) or identify (1)",
+        "α of Mix: predict ↔ identify",
         (0.0, 1.0, 0.05),
         run.alpha,
         lambda alpha: set_option(strategy="mix", alpha=round(alpha, 2)),
@@ -150,7 +150,6 @@ def _truth(run: Run) -> None:
 def _typed_query(run: Run) -> None:
     pool = run.problem.pool
     names = pool.x_names if pool else ("x",)
-    limits: dict[str, Any] = {} if pool else {"min_value": 0.0, "max_value": 1.0, "step": 0.01}
 
     def submit() -> None:
         x, y = (
@@ -164,7 +163,13 @@ def _typed_query(run: Run) -> None:
 
     with st.form("typed", border=False):
         for i, name in enumerate(names):
-            st.number_input(text.markdown(name), value=None, format="%g", key=f"typed-x{i}", **limits)
+            st.number_input(
+                text.markdown(name),
+                value=None,
+                format="%g",
+                key=f"typed-x{i}",
+                placeholder=None if pool else "0 to 1",
+            )
         if not pool:
             st.number_input("y", value=None, format="%g", key="typed-y", placeholder="empty: measure it")
         st.form_submit_button("Reveal the nearest row" if pool else "Query", on_click=submit)

@@ -85,6 +85,7 @@ class Visitor:
         self.page.wait_for_function(
             """() => {
                 const busy = !document.querySelector('[data-test-script-state="notRunning"]')
+                    || document.querySelector('[data-testid="stSkeleton"]')
                     || [...document.querySelectorAll('.amsel-chart')].some(chart => !chart.dataset.draws);
                 window.calm = busy ? 0 : window.calm + 1;
                 return window.calm > 8;

@@ -68,7 +68,7 @@ def test_plots_update_in_place_and_keep_their_zoom(visit):
 def test_play_and_pause(visit):
     v = visit()
     v.button("Play").click()
-    v.sees("Point 5")
+    v.sees("Query 3")
     v.press("Pause")
     count = len(seen(v))
     v.page.wait_for_timeout(1500)
@@ -126,3 +126,18 @@ def test_a_damaged_link_says_so(visit):
     damaged = visit(v.page.url[:-9])
     damaged.sees("This link cannot be opened")
     assert len(seen(damaged)) == 2
+
+
+def test_arrow_keys_step_after_using_a_control(visit):
+    v = visit()
+    v.choose("Strategy", "Entropy")
+    v.key("ArrowRight")
+    v.sees("Query 1 (Entropy)")
+    v.click("Show the truth")
+    v.key("ArrowRight")
+    v.sees("Query 2 (Entropy)")
+    v.page.locator(".st-key-alpha").click(position={"x": 40, "y": 45})
+    v.settle()
+    v.key("ArrowRight")
+    v.sees("Query 3 (Mix")
+    assert v.page.evaluate("history.length") <= 2

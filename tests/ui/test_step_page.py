@@ -43,6 +43,7 @@ def test_two_to_eight_hypotheses():
     app.session_state["editing"] = 2
     press(press(app, "Step"), "Remove C")
     assert [model.letter for model in run(app).problem.models] == list("ABDEFGH")
+    assert len({model.length_scale for model in run(app).problem.models}) == 7
 
 
 def test_a_change_that_drops_observations_can_be_undone():
@@ -61,7 +62,7 @@ def test_the_history_slider_looks_back_and_stepping_there_branches():
     app = press(open_page("step"), "Step ×10")
     whole = run(app)
     set_control(app, "slider", "run-history", 1)
-    assert "Point 3 " in words(app)
+    assert "Query 1 " in words(app)
     assert run(app) == whole
     assert run(press(app, "Step")) == whole.head(2)
     assert run(press(app, "Bring back")) == whole
