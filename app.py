@@ -9,6 +9,7 @@ def main() -> None:
     page = st.navigation(
         [
             st.Page("pages/step.py", title="Step through", default=True),
+            st.Page("pages/compare.py", title="Compare strategies"),
             st.Page("pages/method.py", title="Method"),
         ],
         position="top",
@@ -17,4 +18,10 @@ def main() -> None:
     page.run()
 
 
-app = st.App(main, routes=server.ROUTES, middleware=server.MIDDLEWARE, on_script_error=shell.apologise)
+app = st.App(
+    main,
+    lifespan=server.lifespan,
+    routes=server.ROUTES,
+    middleware=server.MIDDLEWARE,
+    on_script_error=shell.apologise,
+)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtr
 
 from amsel.checks import Array
 from amsel.hypothesis import Posterior
@@ -25,29 +26,44 @@ def entropy(log_weights: Array) -> Array:
     return -(np.exp(log_weights) * log_weights).sum(axis=0) + 0.0
 
 
+def input_probabilities(probabilities: Array, features: Sequence[Sequence[int] | None], inputs: int) -> Array:
+    """For each input, the probability of the hypotheses that use it."""
+    uses = [[listed is None or i in listed for i in range(inputs)] for listed in features]
+    return np.minimum(probabilities @ np.array(uses, float), 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Forecast:
-    """What M hypotheses predict at N points."""
+    """What M hypotheses predict at N points. With `labels`, the arrays are of the latent function, and
+    class 1 is a positive value."""
 
     log_weights: Array  # (M,)
     mean: Array  # (M, N)
     sd: Array  # (M, N), of a new observation, noise included
     function_sd: Array  # (M, N), of the function itself
+    labels: bool = False
+
+    @property
+    def expected(self) -> Array:
+        """Each hypothesis's expected y, which for labels is the probability of class 1. Shape (M, N)."""
+        return ndtr(self.mean / self.sd) if self.labels else self.mean
 
     @property
     def average(self) -> Array:
-        """The mean of the averaged prediction (the paper's Eq. 16), shape (N,)."""
-        return np.exp(self.log_weights) @ self.mean
+        """The expected y of the averaged prediction (the paper's Eq. 16), shape (N,)."""
+        return np.exp(self.log_weights) @ self.expected
 
     @property
     def average_sd(self) -> Array:
-        """The standard deviation of the averaged prediction, noise included, shape (N,)."""
+        """The standard deviation of y under the averaged prediction, noise included, shape (N,)."""
+        if self.labels:
+            return np.sqrt(np.maximum(self.average * (1 - self.average), 0))
         return np.sqrt(np.exp(self.log_weights) @ (self.sd**2 + (self.mean - self.average) ** 2))
 
 
-def forecast(log_weights: Array, posteriors: Sequence[Posterior], points: Array) -> Forecast:
+def forecast(log_weights: Array, posteriors: Sequence[Posterior], points: Array, labels: bool) -> Forecast:
     mean, variance, noise = np.array([posterior.predict(points) for posterior in posteriors]).swapaxes(0, 1)
     arrays = mean.copy(), np.sqrt(variance + noise), np.sqrt(variance)
     for array in arrays:
         array.flags.writeable = False
-    return Forecast(log_weights, *arrays)
+    return Forecast(log_weights, *arrays, labels)

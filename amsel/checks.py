@@ -14,10 +14,12 @@ Indices = NDArray[np.intp]
 LARGEST = 1e60
 
 
-def finite(values: Any, what: str) -> Array:
-    """`values` as a new array of finite floats."""
+def finite(values: Any, what: str, copy: bool = True) -> Array:
+    """`values` as an array of finite floats."""
     try:
-        array = np.asarray(values).astype(float, casting="unsafe" if np.isrealobj(values) else "safe")
+        array = np.asarray(values).astype(
+            float, casting="unsafe" if np.isrealobj(values) else "safe", copy=copy
+        )
     except (TypeError, ValueError, OverflowError):
         raise ValueError(f"{what} is not an array of numbers. Pass numbers, in rows of one length.") from None
     if array.size and not (array.min() >= -LARGEST and array.max() <= LARGEST):
@@ -29,7 +31,8 @@ def finite(values: Any, what: str) -> Array:
 
 def points(values: Any, what: str, inputs: int | None = None) -> Array:
     """`values` as a read-only (N, D) array. A flat list is N points with one input."""
-    array = finite(values, what)
+    frozen = isinstance(values, np.ndarray) and values.flags.owndata and not values.flags.writeable
+    array = finite(values, what, copy=not frozen)
     if array.ndim == 1:
         array = array[:, None]
     if array.ndim != 2 or 0 in array.shape or inputs not in (None, array.shape[1]):

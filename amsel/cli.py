@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from amsel import launch
+from amsel.commands import compare
 
 
 class _Parser(argparse.ArgumentParser):
@@ -21,6 +22,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--host", default="127.0.0.1", metavar="ADDRESS", help="default: this machine only")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.set_defaults(run=lambda args: launch.serve(args.host, args.port, not args.no_browser))
+    compare.add(parser.add_subparsers(title="commands", metavar="COMMAND"))
     return parser
 
 

@@ -9,7 +9,7 @@ from sklearn.gaussian_process.kernels import Kernel
 from amsel.checks import Array
 
 BLOCK = 2048  # points handled at once, which bounds temporary arrays
-REMEMBERED = 3_000_000  # floats kept, at most
+REMEMBERED = 11_000_000  # floats kept, at most
 
 
 class Covariance:

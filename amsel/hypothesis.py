@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
 from sklearn.gaussian_process.kernels import Kernel
 
-from amsel import checks, regression
+from amsel import checks, classification, regression
 from amsel.checks import Array
 from amsel.covariance import Covariance
 
@@ -23,16 +24,15 @@ class Posterior(Protocol):
         """The mean, the function's variance and the noise variance: (N, D) → three of (N,)."""
 
 
-# Takes x, y and the posterior of an earlier step, or None.
-Learner = Callable[[Array, Array, Any], Posterior]
+Learner = Callable[[Array, Array], Posterior]  # of x and y
 
 
 @dataclass(frozen=True)
 class Hypothesis:
     """A zero-mean Gaussian process, used exactly as given: nothing is rescaled or fitted.
 
-    `noise` is a standard deviation. `features` lists the input columns that the kernel sees (default:
-    all). `prior` is a weight; the weights of a study need not sum to 1.
+    `noise` is a standard deviation; labels need none. `features` lists the input columns that the kernel
+    sees (default: all). `prior` is a weight; the weights of a study need not sum to 1.
     """
 
     name: str
@@ -55,10 +55,12 @@ class Hypothesis:
 
     def learner(self, candidates: Array, task: str) -> Learner:
         covariance = Covariance(self.kernel, self.features, candidates)
+        if task == "classification":
+            return partial(classification.condition, covariance)
         noise = self.noise
         if noise is None:
             raise ValueError(f"Hypothesis {self.name!r} has no noise. Pass its standard deviation as noise=.")
-        return lambda x, y, earlier: regression.condition(covariance, noise, x, y)
+        return partial(regression.condition, covariance, noise)
 
 
 def check_common(hypothesis: Any) -> None:

@@ -1,6 +1,8 @@
 """Start the dashboard."""
 
+import signal
 import socket
+import sys
 import threading
 import time
 import webbrowser
@@ -29,6 +31,7 @@ def serve(host: str, port: int | None, browser: bool) -> None:
         "logger.hideWelcomeMessage": "true",  # printing it can look up the machine's public address
         "logger.level": "warning",
     }
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that worker processes are cleaned up
     cli.main(["run", str(app_file()), *(f"--{name}={value}" for name, value in options.items())])
 
 

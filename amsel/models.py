@@ -1,7 +1,7 @@
 """A hypothesis as the dashboard's controls describe it: a catalogue kernel and plain numbers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sklearn.gaussian_process.kernels import Kernel
 
@@ -10,6 +10,7 @@ from amsel.hypothesis import Hypothesis
 from amsel.kernels import KERNELS
 
 LETTERS = "ABCDEFGH"
+INPUTS = ("x₁", "x₂", "x₃")
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ PARAMETERS = {
 
 @dataclass(frozen=True)
 class Model:
-    """`slot` gives the model its letter and colour, which it keeps when others come and go."""
+    """`slot` gives the model its letter and colour, which it keeps when others come and go. A model
+    of labels has no `noise`."""
 
     kernel: str = "squared-exponential"
     length_scale: float = 0.3
@@ -42,7 +44,7 @@ class Model:
     shape: float = 1.0
     period: float = 0.3
     amplitude: float = 1.0
-    noise: float = 0.05
+    noise: float | None = 0.05
     prior: float = 1.0
     features: tuple[int, ...] | None = None
     slot: int = 0
@@ -51,7 +53,10 @@ class Model:
         checks.one_of(self.kernel, "kernel", KERNELS)
         checks.whole(self.slot, "A hypothesis's slot", 0, len(LETTERS) - 1)
         for name, parameter in PARAMETERS.items():
-            checks.within(getattr(self, name), parameter.title, parameter.low, parameter.high)
+            if name != "noise" or self.noise is not None:
+                checks.within(getattr(self, name), parameter.title, parameter.low, parameter.high)
+        if self.features is not None and not self.features:
+            raise ValueError("A hypothesis needs at least one input. Pick one.")
 
     @property
     def letter(self) -> str:
@@ -60,7 +65,7 @@ class Model:
     @property
     def parameters(self) -> tuple[str, ...]:
         """The names of the numbers that shape this model's functions."""
-        return (*KERNELS[self.kernel].parameters, "amplitude", "noise")
+        return (*KERNELS[self.kernel].parameters, "amplitude", *["noise"] * (self.noise is not None))
 
     def covariance(self) -> Kernel:
         entry = KERNELS[self.kernel]
@@ -76,8 +81,14 @@ class Model:
         return all(getattr(self, name) == getattr(other, name) for name in names)
 
     def describe(self, among: Sequence["Model"] = ()) -> str:
-        """The kernel and its values. Amplitude and noise are left out where all `among` share them."""
+        """The kernel, its values and its inputs. What does not set it apart from those `among` is left out."""
         shared = {name for name in ("amplitude", "noise") if len({getattr(m, name) for m in among}) == 1}
         shown = [name for name in self.parameters if name not in shared]
         values = [f"{PARAMETERS[name].symbol} = {getattr(self, name):.4g}" for name in shown]
-        return ", ".join([KERNELS[self.kernel].title, *values])
+        process = ", ".join([KERNELS[self.kernel].title, *values])
+        if self.features is None:
+            return process
+        inputs = ", ".join(INPUTS[i] for i in self.features)
+        if among and all(self.same_process(replace(m, features=self.features)) for m in among):
+            return f"depends on {inputs}"
+        return f"{inputs}; {process}"

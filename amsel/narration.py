@@ -3,6 +3,7 @@
 import numpy as np
 
 from amsel import belief
+from amsel.checks import Array
 from amsel.run import Run
 from amsel.strategies import STRATEGIES
 
@@ -33,8 +34,7 @@ def last_query(run: Run) -> str:
             f"No query yet: {problem.models[study.probabilities.argmax()].letter} leads with {percent(top)}."
         )
     before, after = study.trace([count - 1, count])
-    x, y = problem.shown_x(study.x[-1]), problem.shown_y(study.y[-1:])[0]
-    seen = f"Query {run.count} ({chooser(study.observations[-1].by)}) gave y = {y:.4g} at x = {x[0]:.6g}"
+    seen = f"Query {run.count} ({chooser(study.observations[-1].by)}) gave {_answer(run)}"
     gain = np.exp(after) - np.exp(before)
     if gain.max() < 5e-4:
         return f"{seen}, which barely moved the belief."
@@ -47,6 +47,19 @@ def last_query(run: Run) -> str:
         f"{seen}: {problem.models[best].letter} rose from {percent(np.exp(before[best]))} to "
         f"{percent(np.exp(after[best]))}, and the entropy {entropy}."
     )
+
+
+def place(x: Array) -> str:
+    listed = ", ".join(f"{value:.6g}" for value in x)
+    return f"x = {listed}" if len(x) == 1 else f"x = ({listed})"
+
+
+def _answer(run: Run) -> str:
+    problem, seen = run.problem, run.study.observations[-1]
+    y = f"class {seen.y:g}" if problem.labels else f"y = {problem.shown_y(run.study.y)[-1]:.4g}"
+    if seen.index is not None and len(seen.x) > 1:
+        return f"{y} in row {seen.index + 1}"
+    return f"{y} at {place(problem.shown_x(run.study.x[-1]))}"
 
 
 def verdict(run: Run) -> str | None:

@@ -5,25 +5,33 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
+from scipy.spatial.distance import pdist
 from sklearn.datasets import load_diabetes
+from sklearn.decomposition import PCA
 
 from amsel import checks
-from amsel.checks import Array
+from amsel.checks import Array, Indices
 from amsel.tables import Table
 
 
 @dataclass(frozen=True, eq=False)
 class Pool:
-    """`x` (N, D) and `y` (N,) are in the user's units. Hypotheses see them scaled."""
+    """`x` (N, D) and `y` (N,) are in the user's units. Hypotheses see them scaled.
+
+    Rows with the same number in `groups`, such as one patient's, are held out together.
+    """
 
     x_names: tuple[str, ...]
     y_name: str
     x: np.ndarray
     y: np.ndarray
+    groups: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         if self.x.ndim != 2 or self.x.shape != (len(self.y), len(self.x_names)) or self.y.ndim != 1:
             raise ValueError("The table's columns differ in length. Upload it again.")
+        if self.groups is not None and self.groups.shape != self.y.shape:
+            raise ValueError("The table has not one group for each row. Upload it again.")
         if len(self.y) < 2 or not np.ptp(self.x, axis=0).any():
             raise ValueError(
                 "The table needs at least two complete rows with different x. Pick other columns."
@@ -37,16 +45,52 @@ class Pool:
         span = np.ptp(self.x, axis=0)
         return self.x.min(axis=0), np.where(span > 0, span, 1.0)
 
-    @cached_property
-    def y_scale(self) -> tuple[float, float]:
-        """The mean and standard deviation of the whole column."""
-        return float(self.y.mean()), float(self.y.std()) or 1.0
-
     def scaled_x(self, x: Array) -> Array:
-        return (x - self.x_scale[0]) / self.x_scale[1]
+        scaled = np.asarray(x) - np.asarray(self.x_scale[0])
+        scaled /= self.x_scale[1]
+        scaled.flags.writeable = False  # so that a study need not copy it
+        return scaled
 
-    def scaled_y(self, y: Array) -> Array:
-        return (y - self.y_scale[0]) / self.y_scale[1]
+    @cached_property
+    def position(self) -> Array:
+        """Where each row is drawn: at its only input, or on the first principal component of several."""
+        if self.x.shape[1] == 1:
+            return self.x[:, 0]
+        components = PCA(1, svd_solver="full").fit(self._sample)
+        direction = components.components_[0]
+        return (
+            self.x @ (direction / self.x_scale[1])
+            - (self.x_scale[0] / self.x_scale[1] + components.mean_) @ direction
+        )
+
+    @cached_property
+    def typical_distance(self) -> float:
+        """The median distance between distinct scaled inputs."""
+        distances = pdist(self._sample)
+        return float(np.median(distances[distances > 0])) if distances.any() else 1.0
+
+    def held_out(self, rng: np.random.Generator) -> Indices:
+        """Whole groups, in random order, for as long as they fit in a quarter of the rows."""
+        _, group, sizes = np.unique(self._groups, return_inverse=True, return_counts=True)
+        chosen, room = [], self.most_held_out
+        for each in rng.permutation(len(sizes)):
+            if sizes[each] <= room:
+                chosen.append(each)
+                room -= sizes[each]
+        return np.flatnonzero(np.isin(group, chosen))
+
+    @property
+    def most_held_out(self) -> int:
+        return max(len(self.y) // 4, int(np.unique(self._groups, return_counts=True)[1].min()))
+
+    @property
+    def _groups(self) -> np.ndarray:
+        return np.arange(len(self.y)) if self.groups is None else self.groups
+
+    @property
+    def _sample(self) -> Array:
+        """Up to 1,000 scaled inputs, evenly spread through the table."""
+        return self.scaled_x(self.x[:: (len(self.x) - 1) // 1000 + 1])
 
 
 def from_table(table: Table, x_name: str, y_name: str) -> Pool:
@@ -76,4 +120,10 @@ def _diabetes_bmi() -> Pool:
     return Pool(("body mass index (kg/m²)",), "disease progression (score)", data.data[:, [2]], data.target)
 
 
-DATASETS: dict[str, Callable[[], Pool]] = {"diabetes-bmi": _diabetes_bmi}
+@cache
+def _diabetes() -> Pool:
+    data = load_diabetes(scaled=False)
+    return Pool(tuple(data.feature_names), "disease progression (score)", data.data, data.target)
+
+
+DATASETS: dict[str, Callable[[], Pool]] = {"diabetes-bmi": _diabetes_bmi, "diabetes": _diabetes}

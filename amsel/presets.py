@@ -1,6 +1,7 @@
 """The worked examples of the "Step through" page."""
 
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 from amsel.models import Model
 from amsel.observation import Observation
@@ -23,6 +24,17 @@ def _drawn_from(index: int, *models: Model, start: tuple[Observation, ...] = ())
     listed = lettered(*models)
     return Problem(listed, Truth((listed[index],)), start=start)
 
+
+def feature_selection(inputs: int, model: Model) -> Problem:
+    """The paper's §4.3: `model` on each subset of the inputs, one of which is true."""
+    subsets = [subset for size in range(inputs) for subset in combinations(range(inputs), size + 1)]
+    models = lettered(*(replace(model, features=subset) for subset in subsets))
+    return Problem(models, Truth(models), inputs=inputs)
+
+
+# The paper gives no length scale, amplitude or noise.
+OF_NUMBERS = Model(length_scale=0.3, noise=0.15)
+OF_LABELS = Model(length_scale=0.3, amplitude=3.0, noise=None)
 
 TABLE_MODELS = lettered(
     Model("linear", noise=0.5),
@@ -60,6 +72,31 @@ PRESETS = {
             lettered(Model(length_scale=0.1), Model(length_scale=0.4), Model("linear")),
             Truth((Model("exponential", 0.3),)),
         ),
+    ),
+    "labels": Preset(
+        "Two classes",
+        "Each query gives one label, 0 or 1. A label says far less than a number, so try Step ×10.",
+        _drawn_from(0, replace(OF_LABELS, length_scale=0.08), replace(OF_LABELS, length_scale=0.4)),
+    ),
+    "features-2d": Preset(
+        "Which of 2 inputs?",
+        "A query in line with an earlier one changes a single input, and so tests whether that one matters.",
+        feature_selection(2, OF_NUMBERS),
+    ),
+    "features-2d-labels": Preset(
+        "Which of 2 inputs? Classes",
+        "Stripes mean that one input decides the class, and patches that both do. Try Step ×10.",
+        feature_selection(2, OF_LABELS),
+    ),
+    "features-3d": Preset(
+        "Which of 3 inputs? (Fig. 3)",
+        "Each dot is a candidate, seen from three sides. Watch the probability that each input matters.",
+        feature_selection(3, OF_NUMBERS),
+    ),
+    "features-3d-labels": Preset(
+        "Which of 3 inputs? Classes (Fig. 4)",
+        "Each dot is a candidate, seen from three sides. Labels say little, so try Step ×10.",
+        feature_selection(3, OF_LABELS),
     ),
     "diabetes": Preset(
         "Real table: diabetes",

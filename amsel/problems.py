@@ -1,28 +1,31 @@
 """A problem: rival models, and a world that answers queries."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import ndtr
 
 from amsel import checks, truths
-from amsel.checks import Array
-from amsel.models import LETTERS, Model
+from amsel.checks import Array, Indices
+from amsel.models import INPUTS, LETTERS, Model
 from amsel.observation import Observation, Query
 from amsel.pools import DATASETS, Pool
-from amsel.study import Study
+from amsel.study import TASKS, Study
 from amsel.truths import Truth
 
 DECIMALS = 3  # of a simulated x; in one input, the truth is an exact draw at each such point
-_SPARE_SCALES = (0.2, 0.8, 0.05, 0.3, 0.15, 0.6, 1.5, 0.1, 0.4)
+CANDIDATES = (20, 1000)
+GRID = {1: 201, 2: 21}  # candidates along each input
 
 
 @dataclass(frozen=True)
 class Problem:
-    """The world is one of: a simulated `truth` on the unit interval, a built-in `dataset`, or an `upload`.
+    """The world is one of: a simulated `truth` on the unit cube, a built-in `dataset`, or an `upload`.
 
     `start` holds observations that every truth is conditioned on. `seed` keys the truth's draw, the noise
-    and the strategies' tie-breaks.
+    and the strategies' tie-breaks. A simulated world has 1 to 3 `inputs`: a grid of candidates in one or
+    two, and `candidates` random ones in three. With `hold_out`, some of a table's rows only measure the error.
     """
 
     models: tuple[Model, ...]
@@ -31,6 +34,9 @@ class Problem:
     upload: Pool | None = None
     start: tuple[Observation, ...] = ()
     seed: int = 0
+    inputs: int = 1
+    candidates: int = 343
+    hold_out: bool = False
 
     def __post_init__(self) -> None:
         checks.whole(len(self.models), "The number of hypotheses", 2, len(LETTERS))
@@ -42,6 +48,35 @@ class Problem:
             raise ValueError("A problem needs exactly one of a truth, a data set and a table. Choose one.")
         if len({model.slot for model in self.models}) < len(self.models):
             raise ValueError("Two hypotheses have the same letter. Give each its own.")
+        checks.whole(self.inputs, "The number of inputs", 1, 1 if self.truth is None else len(INPUTS))
+        checks.whole(self.candidates, "The number of candidates", *CANDIDATES)
+        for model in (*self.models, *(self.truth.models if self.truth else ())):
+            for feature in model.features or ():
+                checks.whole(feature, "An input's index", 0, self.inputs - 1)
+            if (model.noise is None) != self.labels:
+                raise ValueError("Some models are of labels and some of numbers. Choose one kind.")
+
+    @property
+    def labels(self) -> bool:
+        return self.models[0].noise is None
+
+    @property
+    def x_names(self) -> tuple[str, ...]:
+        return self.pool.x_names if self.pool else INPUTS[: self.inputs] if self.inputs > 1 else ("x",)
+
+    @cached_property
+    def held_out(self) -> Indices:
+        if not self.pool or not self.hold_out:
+            return np.arange(0)
+        return self.pool.held_out(np.random.default_rng([self.seed, 0, truths.HELD_OUT]))
+
+    @cached_property
+    def y_scale(self) -> tuple[float, float]:
+        """The offset and unit of the study's y. In a table: the mean and sd of the rows not held out."""
+        if not self.pool:
+            return 0.0, 1.0
+        y = np.delete(self.pool.y, self.held_out)
+        return float(y.mean()), float(y.std()) or 1.0
 
     @property
     def pool(self) -> Pool | None:
@@ -56,13 +91,21 @@ class Problem:
         """The study before any query."""
         hypotheses = [model.hypothesis(name) for model, name in zip(self.models, self.names, strict=True)]
         if self.pool:
-            return Study(hypotheses, self.pool.scaled_x(self.pool.x), repeats=False, seed=self.seed)
-        study = Study(hypotheses, _interval(201), seed=self.seed)
+            study = Study(hypotheses, self.pool.scaled_x(self.pool.x), repeats=False, seed=self.seed)
+            return study.skip(self.held_out.tolist())
+        study = Study(hypotheses, self._points, TASKS[self.labels], seed=self.seed)
         if self.true_model:
             return study.extend(self.start)
         for seen in self.start:  # a named function cannot be conditioned, so it is measured there
             study = self.measure(study, np.array(seen.x), seen.by)
         return study
+
+    @cached_property
+    def _points(self) -> Array:
+        if self.inputs in GRID:
+            return lattice(GRID[self.inputs], self.inputs)
+        rng = np.random.default_rng([self.seed, 0, truths.CANDIDATES])
+        return rng.random((self.candidates, self.inputs)).round(DECIMALS)
 
     @cached_property
     def true_model(self) -> Model | None:
@@ -72,15 +115,34 @@ class Problem:
     def function(self) -> truths.Function:
         """The noise-free truth of a simulated problem."""
         if self.true_model:
-            return truths.draw(self.true_model, _interval(10**DECIMALS + 1), self.seed, self.start)
+            anchors = lattice(10**DECIMALS + 1, 1) if self.inputs == 1 else self._points
+            return truths.draw(self.true_model, anchors, self.seed, self.start)
         if not self.truth or not self.truth.function:
             raise ValueError("A table has no noise-free function. Use its rows.")
         return truths.named(self.truth.function)
 
     @cached_property
     def true_values(self) -> Array:
-        """The truth at each candidate, in the study's units."""
-        return self.pool.scaled_y(self.pool.y) if self.pool else self.function(self.study.candidates)
+        """The expected y at each candidate, in the study's units. For labels, the probability of class 1."""
+        if self.pool:
+            return (self.pool.y - self.y_scale[0]) / self.y_scale[1]
+        values = self.function(self._points)
+        return ndtr(values / self._noise) if self.labels else values
+
+    @property
+    def _noise(self) -> float:
+        """A label is the sign of the function plus noise, whose sd is 1 under a probit model."""
+        source = self.true_model or self.truth
+        return (source and source.noise) or 1.0
+
+    def error(self, study: Study) -> float:
+        """Of the averaged prediction, in the user's units: the mean squared error on the held-out rows, or
+        else on all candidates. For labels, the share of candidates whose likelier class it names."""
+        predicted, true = study.predict().average, self.true_values
+        if self.labels:  # an even guess is half right
+            return float(np.mean(1 + np.sign(predicted.round(12) - 0.5) * np.sign(true - 0.5)) / 2)
+        rows = self.held_out if self.hold_out and self.pool else slice(None)
+        return float(np.mean((predicted - true)[rows] ** 2)) * self.y_scale[1] ** 2
 
     @cached_property
     def matches(self) -> list[bool]:
@@ -101,51 +163,19 @@ class Problem:
                 at = Query(study.candidates[distance.argmin()], int(distance.argmin()), by)
             return study.tell(at, self.true_values[at.index])
         x = at.x if isinstance(at, Query) else at
-        source = self.true_model or self.truth
-        assert source is not None
         repeat = sum(seen.x == tuple(x) for seen in study.observations)
-        y = self.function(x[None])[0] + source.noise * truths.unit_noise(self.seed, x.tolist(), repeat)
-        return study.tell(at, round(y, 6), by)
+        y = self.function(x[None])[0] + self._noise * truths.unit_noise(self.seed, x.tolist(), repeat)
+        return study.tell(at, float(y > 0) if self.labels else round(y, 6), by)
 
     def shown_x(self, x: Array) -> Array:
         """Points (..., D) in the user's units."""
         return x * self.pool.x_scale[1] + self.pool.x_scale[0] if self.pool else x
 
     def shown_y(self, y: Array) -> Array:
-        return y * self.pool.y_scale[1] + self.pool.y_scale[0] if self.pool else y
-
-    def possible_truths(self) -> dict[str, tuple[str, Truth]]:
-        """Id → title and truth, for each that the user may choose."""
-        options = {m.letter: (f"a draw from hypothesis {m.letter}", Truth((m,))) for m in self.models}
-        options["any"] = "a draw from any hypothesis", Truth(self.models)
-        others = (Model("matern-32", scale / 100) for scale in range(15, 30))
-        other = next(model for model in others if not any(map(model.same_process, self.models)))
-        options["other"] = "a draw from another kernel", Truth((other,))
-        return options | {name: (f"the function “{name}”", Truth(function=name)) for name in truths.FUNCTIONS}
-
-    def truth_kind(self) -> str:
-        """Which of `possible_truths` describes the present one."""
-        assert self.truth is not None
-        if len(self.truth.models) != 1:
-            return self.truth.function or "any"
-        return self.models[self.matches.index(True)].letter if any(self.matches) else "other"
-
-    def with_model(self, model: Model) -> "Problem":
-        """`model` in its slot, whether or not one was there. The truth stays as it is."""
-        others = [other for other in self.models if other.slot != model.slot]
-        return replace(self, models=tuple(sorted([*others, model], key=lambda each: each.slot)))
-
-    def with_another_model(self) -> "Problem":
-        """With a hypothesis that differs from all present ones."""
-        slot = min(set(range(len(LETTERS) + 1)) - {model.slot for model in self.models})
-        last = replace(self.models[-1], slot=slot, prior=1.0)
-        kernel = "squared-exponential" if last.kernel == "linear" else last.kernel
-        options = (replace(last, kernel=kernel, length_scale=scale) for scale in _SPARE_SCALES)
-        return self.with_model(next(new for new in options if not any(map(new.same_process, self.models))))
-
-    def without_model(self, slot: int) -> "Problem":
-        return replace(self, models=tuple(model for model in self.models if model.slot != slot))
+        return y * self.y_scale[1] + self.y_scale[0]
 
 
-def _interval(count: int) -> Array:
-    return np.linspace(0, 1, count).round(DECIMALS)[:, None]
+def lattice(count: int, inputs: int) -> Array:
+    """`count` even steps from 0 to 1 along each input; the first input varies fastest."""
+    axes = np.meshgrid(*[np.linspace(0, 1, count).round(DECIMALS)] * inputs)
+    return np.stack(axes, axis=-1).reshape(-1, inputs)

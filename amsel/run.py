@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from amsel import checks, strategies
-from amsel.observation import Observation
+from amsel.observation import Observation, Query
 from amsel.pools import Pool
 from amsel.presets import PRESETS, TABLE_MODELS
 from amsel.problems import DECIMALS, Problem
 from amsel.study import Study
 
 MAX_QUERIES = 200
+MAX_SAVED_CELLS = 3_500_000
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,11 @@ class Run:
     def linkable(self) -> bool:
         return self.problem.upload is None
 
+    @property
+    def savable(self) -> bool:
+        """Whether a study file can hold the table."""
+        return self.problem.upload is None or self.problem.upload.x.size <= MAX_SAVED_CELLS
+
     def check(self) -> None:
         """Raise a ValueError if a run from outside cannot be computed."""
         self.study.predict()
@@ -81,6 +87,17 @@ class Run:
 
     def step(self) -> "Run":
         return self._told(self.problem.measure(self.study, self.study.ask(self.strategy, self.alpha)))
+
+    def take(self, index: int, by: str = "user") -> "Run":
+        """Measure the candidate with this index."""
+        return self._told(self.problem.measure(self.study, Query(self.study.candidates[index], index, by)))
+
+    def reveal(self, row: float) -> "Run":
+        """Measure a table's row, counted from 1."""
+        index = int(checks.within(row, "The row", 1, len(self.study.candidates))) - 1
+        if not self.study.available[index]:
+            raise ValueError(f"Row {index + 1} is revealed already, or held out. Choose another.")
+        return self.take(index)
 
     def query(self, x: tuple[float, ...], y: float | None = None) -> "Run":
         """Measure at `x`, given in the user's units, or record the user's own `y` there."""
@@ -92,9 +109,13 @@ class Run:
             return self._told(self.problem.measure(self.study, point))
         return self._told(self.study.tell(point, checks.within(y, "y", -1e6, 1e6), "typed"))
 
-    def click(self, x: tuple[float, ...]) -> "Run":
-        """Measure at the allowed point nearest to `x`."""
-        return self.query(x if self.problem.pool else tuple(np.clip(x, 0, 1)))
+    def click(self, at: tuple[float, ...], columns: tuple[int, ...] = (0,)) -> "Run":
+        """Measure at the allowed point that is drawn nearest to `at`, in a view of these input columns."""
+        pool, study = self.problem.pool, self.study
+        if not pool and self.problem.inputs == 1:
+            return self.query(tuple(np.clip(at, 0, 1)))
+        drawn = pool.position[:, None] if pool else study.candidates[:, columns]
+        return self.take(int(np.where(study.available, ((drawn - at) ** 2).sum(axis=1), np.inf).argmin()))
 
     def head(self, count: int) -> "Run":
         study = self.study.head(len(self.problem.start) + count)

@@ -1,6 +1,6 @@
 """A Study as JSON. Kernels are stored by name and rebuilt from a fixed list, so loading runs no code."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,7 @@ class _SavedStudy:
     repeats: bool
     seed: int
     observations: tuple[Observation, ...]
+    skipped: tuple[int, ...] = ()
 
 
 def dump_study(hypotheses: tuple[Hypothesis, ...], **rest: Any) -> str:
@@ -36,14 +37,15 @@ def dump_study(hypotheses: tuple[Hypothesis, ...], **rest: Any) -> str:
     return documents.dump("study", _SavedStudy(saved, **rest)).decode()
 
 
-def load_study(text: str | bytes) -> tuple[dict[str, Any], tuple[Observation, ...]]:
-    """The arguments of Study, and the observations."""
+def load_study(text: str | bytes) -> dict[str, Any]:
+    """The fields of a Study."""
     try:
-        setup = dict(vars(documents.load("study", _SavedStudy, text)))
+        document = documents.load("study", _SavedStudy, text)
+        setup = {field.name: getattr(document, field.name) for field in fields(document)}
         setup["hypotheses"] = [_hypothesis(saved) for saved in setup["hypotheses"]]
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise ValueError(f"The study cannot be loaded. {error}") from None
-    return setup, setup.pop("observations")
+    return setup
 
 
 def _hypothesis(saved: dict[str, Any]) -> Hypothesis:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from amsel import checks, criteria
+from amsel import checks, criteria, label_criteria
 from amsel.belief import Forecast
 from amsel.checks import Array
 
@@ -35,8 +35,12 @@ class Strategy:
     unit: str = "nats"
 
 
-def _criterion(name: str) -> Callable[[Situation], Array]:
-    return lambda s: getattr(criteria, name)(s.forecast.log_weights, s.forecast.mean, s.forecast.sd)
+def _criterion(name: str, *more: float) -> Callable[[Situation], Array]:
+    def score(s: Situation) -> Array:
+        f = s.forecast
+        return getattr(label_criteria if f.labels else criteria, name)(f.log_weights, f.mean, f.sd, *more)
+
+    return score
 
 
 def _committee(s: Situation) -> Array:
@@ -45,7 +49,7 @@ def _committee(s: Situation) -> Array:
 
 
 def _mix(s: Situation) -> Array:
-    return criteria.mix(s.forecast.log_weights, s.forecast.mean, s.forecast.sd, s.alpha)
+    return _criterion("mix", s.alpha)(s)
 
 
 def _random(s: Situation) -> Array:
@@ -125,6 +129,16 @@ STRATEGIES = {
 
 def named(strategy: str) -> Strategy:
     return STRATEGIES[checks.one_of(strategy, "strategy", STRATEGIES)]
+
+
+def label(strategy: str, alpha: float) -> str:
+    """What an observation records of the strategy that chose it."""
+    return f"mix α={alpha:g}" if strategy == "mix" else strategy
+
+
+def from_label(by: str) -> tuple[str, float]:
+    strategy, _, alpha = by.partition(" α=")
+    return strategy, float(alpha or 0.5)
 
 
 def ranking(strategy: Strategy, situation: Situation) -> Array:

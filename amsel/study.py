@@ -1,6 +1,6 @@
 """A study: an immutable setup plus the observations so far. Everything else is computed from those."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
@@ -14,7 +14,7 @@ from amsel.checks import Array
 from amsel.hypothesis import Hypothesis, Learner, Posterior
 from amsel.observation import Observation, Query
 
-TASKS = ("regression",)
+TASKS = ("regression", "classification")
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -31,9 +31,9 @@ class Study:
     repeats: bool
     seed: int
     observations: tuple[Observation, ...]
+    skipped: tuple[int, ...]
     # Work handed on to the studies made from this one.
     _learners: tuple[Learner, ...]
-    _earlier: Sequence[Posterior | None]
     _beliefs: dict[int, Array]
 
     def __init__(
@@ -53,8 +53,8 @@ class Study:
             repeats=bool(repeats),
             seed=checks.seed(seed),
             observations=(),
+            skipped=(),
             _learners=tuple(hypothesis.learner(points, task) for hypothesis in listed),
-            _earlier=[None] * len(listed),
             _beliefs={},
         )
 
@@ -67,7 +67,7 @@ class Study:
         index = strategies.pick(scores, situation.key)
         if not self.repeats:  # of equal candidates, name the one that tell(x, y) would use up
             index = int(self._unused_at(self.candidates[index], self.available)[0])
-        return Query(self.candidates[index], index, f"mix α={alpha:g}" if strategy == "mix" else strategy)
+        return Query(self.candidates[index], index, strategies.label(strategy, alpha))
 
     def tell(self, x: Query | ArrayLike, y: float, by: str = "user") -> "Study":
         """The study with one more observation. `x` is any point, or a query, which records its strategy."""
@@ -89,12 +89,26 @@ class Study:
                     f"x has {x.size} values, but the candidates have {self.candidates.shape[1]}. "
                     "Tell one point, with one value for each input."
                 )
+            if self.labels and y not in (0, 1):
+                raise ValueError(f"The label is {y:g}. Tell 0 or 1.")
             index = None
             if not self.repeats and len(unused := self._unused_at(x, available)):
                 index = int(seen.index if seen.index is not None and seen.index in unused else unused[0])
                 available[index] = False
             added.append(Observation(tuple(x.tolist()), y, str(seen.by), index))
         return self._with((*self.observations, *added))
+
+    def skip(self, indices: Iterable[int]) -> "Study":
+        """The study in which these candidates are never asked for."""
+        listed = {
+            checks.whole(index, "A candidate's index", 0, len(self.candidates) - 1) for index in indices
+        }
+        study = self._with(self.observations)
+        vars(study).update(skipped=tuple(sorted({*self.skipped, *listed})))
+        vars(study).update(
+            {name: vars(self)[name] for name in ("posteriors", "_forecast") if name in vars(self)}
+        )
+        return study
 
     def undo(self) -> "Study":
         """The study without its last observation."""
@@ -117,7 +131,17 @@ class Study:
         if at is None:
             return self._forecast
         points = checks.points(at, "at", self.candidates.shape[1])
-        return belief.forecast(self.log_probabilities, self.posteriors, points)
+        return belief.forecast(self.log_probabilities, self.posteriors, points, self.labels)
+
+    @property
+    def labels(self) -> bool:
+        return self.task == "classification"
+
+    @property
+    def input_probabilities(self) -> Array:
+        """For each input, the probability of the hypotheses that use it, shape (D,)."""
+        features = [hypothesis.features for hypothesis in self.hypotheses]
+        return belief.input_probabilities(self.probabilities, features, self.candidates.shape[1])
 
     @property
     def probabilities(self) -> Array:
@@ -145,11 +169,10 @@ class Study:
 
     def trace(self, counts: Iterable[int] | None = None) -> Array:
         """The log probabilities after each number of observations (default: 0 to n), shape (counts, M)."""
-        counts, walker = list(range(len(self.observations) + 1) if counts is None else counts), self
+        counts = range(len(self.observations) + 1) if counts is None else list(counts)
         for count in counts:
             if count not in self._beliefs:
-                walker = walker._with(self.head(count).observations)
-                self._beliefs[count] = walker.log_probabilities
+                self._beliefs[count] = self.head(count).log_probabilities
         return np.array([self._beliefs[count] for count in counts])
 
     @cached_property
@@ -166,20 +189,21 @@ class Study:
         """Which candidates may still be asked for, shape (N,)."""
         available = np.ones(len(self.candidates), dtype=bool)
         available[[seen.index for seen in self.observations if seen.index is not None]] = False
+        available[list(self.skipped)] = False
         return available
 
     @cached_property
     def posteriors(self) -> tuple[Posterior, ...]:
-        pairs = zip(self._learners, self._earlier, strict=True)
-        return tuple(learn(self.x, self.y, earlier) for learn, earlier in pairs)
+        return tuple(learn(self.x, self.y) for learn in self._learners)
 
     def to_json(self) -> str:
         return saving.dump_study(**{f.name: getattr(self, f.name) for f in fields(self) if f.name[0] != "_"})
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Study":
-        setup, observations = saving.load_study(text)
-        return cls(**setup).extend(observations)
+        setup = saving.load_study(text)
+        observations, skipped = setup.pop("observations"), setup.pop("skipped")
+        return cls(**setup).extend(observations).skip(skipped)
 
     def __eq__(self, other: object) -> bool:
         names = [f.name for f in fields(self) if f.name[0] != "_" and f.name != "candidates"]
@@ -197,15 +221,17 @@ class Study:
 
     @cached_property
     def _forecast(self) -> Forecast:
-        return belief.forecast(self.log_probabilities, self.posteriors, self.candidates)
+        return belief.forecast(self.log_probabilities, self.posteriors, self.candidates, self.labels)
 
     def _situation(self, alpha: float, at: ArrayLike | None) -> strategies.Situation:
         alpha = checks.within(alpha, "alpha", 0, 1)
         return strategies.Situation(self.predict(at), alpha, (self.seed, len(self.observations)))
 
     def _unused_at(self, x: Array, available: NDArray[np.bool_]) -> checks.Indices:
-        near = np.flatnonzero(available & (self.candidates[:, 0] == x[0]))
-        return near[(self.candidates[near] == x).all(axis=1)]
+        near = np.flatnonzero(available)
+        for column, value in enumerate(x):
+            near = near[self.candidates[near, column] == value]
+        return near
 
     def _with(self, observations: tuple[Observation, ...]) -> "Study":
         """This setup with `observations`, which extend or shorten the present ones."""
@@ -213,7 +239,6 @@ class Study:
         vars(study).update(
             {f.name: getattr(self, f.name) for f in fields(self)},
             observations=observations,
-            _earlier=vars(self).get("posteriors", self._earlier),
             _beliefs={count: known for count, known in self._beliefs.items() if count <= len(observations)},
         )
         return study

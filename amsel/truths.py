@@ -25,7 +25,7 @@ FUNCTIONS: dict[str, Callable[[Array], Array]] = {
 }
 
 # Streams of random numbers under one seed. Strategies use 0 and 1.
-_DRAW, _NOISE = 2, 3
+_DRAW, _NOISE, CANDIDATES, HELD_OUT = 2, 3, 4, 5
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def draw(model: Model, anchors: Array, seed: int, given: Sequence[Observation] =
     covariance = Covariance(model.covariance(), model.features, anchors)
     factor = _factor(model, anchors.tobytes(), anchors.shape[1])
     weights = solve_triangular(factor, rng.standard_normal(len(anchors)), lower=True, trans="T")
-    if given:
+    if given and model.noise:
         # Matheron's rule: add the regression of what the unconditioned draw gets wrong.
         x, y = np.array([seen.x for seen in given]), np.array([seen.y for seen in given])
         miss = y - covariance.between(x, anchors) @ weights - model.noise * rng.standard_normal(len(y))

@@ -4,11 +4,21 @@ import streamlit as st
 
 from amsel import narration
 from amsel.run import rehearse
-from amsel.ui import belief_figures, curve_figures, step_settings, stepping, text, widgets
-from amsel.ui.chart import chart
+from amsel.ui import belief_figures, curve_figures, map_figures, step_settings, stepping, text, widgets
+from amsel.ui.chart import Click, chart
 from amsel.ui.step_settings import STORE
 
 HEIGHT = 500
+
+
+def clicked(click: Click) -> None:
+    if STORE.value.problem.inputs == 1:
+        stepping.advance(STORE, lambda shown: shown.click((click.x,)))
+    else:
+        stepping.advance(
+            STORE, lambda shown: shown.click((click.x, click.y), map_figures.columns(shown, click.panel))
+        )
+
 
 with st.sidebar:
     step_settings.sidebar()
@@ -41,17 +51,19 @@ with st.container(key="story"):
 
 left, right = st.columns([2.05, 1], gap="small")
 with left:
-    chart(
-        curve_figures.curves(run, rivals),
-        "curves",
-        "The hypotheses, the observations and the objectives over x",
-        HEIGHT,
-        lambda click: stepping.advance(STORE, lambda shown: shown.click((click.x,))),
-    )
+    if run.problem.inputs == 1:
+        label = "The hypotheses, the observations and the objectives over x"
+        chart(curve_figures.curves(run, rivals), "curves", label, HEIGHT, clicked)
+    else:
+        chart(map_figures.views(run), "maps", "Maps of the predictions and the objectives", HEIGHT, clicked)
 with right:
-    top = belief_figures.bars_height(len(run.problem.models))
+    room = HEIGHT - (top := belief_figures.bars_height(len(run.problem.models))) - 9
     chart(belief_figures.probabilities(run), "belief", "The probability of each hypothesis", top)
-    chart(belief_figures.traces(run, rivals), "trace", "Entropy and p(true) by query", HEIGHT - top - 9)
+    if run.problem.inputs > 1:
+        matter = belief_figures.inputs(run.problem.x_names, run.study.input_probabilities)
+        chart(matter, "inputs", "The probability that each input matters", 84)
+        room -= 93
+    chart(belief_figures.traces(run, rivals), "trace", "Entropy and p(true) by query", max(room, 160))
 
 if run.preset == "misleading-start":
     widgets.toggle(

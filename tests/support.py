@@ -1,5 +1,6 @@
 """Paths, fixtures' data and slow, literal integrals that the tests compare against."""
 
+import io
 import json
 from pathlib import Path
 
@@ -62,3 +63,14 @@ def expectations(before, likelihood, marginal, dy):
         "entropy_equal": entropy_before[0] - plain @ entropy_after,
         "maxce_equal": plain @ backward,
     }
+
+
+def made_up_slices(rows):
+    """A CSV in the layout of UCI's CT slices, and at 53,500 rows of about its size."""
+    rng, text = np.random.default_rng(0), io.BytesIO()
+    height = rng.random((rows, 1))
+    values = np.sin(9 * height * rng.random(384) + rng.random(384)) * (rng.random((rows, 384)) < 0.2)
+    table = np.c_[np.arange(rows) * min(97, rows // 5) // rows, np.abs(values).round(6), 100 * height]
+    header = ",".join(["patientId", *(f"value{i}" for i in range(384)), "reference"])
+    np.savetxt(text, table, "%g", ",", header=header, comments="")
+    return text.getvalue()

@@ -58,7 +58,7 @@ def bars(
 
 
 def bars_height(count: int) -> int:
-    return 46 + count * (42 if count < 5 else 30)
+    return 46 + count * (42 if count < 3 else 32 if count < 5 else 27)
 
 
 def pens(run: Run) -> list[Pen]:
@@ -67,6 +67,28 @@ def pens(run: Run) -> list[Pen]:
 
 def probabilities(run: Run) -> Figure:
     return bars(run.problem.names, run.study.probabilities, pens(run), "probability of each hypothesis")
+
+
+def inputs(names: Sequence[str], probabilities: Array) -> Figure:
+    """Upright, so that it fits in a strip."""
+    labels = [
+        f"{text.plot(name, 16)}<br><b>{text.plot(percent(p))}</b>"
+        for name, p in zip(names, probabilities, strict=True)
+    ]
+    bar = {"type": "bar", "x": np.arange(len(names)), "width": 0.5, "hoverinfo": "skip"}
+    return style.figure(
+        [
+            bar | {"y": np.ones(len(names)), "marker": {"color": style.FAINT}},
+            bar | {"y": probabilities, "marker": {"color": "black"}, "name": "inputs"},
+        ],
+        xaxis=style.axis("", tickvals=bar["x"], ticktext=labels, fixedrange=True),
+        yaxis=style.axis(
+            "p(input<br>matters)", range=[0, 1], tickvals=[0, 1], tickformat=".0%", fixedrange=True
+        ),
+        barmode="overlay",
+        showlegend=False,
+        margin={"l": 72, "r": 14, "t": 10, "b": 36},
+    )
 
 
 def traces(run: Run, rivals: Mapping[str, Run] | None = None) -> Figure:

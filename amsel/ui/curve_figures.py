@@ -1,6 +1,10 @@
-"""A run with one input: the hypotheses, and under them the objectives on the same x axis."""
+"""A run along one axis: the hypotheses, and under them the objectives.
+
+A table with several inputs is drawn as dots along their first principal component.
+"""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -25,11 +29,14 @@ def objectives(run: Run) -> list[str]:
 def curves(run: Run, rivals: Mapping[str, Run] | None = None) -> Figure:
     """`rivals` are runs by other strategies, whose queries are marked under their objectives."""
     problem, study = run.problem, run.study
-    grid = np.linspace(0, 1, 201)[:, None] if problem.pool else None
-    x = problem.shown_x(study.candidates if grid is None else grid)[:, 0]
+    x, grid = _axis(run)
+    scattered = len(problem.x_names) > 1
     traces = [*_hypotheses(run, x, grid), *_truth(run, x), _observations(run)]
-    x_name, y_name = (problem.pool.x_names[0], problem.pool.y_name) if problem.pool else ("x", "y")
-    steady = {"include": problem.shown_y(np.array([-2.2, 2.2]))}
+    x_name = (
+        f"first principal component of {len(problem.x_names)} inputs" if scattered else problem.x_names[0]
+    )
+    y_name = problem.pool.y_name if problem.pool else "p(class 1)" if problem.labels else "y"
+    steady = {"include": problem.shown_y(np.array([-0.05, 1.12] if problem.labels else [-2.2, 2.2]))}
     axes, shapes, notes = [style.axis(text.plot(y_name, 34), autorangeoptions=steady)], [], []
     for index, name in enumerate(objectives(run), 1):
         strategy, pen, where = STRATEGIES[name], style.STRATEGIES[name], style.panel(index)
@@ -42,10 +49,11 @@ def curves(run: Run, rivals: Mapping[str, Run] | None = None) -> Figure:
             traces.append(_random_scores(run) | where)
         else:
             scores = study.scores(name, run.alpha, at=grid)
-            traces.append(style.line(x, scores, strategy.title, pen, showlegend=False, **where))
+            draw = _specks if scattered else style.line
+            traces.append(draw(x, scores, strategy.title, pen, showlegend=False, **where))
         label = f"<b>{strategy.title}</b>"
         if study.available.any():
-            at = problem.shown_x(study.ask(name, run.alpha).x)[0]
+            at = _positions(run)[study.ask(name, run.alpha).index]
             shapes.append(style.upright(at, index, pen))
             label += f" · {'best unrevealed row:' if problem.pool else 'next'} x = {at:.6g}"
             if name == run.strategy:
@@ -68,13 +76,40 @@ def curves(run: Run, rivals: Mapping[str, Run] | None = None) -> Figure:
             )
         )
     margin = 0.012 * np.ptp(x)
-    x_axis = style.axis(text.plot(x_name), range=[x[0] - margin, x[-1] + margin])
+    x_axis = style.axis(
+        text.plot(x_name), range=[_positions(run).min() - margin, _positions(run).max() + margin]
+    )
     layout = style.stacked(x_axis, axes, [3.5] + [1] * (len(axes) - 1), 0.055)
     return style.figure(traces, f"{run.preset} {x_name} {y_name}", **layout, shapes=shapes, annotations=notes)
 
 
+def _axis(run: Run) -> tuple[Array, Array | None]:
+    """Where to draw, and the points to predict at there (None: the candidates)."""
+    problem = run.problem
+    if not problem.pool:
+        return _positions(run), None
+    if len(problem.x_names) == 1:
+        grid = np.linspace(0, 1, 201)[:, None]
+        return problem.shown_x(grid)[:, 0], grid
+    rows = slice(None, None, len(problem.pool.y) // 500 + 1)
+    return _positions(run)[rows], run.study.candidates[rows]
+
+
+def _positions(run: Run) -> Array:
+    """Of the candidates."""
+    return run.problem.pool.position if run.problem.pool else run.study.candidates[:, 0]
+
+
+def _specks(x: Array, y: Array, name: str, pen: style.Pen, **more: Any) -> Trace:
+    return style.dots(x, y, name, pen, 4, 0.8, **more)
+
+
 def _hypotheses(run: Run, x: Array, grid: Array | None) -> list[Trace]:
     problem, forecast = run.problem, run.study.predict(grid)
+    if problem.labels or len(problem.x_names) > 1:
+        draw = style.line if problem.labels else _specks
+        each = zip(problem.models, belief_figures.pens(run), problem.shown_y(forecast.expected), strict=True)
+        return [draw(x, expected, model.letter, pen) for model, pen, expected in each]
     bands, means = [], []
     for model, pen, mean, sd in zip(
         problem.models, belief_figures.pens(run), forecast.mean, forecast.sd, strict=True
@@ -95,14 +130,16 @@ def _truth(run: Run, x: Array) -> list[Trace]:
     if not pool:
         return [style.line(x, run.problem.true_values, "truth", style.TRUTH, 2)]
     rows = _some(np.flatnonzero(run.study.available))
-    return [style.dots(pool.x[rows, 0], pool.y[rows], "unrevealed rows", style.Pen(style.GREY), 5, 0.45)]
+    return [style.dots(pool.position[rows], pool.y[rows], "unrevealed rows", style.Pen(style.GREY), 5, 0.45)]
 
 
 def _observations(run: Run) -> Trace:
     problem, study = run.problem, run.study
     count = len(study.observations)
     return style.dots(
-        problem.shown_x(study.x)[:, 0],
+        problem.pool.position[[seen.index or 0 for seen in study.observations]]
+        if problem.pool
+        else study.x[:, 0],
         problem.shown_y(study.y),
         "observations",
         style.INK,
@@ -118,10 +155,8 @@ def _observations(run: Run) -> Trace:
 
 def _random_scores(run: Run) -> Trace:
     rows = _some(np.flatnonzero(run.study.available))
-    x = run.problem.shown_x(run.study.candidates[rows])[:, 0]
-    return style.dots(
-        x, run.study.scores("random")[rows], "Random", style.STRATEGIES["random"], 4, 0.8, showlegend=False
-    )
+    scores = run.study.scores("random")[rows]
+    return _specks(_positions(run)[rows], scores, "Random", style.STRATEGIES["random"], showlegend=False)
 
 
 def _some(rows: np.ndarray) -> np.ndarray:

@@ -2,6 +2,8 @@
 
 import ipaddress
 import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib.resources import files
 from urllib.parse import urlsplit
 
@@ -12,6 +14,8 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
+
+from amsel import batch
 
 PLOTLY_JS = str(files("plotly") / "package_data" / "plotly.min.js")
 
@@ -63,6 +67,12 @@ class _Doorkeeper:
 
 async def _plotly(_: Request) -> FileResponse:
     return FileResponse(PLOTLY_JS, media_type="text/javascript")
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    yield
+    batch.CLOSING.set()
 
 
 ROUTES = [Route("/amsel/plotly.min.js", _plotly)]

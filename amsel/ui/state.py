@@ -1,8 +1,8 @@
 """A page's state: one frozen value, kept in the visitor's session and mirrored in the link."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
@@ -66,6 +66,10 @@ class Store(Generic[T]):
         _links()[self.name] = documents.pack(self.name, value) if _linkable(value) else _IN_A_FILE
         _publish()
         return True
+
+    def setter(self, name: str) -> Callable[[Any], object]:
+        """For a control that sets one field."""
+        return lambda new: self.change(lambda value: replace(value, **{name: new}))  # type: ignore[type-var]
 
     def bring_back(self) -> None:
         slot = self.slot

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from amsel import pools
+from amsel import edits, pools
 from amsel.kernels import KERNELS
 from amsel.models import LETTERS, PARAMETERS, Model
 from amsel.presets import PRESETS
@@ -42,7 +42,7 @@ def sidebar() -> None:
         "α of Mix: predict ↔ identify",
         (0.0, 1.0, 0.05),
         run.alpha,
-        lambda alpha: set_option(strategy="mix", alpha=round(alpha, 2)),
+        lambda alpha: set_option(strategy="mix", alpha=alpha),
         "alpha",
         help="The weight of MaxCE against uncertainty. Moving it selects the Mix strategy.",
     )
@@ -82,20 +82,22 @@ def _hypotheses(run: Run) -> None:
     assert slot is not None
 
     def edit(changes: dict[str, Any]) -> None:
-        _rethink(lambda p: p.with_model(replace(next(m for m in p.models if m.slot == slot), **changes)))
+        _rethink(
+            lambda p: edits.with_model(p, replace(next(m for m in p.models if m.slot == slot), **changes))
+        )
 
     def add() -> None:
-        _rethink(Problem.with_another_model)
+        _rethink(edits.with_another_model)
         st.session_state["editing"] = max(
             {m.slot for m in STORE.value.problem.models} - set(models), default=slot
         )
 
-    _model_fields(models[slot], (*models[slot].parameters, "prior"), edit, f"model-{slot}")
+    _model_fields(run.problem, models[slot], (*models[slot].parameters, "prior"), edit, f"model-{slot}")
     with st.container(horizontal=True):
         st.button("Add", on_click=add, disabled=len(models) == len(LETTERS), help="Up to 8 hypotheses.")
         st.button(
             f"Remove {LETTERS[slot]}",
-            on_click=lambda: _rethink(lambda p: p.without_model(slot)),
+            on_click=lambda: _rethink(lambda p: edits.without_model(p, slot)),
             disabled=len(models) == 2,
             help="At least 2 stay.",
         )
@@ -104,13 +106,22 @@ def _hypotheses(run: Run) -> None:
 
 
 def _model_fields(
-    model: Model, names: tuple[str, ...], edit: Callable[[dict[str, Any]], None], key: str
+    problem: Problem, model: Model, names: tuple[str, ...], edit: Callable[[dict[str, Any]], None], key: str
 ) -> None:
     def setter(name: str) -> widgets.Changed:
         return lambda value: edit({name: value})
 
     kernels = {name: entry.title for name, entry in KERNELS.items()}
     widgets.choice("Kernel", kernels, model.kernel, setter("kernel"), f"{key}-kernel")
+    if problem.inputs > 1:
+        inputs = dict(enumerate(problem.x_names))
+        widgets.several(
+            "Inputs",
+            inputs,
+            model.features or inputs,
+            lambda picked: edit({"features": tuple(sorted(picked))}),
+            f"{key}-inputs",
+        )
     for name in names:
         widgets.parameter(PARAMETERS[name], getattr(model, name), setter(name), f"{key}-{name}")
 
@@ -124,10 +135,10 @@ def _truth(run: Run) -> None:
     if truth is None:
         st.caption("The table is the truth. The seed only breaks ties and drives the random strategy.")
     else:
-        options = problem.possible_truths()
+        options = edits.possible_truths(problem)
         titles = {name: title for name, (title, _) in options.items()}
         widgets.choice(
-            "The truth is", titles, problem.truth_kind(), lambda name: become(options[name][1]), "truth"
+            "The truth is", titles, edits.truth_kind(problem), lambda name: become(options[name][1]), "truth"
         )
         if truth.function:
             widgets.parameter(
@@ -136,9 +147,10 @@ def _truth(run: Run) -> None:
                 lambda noise: become(replace(truth, noise=noise)),
                 "truth-noise",
             )
-        elif problem.truth_kind() == "other":
+        elif edits.truth_kind(problem) == "other":
             model = truth.models[0]
             _model_fields(
+                problem,
                 model,
                 model.parameters,
                 lambda changes: become(Truth((replace(model, **changes),))),
@@ -149,7 +161,9 @@ def _truth(run: Run) -> None:
 
 def _typed_query(run: Run) -> None:
     pool = run.problem.pool
-    names = pool.x_names if pool else ("x",)
+    names = run.problem.x_names
+    by_row = pool is not None and len(names) > 1
+    names = ("Row",) if by_row else names
 
     def submit() -> None:
         x, y = (
@@ -157,7 +171,9 @@ def _typed_query(run: Run) -> None:
             st.session_state.get("typed-y"),
         )
         if None in x:
-            STORE.slot.error = "Type a value for x first."
+            STORE.slot.error = f"Type a value for {names[x.index(None)]} first."
+        elif by_row:
+            stepping.advance(STORE, lambda r: r.reveal(x[0]))
         else:
             stepping.advance(STORE, lambda r: r.query(x, None if pool else y))
 
@@ -222,4 +238,9 @@ def _own_table(run: Run) -> None:
 def _files(run: Run) -> None:
     if run.linkable:
         st.caption("The link in the address bar holds this study. Copy it to share it.")
-    widgets.study_file(STORE)
+    if run.savable:
+        widgets.study_file(STORE)
+    else:
+        st.caption(
+            "This table is too large for a study file. The same comparison and seed give this run again."
+        )

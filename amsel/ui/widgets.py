@@ -3,7 +3,7 @@
 The state is the only truth: when it changes by other means, such as Undo or a link, they follow.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
@@ -45,7 +45,8 @@ def several(
 def slider(
     label: str, limits: tuple[Any, Any, Any], value: Any, changed: Changed, key: str, **more: Any
 ) -> None:
-    st.slider(label, limits[0], limits[1], step=limits[2], **_bound(key, value, changed), **more)
+    bound = _bound(key, value, lambda new: changed(round(new, 6)))
+    st.slider(label, limits[0], limits[1], step=limits[2], **bound, **more)
 
 
 def number(
@@ -105,3 +106,10 @@ def notes(lines: list[str] | tuple[str, ...], most: int = 12) -> None:
     shown = [*lines[:most], f"… and {len(lines) - most:,} more"] if len(lines) > most else lines
     if shown:
         st.caption("\n".join(f"- {text.markdown(line)}" for line in shown))
+
+
+def table(rows: Sequence[Mapping[str, str]]) -> None:
+    """A small table of texts, which may be users'."""
+    if rows:
+        escaped = [{text.markdown(name): text.markdown(cell) for name, cell in row.items()} for row in rows]
+        st.table(escaped, hide_index=True, border="horizontal")

@@ -1,10 +1,12 @@
 """Benchmarks print ratios to a baseline measured in the same run. They assert nothing."""
 
+import contextlib
 import itertools
 import time
 import tracemalloc
 
 import numpy as np
+import psutil
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF
 
@@ -39,3 +41,11 @@ def report(what, ours, baseline, limit):
     print(
         f"{what}: {1e3 * ours:.4g} ms, baseline {1e3 * baseline:.4g} ms, ratio {ours / baseline:.3g} ({limit})"
     )
+
+
+def resident_megabytes(pid):
+    """Of a process and its children."""
+    with contextlib.suppress(psutil.Error):
+        process = psutil.Process(pid)
+        return sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]) / 1e6
+    return 0

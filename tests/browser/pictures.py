@@ -1,5 +1,9 @@
 """Remake the pictures in docs/pictures from the running app."""
 
+import sys
+
+from amsel import documents
+from amsel.experiments import Comparison
 from tests.browser.driver import Visitor, chromium, serving
 from tests.support import ROOT
 
@@ -11,8 +15,31 @@ def save(visitor, name, **options):
     visitor.page.screenshot(path=PICTURES / f"{name}.png", **options)
 
 
+def step(browser, url):
+    v = Visitor(browser, url)
+    v.press("Step")
+    save(v, "step")
+
+
+def replication(browser, url):
+    """The full-size experiments, which take several minutes. Their tables are printed."""
+    for name in ("misleading-start", "regression", "classification"):
+        comparison = Comparison(equal_weights=True).on(name)
+        v = Visitor(browser, f"{url}/compare?compare={documents.pack('compare', comparison)}", width=1600)
+        v.button("Run").click()
+        v.page.get_by_text("Finished").wait_for(timeout=1_800_000)
+        v.settle()
+        v.page.mouse.move(0, 0)
+        v.chart("means").screenshot(path=PICTURES / f"{name}.png")
+        for tab in ("Summary", "The paper's claims"):
+            v.click(tab)
+            print(
+                *(" ".join(row.split()) for row in v.page.locator("tr:visible").all_inner_texts()), sep="\n"
+            )
+        v.context.close()
+
+
 if __name__ == "__main__":
     with serving() as server, chromium() as browser:
-        v = Visitor(browser, server.url)
-        v.press("Step")
-        save(v, "step")
+        for part in sys.argv[1:] or ["step"]:
+            globals()[part](browser, server.url)

@@ -3,6 +3,7 @@ from dataclasses import replace
 import plotly.graph_objects as go
 import pytest
 
+from amsel import edits
 from amsel.presets import PRESETS
 from amsel.run import Run
 from amsel.strategies import STRATEGIES
@@ -97,7 +98,9 @@ def test_figures_are_valid_plotly_and_mark_each_next_query(strategy):
 
 def test_p_true_shows_only_while_a_hypothesis_matches_the_truth():
     shown = Run.of()
-    edited = replace(shown, problem=shown.problem.with_model(replace(shown.problem.models[1], noise=0.1)))
+    edited = replace(
+        shown, problem=edits.with_model(shown.problem, replace(shown.problem.models[1], noise=0.1))
+    )
     assert [len(go.Figure(belief_figures.traces(each)).data) for each in (shown, edited)] == [2, 1]
 
 

@@ -1,0 +1,1 @@
+"""The subcommands of `amsel`. Each module has `add(subparsers)`."""

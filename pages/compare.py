@@ -1,0 +1,86 @@
+"""Compare strategies over many paired runs."""
+
+import streamlit as st
+
+from amsel import claims, compare
+from amsel.batch import Job
+from amsel.compare import Finished
+from amsel.experiments import EXPERIMENTS, Comparison
+from amsel.narration import chooser
+from amsel.ui import compare_figures, compare_settings, many_runs, step_settings, widgets
+from amsel.ui.chart import chart
+from amsel.ui.compare_settings import STORE, Settings
+
+
+def results(job: Job | None, settings: Settings) -> None:
+    comparison = settings[0]
+    setup = job.plan.setup if job else comparison.setup(*settings[1:])
+    finished = job.plan.finished(job.results) if job else {}
+    shown = {method: finished[method] for method in comparison.shown if method in finished}
+    chart(compare_figures.by_query(setup, shown), "means", "Each strategy's mean results by query", 330)
+    if not job or not shown:
+        return
+    st.caption(
+        f"{EXPERIMENTS[comparison.experiment].title}. Lines are means over runs; bands and ± are 95% intervals "
+        f"of the mean. {claims.caveat(comparison, setup)}"
+    )
+    summary, verdicts, sweep, single = st.tabs(["Summary", "The paper's claims", "α sweep", "Open one run"])
+    with summary:
+        widgets.table(compare.table(setup, shown))
+        if compare.knows_truth(shown):
+            st.caption(f"A run that never gets there counts as {setup.queries + 1} queries.")
+        st.download_button(
+            "Download CSV",
+            lambda: compare.to_csv(setup, finished, comparison.alpha),
+            f"amsel-{comparison.experiment}.csv",
+            "text/csv",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+    with verdicts:
+        rows = claims.table(comparison, setup, finished)
+        st.caption(
+            "Each metric is the mean over all queries. A tie needs the interval within ±10% of the rival's "
+            "mean. Any other interval that spans zero is undecided, as are fewer than 20 runs."
+        )
+        widgets.table([row for row in rows if row["Section"] == claims.SECTIONS.get(comparison.experiment)])
+        with st.expander("Claims about other experiments"):
+            widgets.table(
+                [row for row in rows if row["Section"] != claims.SECTIONS.get(comparison.experiment)]
+            )
+    with sweep:
+        if swept := {method: finished[method] for method in comparison.swept if method in finished}:
+            chart(compare_figures.sweep(setup, swept), "trade", "Identification against prediction by α", 340)
+            st.caption(
+                "Means over all queries, with 95% intervals. α = 0 is uncertainty sampling and α = 1 is MaxCE."
+            )
+        else:
+            st.markdown("Switch on *Add the α sweep* in the sidebar to run Mix at five values of α.")
+    with single:
+        open_one(job, comparison, shown)
+
+
+def open_one(job: Job, comparison: Comparison, shown: Finished) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        method = st.selectbox("Strategy", list(shown), format_func=chooser, key="open-method", width=220)
+        number = st.number_input("Run number", 1, comparison.runs, key="open-run", width=140)
+        ready = number <= len(shown[method])
+        if st.button("Open in Step through", disabled=not ready):
+            outcome = shown[method][number - 1]
+            step_settings.STORE.change(
+                lambda _: compare.reopen(job.plan, method, number - 1, outcome), loses=True
+            )
+            st.switch_page("pages/step.py")
+    if not ready:
+        st.caption(f"Only {len(shown[method])} runs are finished.")
+
+
+with st.sidebar:
+    compare_settings.sidebar()
+
+st.markdown(
+    "**One run proves nothing.** Press Run: in each run every strategy meets the same truth, first query and "
+    "noise. Look at who finds the model soonest, who predicts best, and which of the paper's claims hold."
+)
+STORE.show_error()
+many_runs.panel("compare", compare_settings.plan, compare_settings.settings(), results)
