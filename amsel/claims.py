@@ -10,6 +10,10 @@ from amsel.summaries import Estimate, estimate, stack
 
 FEWEST_RUNS = 20
 TIE = 0.1  # of the rival's mean
+RULE = (
+    f"Each metric is the mean over all queries. Under {FEWEST_RUNS} runs, every claim is undecided. A tie needs the "
+    f"interval within ±{TIE:.0%} of the rival's mean; any other interval that spans zero is undecided."
+)
 NOT_TESTABLE = "not testable with this data"
 SECTIONS = {"misleading-start": "§3.3", "regression": "§4.3", "classification": "§4.3", "ct-slices": "§4.4"}
 METRICS = {"entropy": "model entropy", "p_true": "p(true)", "mse": "MSE", "accuracy": "accuracy"}
@@ -82,21 +86,23 @@ def _row(claim: Claim, comparison: Comparison, setup: Setup, finished: Finished)
         finished.get(strategies.label(name, comparison.alpha), []) for name in (claim.strategy, claim.rival)
     )
     runs = min(len(ours), len(theirs)) * on_topic
+    sign = claim.sign if metric in ("p_true", "accuracy") else -claim.sign
     row = {
         "Section": claim.section,
         "Claim": claim.words,
         "Pair": f"{STRATEGIES[claim.strategy].title} − {STRATEGIES[claim.rival].title}",
         "Metric": METRICS[metric],
+        "Claimed": ("≈ 0", "> 0", "< 0")[sign],
         "Difference": "",
         "95% interval": "",
         "Verdict": "undecided",
     }
     if runs:
         own, rival = (stack(each[:runs], metric).mean(axis=1) for each in (ours, theirs))
-        difference, better = estimate(own - rival), 1 if metric in ("p_true", "accuracy") else -1
+        difference = estimate(own - rival)
         row["Difference"] = f"{difference.mean:+.3g}"
         row["95% interval"] = f"{difference.low:+.3g} to {difference.high:+.3g}" * (runs > 1)
-        row["Verdict"] = verdict(difference, rival.mean(), claim.sign * better)
+        row["Verdict"] = verdict(difference, rival.mean(), sign)
     if not on_topic or (claim.section == "§4.4" and not ct.is_whole(setup.problem.pool)):
         row["Verdict"] = NOT_TESTABLE
     return row

@@ -74,8 +74,10 @@ def table(setup: Setup, finished: Finished) -> list[dict[str, str]]:
         row = {"Strategy": chooser(method), "Runs": str(len(runs))}
         if knows_truth(finished):
             needed = steps_until(stack(runs, "p_true") > belief.CONFIDENT)
-            row["Queries until p(true) > 0.95"] = str(estimate(needed))
-            row["Never there"] = f"{np.mean(needed > setup.queries):.0%}"
+            row["Queries until p(true) > 0.95"] = (
+                f"> {setup.queries}" if needed.min() > setup.queries else str(estimate(needed))
+            )
+            row["Runs that never pass"] = f"{np.mean(needed > setup.queries):.0%}"
             row["Ends confidently wrong"] = f"{stack(runs, 'wrong')[:, -1].mean():.0%}"
         row["Final entropy (nats)"] = str(estimate(stack(runs, "entropy")[:, -1]))
         name = "Final accuracy" if setup.problem.labels else "Final MSE"

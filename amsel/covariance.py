@@ -1,11 +1,11 @@
 """A kernel on some of the inputs, which remembers its covariances with the candidates."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
 import numpy as np
 from sklearn.gaussian_process.kernels import Kernel
 
+from amsel.caching import cached
 from amsel.checks import Array
 
 BLOCK = 2048  # points handled at once, which bounds temporary arrays
@@ -48,7 +48,7 @@ class Covariance:
         first, second = (np.concatenate(part) for part in zip(*parts, strict=True))
         return first, second
 
-    @cached_property
+    @cached
     def _diagonal(self) -> Array:
         return self.diagonal(self.candidates[:])
 

@@ -12,13 +12,13 @@ _SPARE_SCALES = (0.2, 0.8, 0.05, 0.3, 0.15, 0.6, 1.5, 0.1, 0.4)
 def possible_truths(problem: Problem) -> dict[str, tuple[str, Truth]]:
     """Id → title and truth, for each that the user may choose."""
     models = problem.models
-    options = {m.letter: (f"a draw from hypothesis {m.letter}", Truth((m,))) for m in models}
-    options["any"] = "a draw from any hypothesis", Truth(models)
+    options = {m.letter: (f"a draw from {m.letter}", Truth((m,))) for m in models}
+    options["any"] = "any hypothesis, by lot", Truth(models)
     features = tuple(range(problem.inputs)) if problem.inputs > 1 else None
     like = replace(models[0], kernel="matern-32", features=features)
     others = (replace(like, length_scale=scale / 100) for scale in range(15, 30))
     other = next(model for model in others if not any(map(model.same_process, models)))
-    options["other"] = "a draw from another kernel", Truth((other,))
+    options["other"] = "from another kernel", Truth((other,))
     return options | {name: (f"the function “{name}”", Truth(function=name)) for name in FUNCTIONS}
 
 

@@ -29,7 +29,8 @@ def last_query(run: Run) -> str:
     if not run.count:
         top = study.probabilities.max()
         if np.ptp(study.probabilities) < 1e-9:
-            return f"No query yet: each hypothesis has {percent(top)}."
+            tie = ", and all queries tie" * bool(np.ptp(study.scores("box-hill")[study.available]) < 1e-12)
+            return f"No query yet: each hypothesis has {percent(top)}{tie}."
         return (
             f"No query yet: {problem.models[study.probabilities.argmax()].letter} leads with {percent(top)}."
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 from scipy.spatial.distance import pdist
@@ -10,12 +10,13 @@ from sklearn.datasets import load_diabetes
 from sklearn.decomposition import PCA
 
 from amsel import checks
+from amsel.caching import FieldsOnly, cached
 from amsel.checks import Array, Indices
 from amsel.tables import Table
 
 
 @dataclass(frozen=True, eq=False)
-class Pool:
+class Pool(FieldsOnly):
     """`x` (N, D) and `y` (N,) are in the user's units. Hypotheses see them scaled.
 
     Rows with the same number in `groups`, such as one patient's, are held out together.
@@ -39,7 +40,7 @@ class Pool:
         checks.within(np.abs(self.y).max(), "The largest y", 0, checks.LARGEST)
         checks.within(max(self.x.max(), -self.x.min()), "The largest x", 0, checks.LARGEST)
 
-    @cached_property
+    @cached
     def x_scale(self) -> tuple[Array, Array]:
         """The offset and span that take each input to 0–1."""
         span = np.ptp(self.x, axis=0)
@@ -51,7 +52,7 @@ class Pool:
         scaled.flags.writeable = False  # so that a study need not copy it
         return scaled
 
-    @cached_property
+    @cached
     def position(self) -> Array:
         """Where each row is drawn: at its only input, or on the first principal component of several."""
         if self.x.shape[1] == 1:
@@ -63,7 +64,7 @@ class Pool:
             - (self.x_scale[0] / self.x_scale[1] + components.mean_) @ direction
         )
 
-    @cached_property
+    @cached
     def typical_distance(self) -> float:
         """The median distance between distinct scaled inputs."""
         distances = pdist(self._sample)

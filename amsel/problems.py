@@ -1,12 +1,12 @@
 """A problem: rival models, and a world that answers queries."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtr
 
 from amsel import checks, truths
+from amsel.caching import FieldsOnly, cached
 from amsel.checks import Array, Indices
 from amsel.models import INPUTS, LETTERS, Model
 from amsel.observation import Observation, Query
@@ -20,7 +20,7 @@ GRID = {1: 201, 2: 21}  # candidates along each input
 
 
 @dataclass(frozen=True)
-class Problem:
+class Problem(FieldsOnly):
     """The world is one of: a simulated `truth` on the unit cube, a built-in `dataset`, or an `upload`.
 
     `start` holds observations that every truth is conditioned on. `seed` keys the truth's draw, the noise
@@ -64,13 +64,13 @@ class Problem:
     def x_names(self) -> tuple[str, ...]:
         return self.pool.x_names if self.pool else INPUTS[: self.inputs] if self.inputs > 1 else ("x",)
 
-    @cached_property
+    @cached
     def held_out(self) -> Indices:
         if not self.pool or not self.hold_out:
             return np.arange(0)
         return self.pool.held_out(np.random.default_rng([self.seed, 0, truths.HELD_OUT]))
 
-    @cached_property
+    @cached
     def y_scale(self) -> tuple[float, float]:
         """The offset and unit of the study's y. In a table: the mean and sd of the rows not held out."""
         if not self.pool:
@@ -82,11 +82,11 @@ class Problem:
     def pool(self) -> Pool | None:
         return DATASETS[self.dataset]() if self.dataset else self.upload
 
-    @cached_property
+    @cached
     def names(self) -> list[str]:
         return [f"{model.letter}: {model.describe(self.models)}" for model in self.models]
 
-    @cached_property
+    @cached
     def study(self) -> Study:
         """The study before any query."""
         hypotheses = [model.hypothesis(name) for model, name in zip(self.models, self.names, strict=True)]
@@ -100,18 +100,18 @@ class Problem:
             study = self.measure(study, np.array(seen.x), seen.by)
         return study
 
-    @cached_property
+    @cached
     def _points(self) -> Array:
         if self.inputs in GRID:
             return lattice(GRID[self.inputs], self.inputs)
         rng = np.random.default_rng([self.seed, 0, truths.CANDIDATES])
         return rng.random((self.candidates, self.inputs)).round(DECIMALS)
 
-    @cached_property
+    @cached
     def true_model(self) -> Model | None:
         return self.truth.model(self.seed) if self.truth else None
 
-    @cached_property
+    @cached
     def function(self) -> truths.Function:
         """The noise-free truth of a simulated problem."""
         if self.true_model:
@@ -121,7 +121,7 @@ class Problem:
             raise ValueError("A table has no noise-free function. Use its rows.")
         return truths.named(self.truth.function)
 
-    @cached_property
+    @cached
     def true_values(self) -> Array:
         """The expected y at each candidate, in the study's units. For labels, the probability of class 1."""
         if self.pool:
@@ -144,7 +144,7 @@ class Problem:
         rows = self.held_out if self.hold_out and self.pool else slice(None)
         return float(np.mean((predicted - true)[rows] ** 2)) * self.y_scale[1] ** 2
 
-    @cached_property
+    @cached
     def matches(self) -> list[bool]:
         """For each hypothesis, whether it is the process that the truth was drawn from."""
         return [bool(self.true_model and model.same_process(self.true_model)) for model in self.models]

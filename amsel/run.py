@@ -1,12 +1,13 @@
 """A run: a problem, a strategy and the queries so far. It is what a link or a study file stores."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from amsel import checks, strategies
+from amsel.caching import cached
 from amsel.observation import Observation, Query
 from amsel.pools import Pool
 from amsel.presets import PRESETS, TABLE_MODELS
@@ -41,7 +42,7 @@ class Run:
     def of(cls, preset: str = "misleading-start") -> "Run":
         return cls(replace(PRESETS[preset].problem), preset)
 
-    @cached_property
+    @cached
     def study(self) -> Study:
         problem, observations = self.problem, list(self.queries)
         if problem.pool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from amsel import belief, checks, saving, strategies
 from amsel.belief import Forecast
+from amsel.caching import cached
 from amsel.checks import Array
 from amsel.hypothesis import Hypothesis, Learner, Posterior
 from amsel.observation import Observation, Query
@@ -175,16 +175,16 @@ class Study:
                 self._beliefs[count] = self.head(count).log_probabilities
         return np.array([self._beliefs[count] for count in counts])
 
-    @cached_property
+    @cached
     def x(self) -> Array:
         """The observed points, shape (n, D)."""
         return np.array([seen.x for seen in self.observations]).reshape(-1, self.candidates.shape[1])
 
-    @cached_property
+    @cached
     def y(self) -> Array:
         return np.array([seen.y for seen in self.observations], dtype=float)
 
-    @cached_property
+    @cached
     def available(self) -> NDArray[np.bool_]:
         """Which candidates may still be asked for, shape (N,)."""
         available = np.ones(len(self.candidates), dtype=bool)
@@ -192,7 +192,7 @@ class Study:
         available[list(self.skipped)] = False
         return available
 
-    @cached_property
+    @cached
     def posteriors(self) -> tuple[Posterior, ...]:
         return tuple(learn(self.x, self.y) for learn in self._learners)
 
@@ -219,7 +219,7 @@ class Study:
             f"{len(self.observations)} observations)"
         )
 
-    @cached_property
+    @cached
     def _forecast(self) -> Forecast:
         return belief.forecast(self.log_probabilities, self.posteriors, self.candidates, self.labels)
 

@@ -27,7 +27,11 @@ class Estimate:
         return self.mean + self.margin
 
     def __str__(self) -> str:
-        return f"{self.mean:.3g}" + f" ± {self.margin:.2g}" * (self.runs > 1)
+        return _short(self.mean, 3) + f" ± {_short(self.margin, 2)}" * (self.runs > 1)
+
+
+def _short(value: Array, digits: int) -> str:
+    return f"{float(f'{value:.{digits}g}'):,g}"
 
 
 def estimate(values: Array) -> Estimate:

@@ -20,8 +20,9 @@ def results(job: Job | None, settings: Settings) -> None:
     chart(compare_figures.by_query(setup, shown), "means", "Each strategy's mean results by query", 330)
     if not job or not shown:
         return
+    listed = f" ({'; '.join(setup.problem.names)})" * (comparison.experiment in ("step", "ct-slices"))
     st.caption(
-        f"{EXPERIMENTS[comparison.experiment].title}. Lines are means over runs; bands and ± are 95% intervals "
+        f"{EXPERIMENTS[comparison.experiment].title}{listed}. Lines are means over runs; bands and ± are 95% intervals "
         f"of the mean. {claims.caveat(comparison, setup)}"
     )
     summary, verdicts, sweep, single = st.tabs(["Summary", "The paper's claims", "α sweep", "Open one run"])
@@ -39,10 +40,7 @@ def results(job: Job | None, settings: Settings) -> None:
         )
     with verdicts:
         rows = claims.table(comparison, setup, finished)
-        st.caption(
-            "Each metric is the mean over all queries. A tie needs the interval within ±10% of the rival's "
-            "mean. Any other interval that spans zero is undecided, as are fewer than 20 runs."
-        )
+        st.caption(claims.RULE)
         widgets.table([row for row in rows if row["Section"] == claims.SECTIONS.get(comparison.experiment)])
         with st.expander("Claims about other experiments"):
             widgets.table(

@@ -1,3 +1,4 @@
+import copy
 import io
 import signal
 import subprocess
@@ -176,3 +177,10 @@ def test_ctrl_c_keeps_what_is_finished(tmp_path):
 def test_version_1_link_opens():
     opened = documents.unpack("compare", Comparison, (SAMPLES / "compare-v1.link").read_text().strip())
     assert opened == Comparison("classification", ("mix", "qbc"), 0.25, 30, 12, 7, True, amplitude=2.0)
+
+
+def test_workers_get_a_problem_without_its_cached_work():
+    problem = replace(PRESETS["features-3d"].problem)
+    assert problem.study is problem.study
+    assert copy.copy(problem) == problem
+    assert "study" not in vars(copy.copy(problem))

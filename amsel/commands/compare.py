@@ -100,7 +100,7 @@ def _report(comparison: Comparison, setup: compare.Setup, finished: compare.Fini
     print(f"{EXPERIMENTS[comparison.experiment].title}, {setup.queries} queries. ± is a 95% interval.")
     print(pd.DataFrame(compare.table(setup, finished)).to_string(index=False))
     if rows := [row for row in claims.table(comparison, setup, finished) if row["Difference"]]:
-        print("\nThe paper's claims, on the mean over all queries:")
+        print(f"\nThe paper's claims. {claims.RULE}")
         print(pd.DataFrame(rows).to_string(index=False))
     if caveat := claims.caveat(comparison, setup):
         print(f"\n{caveat}")

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from amsel import checks
+from amsel.caching import cached
 from amsel.checks import Array
 from amsel.tables import cells, files, layout
 
@@ -57,7 +57,7 @@ class Table:
     def __len__(self) -> int:
         return len(self.cells)
 
-    @cached_property
+    @cached
     def names(self) -> list[str]:
         names: list[str] = []
         for number, name in enumerate(self.header, 1):
@@ -65,7 +65,7 @@ class Table:
             names.append(f"{name} ({number})" if name in names else name)
         return names
 
-    @cached_property
+    @cached
     def columns(self) -> list[Column]:
         return [self._read(i) for i in range(len(self.header))]
 
@@ -98,7 +98,7 @@ class Table:
             )
         return column.values
 
-    @cached_property
+    @cached
     def _mark(self) -> str | None:
         """The decimal mark for cells such as 1,500 in a column that does not show its own."""
         if self.decimal:

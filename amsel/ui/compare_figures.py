@@ -18,29 +18,40 @@ def by_query(setup: Setup, finished: Finished) -> Figure:
     if compare.knows_truth(finished) or (not finished and any(setup.problem.matches)):
         axes["p_true"] = style.axis("p(true)", range=[0, 1.02], tickformat=".0%")
     if setup.problem.labels:
-        axes["accuracy"] = style.axis("accuracy", range=[0.4, 1], tickformat=".0%")
+        axes["accuracy"] = style.axis("accuracy", range=[0.4, 1])
     else:
         axes["mse"] = style.axis(
-            "MSE (y's unit², log scale)", type="log", dtick="D2", minorloglabels="complete", minexponent=6
+            "MSE (y's unit², log scale)", type="log", dtick="D2", minorloglabels="complete", tickformat=",~r"
         )
     return many_runs.curves(finished, looks, axes, "queries", setup.queries)
 
 
 def sweep(setup: Setup, finished: Finished) -> Figure:
     """Identification against prediction, for Mix at each α."""
-    x, y = (
-        [estimate(stack(runs, m).mean(axis=1)) for runs in finished.values()]
-        for m in ("entropy", setup.error)
-    )
-    bars = {
-        f"error_{letter}": {"array": np.nan_to_num([e.margin for e in each]), "thickness": 1}
-        for letter, each in (("x", x), ("y", y))
-    }
-    trail = style.trail([e.mean for e in x], [e.mean for e in y], "Mix", style.STRATEGIES["mix"], **bars)
-    names = [f"α = {strategies.from_label(method)[1]:g} " for method in finished]
+    traces, means = [], []
+    for (method, runs), pen in zip(finished.items(), style.HYPOTHESES, strict=False):
+        x, y = (estimate(stack(runs, metric).mean(axis=1)) for metric in ("entropy", setup.error))
+        bars = {
+            f"error_{k}": {"array": np.nan_to_num([e.margin]), "thickness": 1}
+            for k, e in (("x", x), ("y", y))
+        }
+        mark = style.Pen(style.STRATEGIES["mix"].colour, symbol=pen.symbol)
+        traces.append(style.dots([x.mean], [y.mean], chooser(method), mark, 14, **bars))
+        means.append([x.mean, y.mean])
     error = "accuracy (higher is better)" if setup.problem.labels else "MSE (lower is better)"
+    floor = {"autorangeoptions": {"clipmin": 0}}
     return style.figure(
-        [trail | {"mode": "lines+markers+text", "text": names, "textposition": "top right"}],
-        xaxis=style.axis("identification: mean model entropy (nats, lower is better)"),
-        yaxis=style.axis(f"mean {error}"),
+        [
+            style.line(
+                [m[0] for m in means],
+                [m[1] for m in means],
+                "Mix",
+                style.STRATEGIES["mix"],
+                1,
+                showlegend=False,
+            ),
+            *traces,
+        ],
+        xaxis=style.axis("identification: mean model entropy (nats, lower is better)", **floor),
+        yaxis=style.axis(f"mean {error}", **floor),
     )

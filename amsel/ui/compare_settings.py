@@ -55,9 +55,15 @@ def sidebar() -> None:
         widgets.number("Queries", (1, MAX_QUERIES, 5), now.queries, put("queries"), "queries", width=104)
     widgets.seed(now.seed, put("seed"), "compare-seed")
     widgets.toggle(
-        "Add the equal-weights variants", now.equal_weights, extend("equal_weights"), "compare-equal"
+        "Add the equal-weights variants",
+        now.equal_weights,
+        extend("equal_weights"),
+        "compare-equal",
+        help="MaxCE and entropy, but imagining answers from all hypotheses alike rather than in proportion to the belief. These reproduce what the paper describes.",
     )
-    widgets.toggle("Add the α sweep", now.sweep, extend("sweep"), "sweep")
+    widgets.toggle(
+        "Add the α sweep", now.sweep, extend("sweep"), "sweep", help="Also run Mix at α = 0, 0.25, … 1."
+    )
     if names := EXPERIMENTS[now.experiment].open:
         with st.expander("Where the paper is silent"):
             for name in names:

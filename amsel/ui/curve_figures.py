@@ -53,9 +53,9 @@ def curves(run: Run, rivals: Mapping[str, Run] | None = None) -> Figure:
             traces.append(draw(x, scores, strategy.title, pen, showlegend=False, **where))
         label = f"<b>{strategy.title}</b>"
         if study.available.any():
-            at = _positions(run)[study.ask(name, run.alpha).index]
+            at = _positions(run)[best := study.ask(name, run.alpha).index]
             shapes.append(style.upright(at, index, pen))
-            label += f" · {'best unrevealed row:' if problem.pool else 'next'} x = {at:.6g}"
+            label += f" · next: row {best + 1}" if scattered else f" · next x = {at:.6g}"
             if name == run.strategy:
                 shapes.append(style.upright(at, 0, pen) | {"opacity": 0.45})
         if rivals and name in rivals:

@@ -80,7 +80,7 @@ def panel(
                 note = " The settings have changed: press Run to apply them." * changed
                 st.progress(done / job.plan.runs, f"{status}: {int(done)} of {job.plan.runs} runs.{note}")
         with st.container(key=f"{name}-job-error"):
-            for error in filter(None, [held.error, *(job.errors if job else ())]):
+            for error in filter(None, [held.error, *(job.errors if job and not changed else ())]):
                 st.error(text.markdown(error))
         draw(job, held.settings if job else settings)
 
@@ -110,6 +110,7 @@ def curves(
             drawn = style.trail if last == 1 else style.line
             traces.append(drawn(x, mean.mean, name, pen, showlegend=not index, **shared))
         layout[style.axis_name("x", index)] = style.step_axis(steps, last, 1) | {
+            "range": [1, max(last, 2)],
             "domain": span,
             "anchor": where["yaxis"],
         }

@@ -99,7 +99,7 @@ def _hypotheses(run: Run) -> None:
             f"Remove {LETTERS[slot]}",
             on_click=lambda: _rethink(lambda p: edits.without_model(p, slot)),
             disabled=len(models) == 2,
-            help="At least 2 stay.",
+            help="A study needs at least 2 hypotheses.",
         )
     if run.problem.pool:
         st.caption("These values apply to x scaled to 0–1, and to y scaled to mean 0 and sd 1.")
@@ -138,7 +138,12 @@ def _truth(run: Run) -> None:
         options = edits.possible_truths(problem)
         titles = {name: title for name, (title, _) in options.items()}
         widgets.choice(
-            "The truth is", titles, edits.truth_kind(problem), lambda name: become(options[name][1]), "truth"
+            "The truth is",
+            titles,
+            edits.truth_kind(problem),
+            lambda name: become(options[name][1]),
+            "truth",
+            help="Another truth starts the run again; Undo returns. p(true) shows only while a hypothesis matches.",
         )
         if truth.function:
             widgets.parameter(
