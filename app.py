@@ -10,6 +10,7 @@ def main() -> None:
         [
             st.Page("pages/step.py", title="Step through", default=True),
             st.Page("pages/compare.py", title="Compare strategies"),
+            st.Page("pages/data.py", title="Your data"),
             st.Page("pages/method.py", title="Method"),
         ],
         position="top",

@@ -60,6 +60,16 @@ class Forecast:
             return np.sqrt(np.maximum(self.average * (1 - self.average), 0))
         return np.sqrt(np.exp(self.log_weights) @ (self.sd**2 + (self.mean - self.average) ** 2))
 
+    def interval(self) -> tuple[Array, Array]:
+        """The central 95% of the averaged prediction of a number, noise included, by bisection."""
+        low, high = (self.mean - 2 * self.sd).min(axis=0), (self.mean + 2 * self.sd).max(axis=0)
+        ends, step = np.tile((low + high) / 2, (2, 1)), (high - low) / 2
+        for _ in range(30):
+            below = np.exp(self.log_weights) @ ndtr((ends[:, None] - self.mean) / self.sd)
+            step = step / 2
+            ends += np.where(below < [[0.025], [0.975]], step, -step)
+        return ends[0], ends[1]
+
 
 def forecast(log_weights: Array, posteriors: Sequence[Posterior], points: Array, labels: bool) -> Forecast:
     mean, variance, noise = np.array([posterior.predict(points) for posterior in posteriors]).swapaxes(0, 1)

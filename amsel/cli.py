@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from amsel import launch
-from amsel.commands import compare
+from amsel.commands import compare, suggest
 
 
 class _Parser(argparse.ArgumentParser):
@@ -22,7 +22,9 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--host", default="127.0.0.1", metavar="ADDRESS", help="default: this machine only")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.set_defaults(run=lambda args: launch.serve(args.host, args.port, not args.no_browser))
-    compare.add(parser.add_subparsers(title="commands", metavar="COMMAND"))
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    compare.add(subparsers)
+    suggest.add(subparsers)
     return parser
 
 
@@ -31,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         args = _parser().parse_args(argv)
         return args.run(args) or 0
     except ValueError as error:
-        print(f"amsel: {error}", file=sys.stderr)
+        print("amsel:", " ".join(str(error).split()), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

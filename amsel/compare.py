@@ -34,7 +34,7 @@ def plan(setup: Setup, methods: tuple[str, ...], runs: int, seed: int) -> Plan:
             f"The table has only {rows} rows to query beside those held out. Choose fewer queries."
         )
     large = pool is not None and pool.x.size > 2_000_000  # each worker holds a copy
-    return Plan(trial, setup, methods, runs, seed, most_workers=2 if large else 64)
+    return Plan(trial, setup, methods, runs, seed, 64 if not large else 2 if setup.queries <= 50 else 1)
 
 
 def trial(setup: Setup, method: str, seed: int) -> Outcome:
@@ -58,7 +58,9 @@ def reopen(plan: Plan, method: str, number: int, outcome: Outcome) -> Run:
     """A finished run, as "Step through" holds one."""
     run = _start(plan.setup, method, plan.seed_of(number))
     for step, index in enumerate(outcome["index"]):
-        run = run.take(int(index), _chooser(run.problem, method, step))
+        run = run.take(
+            int(index), run.study.chooser(*strategies.from_label(_chooser(run.problem, method, step)))
+        )
     return run
 
 

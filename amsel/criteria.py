@@ -2,25 +2,25 @@
 
 Every function takes `log_weights` (M,), and the `mean` and `sd` (M, N) of each hypothesis's normal
 prediction q_m for the noisy y at N candidates, and returns (N,). q = Σ w_m q_m. Equation numbers are
-those of Kulick, Lieck and Toussaint (2014).
+those of Kulick, Lieck and Toussaint (2014). `coarse` takes a quicker integral, good to about 1% of the highest score.
 """
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from amsel import checks, integrals
+from amsel import checks, integrals, shared_grid
 from amsel.belief import entropy, normalise
 from amsel.checks import Array
 
 
-def information_gain(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike) -> Array:
+def information_gain(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike, coarse: bool = False) -> Array:
     """Σ w_m KL(q_m ‖ q): the expected fall in the belief's entropy (Eq. 12)."""
-    return _split_box_hill(*checked(log_weights, mean, sd))[0]
+    return _split_box_hill(*checked(log_weights, mean, sd), coarse)[0]
 
 
-def maxce(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike) -> Array:
+def maxce(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike, coarse: bool = False) -> Array:
     """Σ w_m KL(q ‖ q_m): the expected KL divergence from the present belief to the next (Eq. 14)."""
-    return _split_box_hill(*checked(log_weights, mean, sd))[1]
+    return _split_box_hill(*checked(log_weights, mean, sd), coarse)[1]
 
 
 def box_hill(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike) -> Array:
@@ -28,28 +28,28 @@ def box_hill(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike) -> Array:
     return _box_hill(*checked(log_weights, mean, sd))
 
 
-def predictive_entropy(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike) -> Array:
+def predictive_entropy(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike, coarse: bool = False) -> Array:
     """H[q] = information_gain + Σ w_m H[q_m] (Eq. 4)."""
-    return mix(log_weights, mean, sd, 0.0)
+    return mix(log_weights, mean, sd, 0.0, coarse)
 
 
-def mix(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike, alpha: float) -> Array:
+def mix(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike, alpha: float, coarse: bool = False) -> Array:
     """α·maxce + (1 − α)·predictive_entropy (Eq. 15). Both are in nats, so neither is rescaled."""
     log_weights, mean, sd = checked(log_weights, mean, sd)
-    gain, cross = _split_box_hill(log_weights, mean, sd)
+    gain, cross = _split_box_hill(log_weights, mean, sd, coarse)
     own = np.exp(log_weights) @ np.log(sd) + 0.5 * np.log(2 * np.pi * np.e)
     return alpha * cross + (1 - alpha) * (gain + own)
 
 
-def entropy_equal(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike) -> Array:
+def entropy_equal(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike, coarse: bool = False) -> Array:
     """H[w] − E H[w | y], with y drawn from the plain mean of the q_m. It can be negative."""
     log_weights, mean, sd = checked(log_weights, mean, sd)
-    return entropy(log_weights) - integrals.under_plain_mean(log_weights, mean, sd)[0]
+    return entropy(log_weights) - _under_plain_mean(log_weights, mean, sd, coarse)[0]
 
 
-def maxce_equal(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike) -> Array:
+def maxce_equal(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike, coarse: bool = False) -> Array:
     """E KL(w ‖ w | y), with y drawn from the plain mean of the q_m."""
-    return integrals.under_plain_mean(*checked(log_weights, mean, sd))[1]
+    return _under_plain_mean(*checked(log_weights, mean, sd), coarse)[1]
 
 
 def checked(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike) -> tuple[Array, Array, Array]:
@@ -78,10 +78,15 @@ def _box_hill(log_weights: Array, mean: Array, sd: Array) -> Array:
     return 0.5 * weights @ (terms / variance)
 
 
-def _split_box_hill(log_weights: Array, mean: Array, sd: Array) -> tuple[Array, Array]:
+def _split_box_hill(log_weights: Array, mean: Array, sd: Array, coarse: bool) -> tuple[Array, Array]:
     """The information gain and MaxCE, from one integral."""
     total, before = _box_hill(log_weights, mean, sd), entropy(log_weights)
-    gain = np.clip(before - integrals.expected_entropy(log_weights, mean, sd), 0, total)
+    after = (shared_grid if coarse else integrals).expected_entropy(log_weights, mean, sd)
+    gain = np.clip(before - after, 0, total)
     # Below the integral's resolution the predictions nearly coincide, and the two KL directions agree.
     gain = np.where(total < 1e-9 * before, total / 2, gain)
     return gain, total - gain
+
+
+def _under_plain_mean(log_weights: Array, mean: Array, sd: Array, coarse: bool) -> Array:
+    return (shared_grid if coarse else integrals).under_plain_mean(log_weights, mean, sd)

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from amsel.families.family import FAMILY_KERNELS
+from amsel.kernels import KERNELS
 from amsel.models import LETTERS, Model
 from amsel.problems import Problem
 from amsel.truths import FUNCTIONS, Truth
@@ -40,6 +42,13 @@ def with_another_model(problem: Problem) -> Problem:
     """With a hypothesis that differs from all present ones."""
     slot = min(set(range(len(LETTERS) + 1)) - {model.slot for model in problem.models})
     last = replace(problem.models[-1], slot=slot, prior=1.0)
+    if problem.families:
+        unused = [
+            kernel for kernel in kernels(problem) if kernel not in {model.kernel for model in problem.models}
+        ]
+        if not unused:
+            raise ValueError("Every family is on the list already. Edit one instead.")
+        return with_model(problem, replace(last, kernel=unused[0]))
     kernel = "squared-exponential" if last.kernel == "linear" else last.kernel
     options = (replace(last, kernel=kernel, length_scale=scale) for scale in _SPARE_SCALES)
     return with_model(problem, next(new for new in options if not any(map(new.same_process, problem.models))))
@@ -47,3 +56,18 @@ def with_another_model(problem: Problem) -> Problem:
 
 def without_model(problem: Problem, slot: int) -> Problem:
     return replace(problem, models=tuple(model for model in problem.models if model.slot != slot))
+
+
+def kernels(problem: Problem) -> list[str]:
+    """Those that a hypothesis may have."""
+    if not problem.families:
+        return list(KERNELS)
+    return [kernel for kernel in FAMILY_KERNELS if kernel != "periodic" or len(problem.x_names) == 1]
+
+
+def with_families(problem: Problem, on: bool) -> Problem:
+    changed = replace(problem, families=on)
+    for model in problem.models:
+        if model.kernel not in kernels(changed):
+            raise ValueError(f"{model.letter}'s kernel has no family here. Choose another for it first.")
+    return changed

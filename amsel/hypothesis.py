@@ -53,9 +53,9 @@ class Hypothesis:
         if self.noise is not None:
             object.__setattr__(self, "noise", checks.positive(self.noise, "The noise"))
 
-    def learner(self, candidates: Array, task: str) -> Learner:
+    def learner(self, candidates: Array, labels: bool) -> Learner:
         covariance = Covariance(self.kernel, self.features, candidates)
-        if task == "classification":
+        if labels:
             return partial(classification.condition, covariance)
         noise = self.noise
         if noise is None:
@@ -63,14 +63,19 @@ class Hypothesis:
         return partial(regression.condition, covariance, noise)
 
 
-def check_common(hypothesis: Any) -> None:
+def check_common(hypothesis: Any, may_ignore_all: bool = False) -> None:
     """Check and freeze a hypothesis's name, features and prior."""
     if not isinstance(hypothesis.name, str) or not hypothesis.name:
         raise ValueError(f"The name {hypothesis.name!r} is not a text. Give each hypothesis a name.")
     object.__setattr__(hypothesis, "prior", checks.within(hypothesis.prior, "The prior", 1e-300, 1e300))
     if hypothesis.features is not None:
-        listed = np.ravel(hypothesis.features).tolist()
-        features = tuple(checks.whole(column, "A feature", 0, 10**6) for column in listed)
-        if not features or len(set(features)) < len(features):
-            raise ValueError(f"features is {listed}. List at least one column, each once, or pass None.")
-        object.__setattr__(hypothesis, "features", features)
+        object.__setattr__(hypothesis, "features", columns(hypothesis.features))
+        if not hypothesis.features and not may_ignore_all:
+            raise ValueError("features is empty. List at least one column, or pass None.")
+
+
+def columns(features: Any) -> tuple[int, ...]:
+    listed = tuple(checks.whole(column, "A feature", 0, 10**6) for column in np.ravel(features).tolist())
+    if len(set(listed)) < len(listed):
+        raise ValueError(f"The features are {list(listed)}. List each column once.")
+    return listed

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from sklearn.gaussian_process.kernels import Kernel
 
 from amsel import checks
+from amsel.families import Family
 from amsel.hypothesis import Hypothesis
 from amsel.kernels import KERNELS
 
@@ -74,6 +75,9 @@ class Model:
 
     def hypothesis(self, name: str) -> Hypothesis:
         return Hypothesis(name, self.covariance(), self.noise, self.features, self.prior)
+
+    def family(self, name: str) -> Family:
+        return Family(name, self.kernel, self.features, self.prior)
 
     def same_process(self, other: "Model") -> bool:
         """Whether both generate data alike. The prior weight and unused parameters do not count."""

@@ -5,7 +5,7 @@ import numpy as np
 from amsel import belief
 from amsel.checks import Array
 from amsel.run import Run
-from amsel.strategies import STRATEGIES
+from amsel.strategies import FILLING, STRATEGIES
 
 
 def percent(probability: float) -> str:
@@ -20,7 +20,7 @@ def chooser(by: str) -> str:
     strategy, _, setting = by.partition(" ")
     if strategy in STRATEGIES:
         return f"{STRATEGIES[strategy].title} {setting}".strip()
-    return {"start": "starting point", "typed": "typed by you"}.get(by, "your choice")
+    return {"start": "starting point", "typed": "typed by you", FILLING: FILLING}.get(by, "your choice")
 
 
 def last_query(run: Run) -> str:
@@ -29,13 +29,16 @@ def last_query(run: Run) -> str:
     if not run.count:
         top = study.probabilities.max()
         if np.ptp(study.probabilities) < 1e-9:
-            tie = ", and all queries tie" * bool(np.ptp(study.scores("box-hill")[study.available]) < 1e-12)
+            level = not study.exploring and np.ptp(study.scores("box-hill")[study.available]) < 1e-12
+            tie = ", and all queries tie" * bool(level)
             return f"No query yet: each hypothesis has {percent(top)}{tie}."
         return (
             f"No query yet: {problem.models[study.probabilities.argmax()].letter} leads with {percent(top)}."
         )
     before, after = study.trace([count - 1, count])
     seen = f"Query {run.count} ({chooser(study.observations[-1].by)}) gave {_answer(run)}"
+    if study.exploring:
+        return f"{seen}. Families say nothing until there are three values that are not all the same."
     gain = np.exp(after) - np.exp(before)
     if gain.max() < 5e-4:
         return f"{seen}, which barely moved the belief."

@@ -12,6 +12,7 @@ from sklearn.decomposition import PCA
 from amsel import checks
 from amsel.caching import FieldsOnly, cached
 from amsel.checks import Array, Indices
+from amsel.own.dataset import repeats
 from amsel.tables import Table
 
 
@@ -95,11 +96,12 @@ class Pool(FieldsOnly):
 
 
 def from_table(table: Table, x_name: str, y_name: str) -> Pool:
-    """The rows that have both values."""
+    """The rows that have both values. Those that are the same in every column count once."""
     if x_name == y_name:
         raise ValueError("x and y are the same column. Pick two different ones.")
     x, y = table.numbers(x_name), table.numbers(y_name)
     complete = ~np.isnan(x + y)
+    complete[list(repeats(table, y_name, y, np.flatnonzero(complete)))] = False
     unit = " (days since 1970)" * (table.column(x_name).kind == "date")
     return Pool((x_name + unit,), y_name, x[complete, None], y[complete])
 

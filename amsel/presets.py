@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from itertools import combinations
 
+from amsel.families import kernel_families
 from amsel.models import Model
 from amsel.observation import Observation
 from amsel.problems import Problem
@@ -36,11 +37,8 @@ def feature_selection(inputs: int, model: Model) -> Problem:
 OF_NUMBERS = Model(length_scale=0.3, noise=0.15)
 OF_LABELS = Model(length_scale=0.3, amplitude=3.0, noise=None)
 
-TABLE_MODELS = lettered(
-    Model("linear", noise=0.5),
-    Model("squared-exponential", 0.15, noise=0.5),
-    Model("exponential", 0.3, noise=0.5),
-)
+# The values apply only if the user turns the families off.
+TABLE_MODELS = lettered(*(Model(family.kernel, noise=0.5) for family in kernel_families(1)))
 
 PRESETS = {
     "misleading-start": Preset(
@@ -101,6 +99,6 @@ PRESETS = {
     "diabetes": Preset(
         "Real table: diabetes",
         "442 patients (Efron et al. 2004). Each query reveals one patient's outcome.",
-        Problem(tuple(replace(model, noise=0.8) for model in TABLE_MODELS), dataset="diabetes-bmi"),
+        Problem(TABLE_MODELS, dataset="diabetes-bmi", families=True),
     ),
 }

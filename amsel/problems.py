@@ -8,6 +8,7 @@ from scipy.special import ndtr
 from amsel import checks, truths
 from amsel.caching import FieldsOnly, cached
 from amsel.checks import Array, Indices
+from amsel.kernels import KERNELS
 from amsel.models import INPUTS, LETTERS, Model
 from amsel.observation import Observation, Query
 from amsel.pools import DATASETS, Pool
@@ -26,6 +27,7 @@ class Problem(FieldsOnly):
     `start` holds observations that every truth is conditioned on. `seed` keys the truth's draw, the noise
     and the strategies' tie-breaks. A simulated world has 1 to 3 `inputs`: a grid of candidates in one or
     two, and `candidates` random ones in three. With `hold_out`, some of a table's rows only measure the error.
+    With `families`, each model of a table stands for its kernel with any values.
     """
 
     models: tuple[Model, ...]
@@ -37,6 +39,7 @@ class Problem(FieldsOnly):
     inputs: int = 1
     candidates: int = 343
     hold_out: bool = False
+    families: bool = False
 
     def __post_init__(self) -> None:
         checks.whole(len(self.models), "The number of hypotheses", 2, len(LETTERS))
@@ -48,6 +51,8 @@ class Problem(FieldsOnly):
             raise ValueError("A problem needs exactly one of a truth, a data set and a table. Choose one.")
         if len({model.slot for model in self.models}) < len(self.models):
             raise ValueError("Two hypotheses have the same letter. Give each its own.")
+        if self.families and self.truth:
+            raise ValueError("Families need a table. Choose fixed values for a simulated truth.")
         checks.whole(self.inputs, "The number of inputs", 1, 1 if self.truth is None else len(INPUTS))
         checks.whole(self.candidates, "The number of candidates", *CANDIDATES)
         for model in (*self.models, *(self.truth.models if self.truth else ())):
@@ -84,12 +89,15 @@ class Problem(FieldsOnly):
 
     @cached
     def names(self) -> list[str]:
+        if self.families:
+            return [f"{model.letter}: {KERNELS[model.kernel].title} family" for model in self.models]
         return [f"{model.letter}: {model.describe(self.models)}" for model in self.models]
 
     @cached
     def study(self) -> Study:
         """The study before any query."""
-        hypotheses = [model.hypothesis(name) for model, name in zip(self.models, self.names, strict=True)]
+        made = Model.family if self.families else Model.hypothesis
+        hypotheses = [made(model, name) for model, name in zip(self.models, self.names, strict=True)]
         if self.pool:
             study = Study(hypotheses, self.pool.scaled_x(self.pool.x), repeats=False, seed=self.seed)
             return study.skip(self.held_out.tolist())

@@ -8,6 +8,7 @@ import numpy as np
 
 from amsel import checks, strategies
 from amsel.caching import cached
+from amsel.checks import Array
 from amsel.observation import Observation, Query
 from amsel.pools import Pool
 from amsel.presets import PRESETS, TABLE_MODELS
@@ -71,6 +72,12 @@ class Run:
             if replace(self.problem, seed=0) == preset.problem:
                 return preset.hint
         return "Each query reveals one row." if self.problem.pool else "Press Step and watch the belief."
+
+    def trace(self) -> tuple[Array, Array]:
+        """Numbers of queries, and the log probabilities after each. Families, being slow, may leave gaps."""
+        first = len(self.problem.start)
+        counts = self.study.milestones(12 if self.problem.families else MAX_QUERIES * 10, first)
+        return np.array(counts) - first, self.study.trace(counts)
 
     @property
     def linkable(self) -> bool:
@@ -137,8 +144,9 @@ class Run:
         return replace(Run.of(preset), strategy=self.strategy, alpha=self.alpha)
 
     def on_table(self, pool: Pool) -> "Run":
-        models = self.problem.models if self.problem.upload else TABLE_MODELS
-        problem = Problem(models, upload=pool, seed=self.problem.seed)
+        problem = Problem(TABLE_MODELS, upload=pool, seed=self.problem.seed, families=True)
+        if self.problem.upload and len(self.problem.x_names) == 1:
+            problem = replace(self.problem, upload=pool)
         return Run(problem, strategy=self.strategy, alpha=self.alpha)
 
     def _told(self, study: Study) -> "Run":

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.gaussian_process import kernels as sk
 
 from amsel import checks, documents
+from amsel.families import Family
 from amsel.hypothesis import Hypothesis
 from amsel.kernels import GammaExponential, Periodic
 from amsel.observation import Observation
@@ -30,9 +31,10 @@ class _SavedStudy:
     seed: int
     observations: tuple[Observation, ...]
     skipped: tuple[int, ...] = ()
+    coarse: bool = False
 
 
-def dump_study(hypotheses: tuple[Hypothesis, ...], **rest: Any) -> str:
+def dump_study(hypotheses: tuple[Hypothesis | Family, ...], **rest: Any) -> str:
     saved = [{name: _plain(value) for name, value in vars(h).items()} for h in hypotheses]
     return documents.dump("study", _SavedStudy(saved, **rest)).decode()
 
@@ -48,7 +50,9 @@ def load_study(text: str | bytes) -> dict[str, Any]:
     return setup
 
 
-def _hypothesis(saved: dict[str, Any]) -> Hypothesis:
+def _hypothesis(saved: dict[str, Any]) -> Hypothesis | Family:
+    if isinstance(saved["kernel"], str):
+        return Family(**saved)
     return Hypothesis(**{**saved, "kernel": _rebuilt(saved["kernel"])})
 
 

@@ -10,6 +10,7 @@ from amsel.belief import Forecast
 from amsel.checks import Array
 
 PAPER = "Kulick, Lieck and Toussaint (2014)"
+FILLING = "space-filling"  # chooses for any strategy while families have too few observations
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,7 @@ class Situation:
     forecast: Forecast
     alpha: float
     key: tuple[int, int]  # (seed, step): the only source of randomness
+    coarse: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,10 @@ class Strategy:
 def _criterion(name: str, *more: float) -> Callable[[Situation], Array]:
     def score(s: Situation) -> Array:
         f = s.forecast
-        return getattr(label_criteria if f.labels else criteria, name)(f.log_weights, f.mean, f.sd, *more)
+        if f.labels:
+            return getattr(label_criteria, name)(f.log_weights, f.mean, f.sd, *more)
+        options = {} if name == "box_hill" else {"coarse": s.coarse}
+        return getattr(criteria, name)(f.log_weights, f.mean, f.sd, *more, **options)
 
     return score
 

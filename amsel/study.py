@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from typing import Any
+from itertools import takewhile
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from amsel import belief, checks, saving, strategies
+from amsel import belief, checks, learning, saving, spacing, strategies
 from amsel.belief import Forecast
 from amsel.caching import cached
 from amsel.checks import Array
-from amsel.hypothesis import Hypothesis, Learner, Posterior
+from amsel.families import Family, mixture
+from amsel.hypothesis import Hypothesis, Posterior
 from amsel.observation import Observation, Query
 
 TASKS = ("regression", "classification")
@@ -22,52 +23,75 @@ class Study:
     """Rival hypotheses, the candidates that may be measured, and what has been seen.
 
     `candidates` has shape (N, D), or (N,) for one input. With `repeats=False` each is asked for once at
-    most. `seed` keys the tie-breaks and the random strategy. No method changes a study.
+    most. `seed` keys the tie-breaks and the random strategy. `coarse` scores by an integral that is
+    good to about 1%, and far quicker with dozens of hypotheses. No method changes a study.
     """
 
-    hypotheses: tuple[Hypothesis, ...]
+    hypotheses: learning.Hypotheses
     candidates: Array
     task: str
     repeats: bool
     seed: int
+    coarse: bool
     observations: tuple[Observation, ...]
     skipped: tuple[int, ...]
     # Work handed on to the studies made from this one.
-    _learners: tuple[Learner, ...]
+    _learn: learning.Learn
     _beliefs: dict[int, Array]
 
     def __init__(
         self,
-        hypotheses: Iterable[Hypothesis],
+        hypotheses: Iterable[Hypothesis | Family],
         candidates: ArrayLike,
         task: str = "regression",
         repeats: bool = True,
         seed: int = 0,
+        coarse: bool = False,
     ) -> None:
         points = checks.points(candidates, "candidates")
-        listed = _checked_hypotheses(hypotheses, points.shape[1])
+        listed = learning.checked(hypotheses, points.shape[1])
         vars(self).update(
             hypotheses=listed,
             candidates=points,
             task=checks.one_of(task, "task", TASKS),
             repeats=bool(repeats),
             seed=checks.seed(seed),
+            coarse=bool(coarse),
             observations=(),
             skipped=(),
-            _learners=tuple(hypothesis.learner(points, task) for hypothesis in listed),
+            _learn=learning.learner(listed, points, task == "classification"),
             _beliefs={},
         )
 
     def ask(self, strategy: str = "maxce", alpha: float = 0.5) -> Query:
         """The best candidate by `strategy`. Asking again gives the same answer."""
-        chosen, situation = strategies.named(strategy), self._situation(alpha, None)
+        scores = self.ranking(strategy, alpha)
         if not self.available.any():
             raise ValueError("Every candidate has been used. Add candidates, undo, or allow repeats.")
-        scores = np.where(self.available, strategies.ranking(chosen, situation), -np.inf)
-        index = strategies.pick(scores, situation.key)
+        index = strategies.pick(np.where(self.available, scores, -np.inf), self._key)
         if not self.repeats:  # of equal candidates, name the one that tell(x, y) would use up
             index = int(self._unused_at(self.candidates[index], self.available)[0])
-        return Query(self.candidates[index], index, strategies.label(strategy, alpha))
+        return Query(self.candidates[index], index, self.chooser(strategy, alpha))
+
+    def ranking(self, strategy: str, alpha: float, at: ArrayLike | None = None) -> Array:
+        """What `ask` maximises: the scores, kept from underflow, or while `exploring` a distance."""
+        chosen, situation = strategies.named(strategy), self._situation(alpha, at)
+        if self.chooser(strategy, alpha) == strategies.FILLING and at is None:
+            return spacing.filling(self.candidates, self.x)
+        return strategies.ranking(chosen, situation)
+
+    def chooser(self, strategy: str, alpha: float) -> str:
+        """What the next query will record as its `by`."""
+        return (
+            strategies.FILLING
+            if self.exploring and strategy != "random"
+            else strategies.label(strategy, alpha)
+        )
+
+    @property
+    def exploring(self) -> bool:
+        """Families say nothing until there are three observations that are not all equal."""
+        return isinstance(self.hypotheses[0], Family) and not mixture.informative(self.y)
 
     def tell(self, x: Query | ArrayLike, y: float, by: str = "user") -> "Study":
         """The study with one more observation. `x` is any point, or a query, which records its strategy."""
@@ -105,10 +129,7 @@ class Study:
         }
         study = self._with(self.observations)
         vars(study).update(skipped=tuple(sorted({*self.skipped, *listed})))
-        vars(study).update(
-            {name: vars(self)[name] for name in ("posteriors", "_forecast") if name in vars(self)}
-        )
-        return study
+        return study.reusing(self)
 
     def undo(self) -> "Study":
         """The study without its last observation."""
@@ -175,6 +196,31 @@ class Study:
                 self._beliefs[count] = self.head(count).log_probabilities
         return np.array([self._beliefs[count] for count in counts])
 
+    def milestones(self, most: int, first: int = 0) -> list[int]:
+        """Counts for an affordable `trace`: those known already, and enough to leave no wide gap."""
+        last = len(self.observations)
+        if last - first <= most:
+            return list(range(first, last + 1))
+        spaced = np.geomspace(first + 1, last + 1, most).round().astype(int) - 1
+        known = sorted({first, last, *(count for count in self._beliefs if count >= first)})
+        gaps = [int(count) for count in spaced if min(abs(count - k) for k in known) > count / most / 2]
+        return sorted({*known, *gaps})
+
+    def reusing(self, other: "Study") -> "Study":
+        """This study, with whatever work of `other` still holds."""
+        same = (self.hypotheses, self.task) == (other.hypotheses, other.task)
+        if same and np.array_equal(self.candidates, other.candidates):
+            pairs = zip(self.observations, other.observations, strict=False)
+            shared = sum(
+                1 for _ in takewhile(lambda pair: (pair[0].x, pair[0].y) == (pair[1].x, pair[1].y), pairs)
+            )
+            self._beliefs.update({count: known for count, known in other._beliefs.items() if count <= shared})
+            if shared == len(self.observations) == len(other.observations):
+                vars(self).update(
+                    {name: vars(other)[name] for name in ("posteriors", "_forecast") if name in vars(other)}
+                )
+        return self
+
     @cached
     def x(self) -> Array:
         """The observed points, shape (n, D)."""
@@ -194,7 +240,7 @@ class Study:
 
     @cached
     def posteriors(self) -> tuple[Posterior, ...]:
-        return tuple(learn(self.x, self.y) for learn in self._learners)
+        return self._learn(self.x, self.y)
 
     def to_json(self) -> str:
         return saving.dump_study(**{f.name: getattr(self, f.name) for f in fields(self) if f.name[0] != "_"})
@@ -225,7 +271,11 @@ class Study:
 
     def _situation(self, alpha: float, at: ArrayLike | None) -> strategies.Situation:
         alpha = checks.within(alpha, "alpha", 0, 1)
-        return strategies.Situation(self.predict(at), alpha, (self.seed, len(self.observations)))
+        return strategies.Situation(self.predict(at), alpha, self._key, self.coarse)
+
+    @property
+    def _key(self) -> tuple[int, int]:
+        return self.seed, len(self.observations)
 
     def _unused_at(self, x: Array, available: NDArray[np.bool_]) -> checks.Indices:
         near = np.flatnonzero(available)
@@ -242,16 +292,3 @@ class Study:
             _beliefs={count: known for count, known in self._beliefs.items() if count <= len(observations)},
         )
         return study
-
-
-def _checked_hypotheses(hypotheses: Any, inputs: int) -> tuple[Hypothesis, ...]:
-    listed = tuple(hypotheses) if isinstance(hypotheses, Iterable) else ()
-    if not listed or not all(isinstance(hypothesis, Hypothesis) for hypothesis in listed):
-        raise ValueError("hypotheses is not a list of hypotheses. Pass at least one Hypothesis, in a list.")
-    for hypothesis in listed:
-        if hypothesis.features and max(hypothesis.features) >= inputs:
-            raise ValueError(
-                f"Hypothesis {hypothesis.name!r} uses feature {max(hypothesis.features)}, but the "
-                f"candidates have {inputs} columns. Number features from 0 to {inputs - 1}."
-            )
-    return listed

@@ -25,7 +25,7 @@ with st.sidebar:
 
 run = STORE.value
 hint = run.hint
-if run.problem.pool:
+if run.problem.pool and not run.problem.families:
     hint += " The hypotheses are only these kernels with these fixed values."
 if not run.linkable:
     hint += " The link cannot hold your table, so keep it with *Save and share*."

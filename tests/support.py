@@ -74,3 +74,14 @@ def made_up_slices(rows):
     header = ",".join(["patientId", *(f"value{i}" for i in range(384)), "reference"])
     np.savetxt(text, table, "%g", ",", header=header, comments="")
     return text.getvalue()
+
+
+def partly_measured(labelled=8):
+    """A CSV of 60 rows, of which the first few have a target."""
+    rng = np.random.default_rng(0)
+    a, b = rng.random((2, 60)).round(2)
+    y = [
+        f"{value:.2f}" if i < labelled else ""
+        for i, value in enumerate(np.sin(5 * a) + b + 0.1 * rng.normal(size=60))
+    ]
+    return "a,b,y\n" + "".join(f"{p},{q},{r}\n" for p, q, r in zip(a, b, y, strict=True))

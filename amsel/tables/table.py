@@ -99,7 +99,7 @@ class Table:
         return column.values
 
     @cached
-    def _mark(self) -> str | None:
+    def mark(self) -> str | None:
         """The decimal mark for cells such as 1,500 in a column that does not show its own."""
         if self.decimal:
             return self.decimal
@@ -112,13 +112,13 @@ class Table:
     def _read(self, index: int) -> Column:
         name, texts = self.names[index], self.cells[:, index]
         codes = [value for code in self.missing for value in cells.readings(code)[0].values()]
-        values = _plain_numbers(texts) if self._mark == "." else None
+        values = _plain_numbers(texts) if self.mark == "." else None
         kind, missing = "number", np.zeros(len(texts), bool)
         ambiguous: list[str] = []
         if values is None:
             listed = texts.tolist()
             present = [t for t in dict.fromkeys(listed) if not cells.is_missing(t) and t not in self.missing]
-            known, kind, ambiguous = _interpret(present, self._mark)
+            known, kind, ambiguous = _interpret(present, self.mark)
             lookup = set(present)
             missing = np.array([text not in lookup for text in listed], dtype=bool)
             values = np.array([known.get(text, np.nan) for text in listed])

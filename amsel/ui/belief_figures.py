@@ -98,8 +98,7 @@ def traces(run: Run, rivals: Mapping[str, Run] | None = None) -> Figure:
     drawn = []
     entries = [(STRATEGIES[name].title, other, style.STRATEGIES[name]) for name, other in rivals.items()]
     for name, each, pen in [*entries, ("this run", run, style.INK)]:
-        steps = np.arange(each.count + 1)
-        trace = each.study.trace((steps + len(each.problem.start)).tolist())
+        steps, trace = each.trace()
         drawn.append(style.trail(steps, belief.entropy(trace.T), name, pen, legendgroup=name))
         if with_truth:
             p_true = each.problem.p_true(trace)

@@ -36,7 +36,7 @@ def sweep(setup: Setup, finished: Finished) -> Figure:
             for k, e in (("x", x), ("y", y))
         }
         mark = style.Pen(style.STRATEGIES["mix"].colour, symbol=pen.symbol)
-        traces.append(style.dots([x.mean], [y.mean], chooser(method), mark, 14, **bars))
+        traces.append(style.dots([x.mean], [y.mean], chooser(method), mark, 14) | bars)
         means.append([x.mean, y.mean])
     error = "accuracy (higher is better)" if setup.problem.labels else "MSE (lower is better)"
     floor = {"autorangeoptions": {"clipmin": 0}}

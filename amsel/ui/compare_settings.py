@@ -59,7 +59,8 @@ def sidebar() -> None:
         now.equal_weights,
         extend("equal_weights"),
         "compare-equal",
-        help="MaxCE and entropy, but imagining answers from all hypotheses alike rather than in proportion to the belief. These reproduce what the paper describes.",
+        help="MaxCE and entropy, but imagining answers from all hypotheses alike rather than "
+        "in proportion to the belief. These reproduce what the paper describes.",
     )
     widgets.toggle(
         "Add the α sweep", now.sweep, extend("sweep"), "sweep", help="Also run Mix at α = 0, 0.25, … 1."
@@ -95,7 +96,7 @@ def _slices() -> None:
         except ValueError as error:
             STORE.slot.error = str(error)
 
-    def received(data: bytes) -> None:
+    def received(data: bytes, _: str) -> None:
         with st.spinner("Reading the slices"):
             take(lambda: ct.read(data))
 

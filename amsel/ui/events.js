@@ -19,6 +19,10 @@ function onRelease() {
 function setUp() {
   document.addEventListener("keydown", onKey, true);
   document.addEventListener("pointerup", onRelease, true);
+  window.addEventListener("beforeunload", (event) => {
+    const typing = [...document.querySelectorAll(".st-key-entry input[type=text]")].some((field) => field.value);
+    if (window.amselUnsaved || typing) event.preventDefault();
+  });
   // Every step rewrites the link. That must not fill the Back button's history.
   const push = history.pushState.bind(history);
   history.pushState = (state, title, url) =>
@@ -28,6 +32,7 @@ function setUp() {
 
 export default function ({ data, parentElement, setTriggerValue }) {
   window.amselEvents ??= setUp();
+  window.amselUnsaved = data.unsaved ?? window.amselUnsaved;
   // Play asks for the next step only once this one has arrived, so steps never pile up behind Pause.
   clearTimeout(parentElement.timer);
   if (data.playing) {

@@ -56,7 +56,7 @@ class Store(Generic[T]):
         except ValueError as error:
             slot.error = str(error)
             return False
-        if loses and (slot.replaced is None or _has_work(slot.value)):
+        if loses and (slot.replaced is None or _work(slot.value) >= _work(slot.replaced)):
             slot.replaced, slot.just_replaced = slot.value, True
         elif not loses:
             slot.just_replaced = False
@@ -75,7 +75,7 @@ class Store(Generic[T]):
         slot = self.slot
         old, slot.replaced = slot.replaced, None
         if old is not None:
-            self.change(lambda _: old, loses=_has_work(slot.value))
+            self.change(lambda _: old, loses=_work(slot.value) > 0)
             slot.cursor, slot.just_replaced = None, False
 
     def load(self, data: bytes) -> None:
@@ -98,7 +98,7 @@ class Store(Generic[T]):
         if token is None:
             return Slot(self.default())
         if token == _IN_A_FILE:
-            return Slot(self.default(), "A link cannot hold an uploaded table. Load the study file to go on.")
+            return Slot(self.default(), "A link cannot hold your own data. Load the study file to go on.")
         try:
             return Slot(_checked(documents.unpack(self.name, self.cls, token)))
         except ValueError as error:
@@ -124,8 +124,11 @@ def _publish() -> None:
         st.query_params.from_dict(_links())
 
 
-def _has_work(value: object) -> bool:
-    return getattr(value, "count", 1) > 0 or not _linkable(value)
+def _work(value: object) -> int:
+    """How much would be lost with it: typed values, steps, an upload, or nothing."""
+    return (
+        3 if getattr(value, "entries", ()) else 2 if getattr(value, "count", 1) else int(not _linkable(value))
+    )
 
 
 def _linkable(value: object) -> bool:

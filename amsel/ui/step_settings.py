@@ -29,34 +29,16 @@ def sidebar() -> None:
     widgets.choice(
         "Example", examples, run.preset or "", lambda name: _restart(lambda r: r.on_preset(name)), "preset"
     )
-    titles = {name: strategy.title for name, strategy in STRATEGIES.items()}
-    widgets.choice(
-        "Strategy",
-        titles,
-        run.strategy,
-        lambda name: set_option(strategy=name),
-        "strategy",
-        help=STRATEGIES[run.strategy].idea,
-    )
-    widgets.slider(
-        "α of Mix: predict ↔ identify",
-        (0.0, 1.0, 0.05),
-        run.alpha,
-        lambda alpha: set_option(strategy="mix", alpha=alpha),
-        "alpha",
-        help="The weight of MaxCE against uncertainty. Moving it selects the Mix strategy.",
-    )
+    stepping.strategy_controls(STORE, STRATEGIES)
     widgets.toggle("Show the truth", run.show_truth, lambda on: set_option(show_truth=on), "show-truth")
-    for label, content in [
-        ("Hypotheses", _hypotheses),
-        ("Truth and seed", _truth),
-        ("Type a query", _typed_query),
-        ("Use your own table", _own_table),
-        ("Save and share", _files),
-    ]:
-        with (section := widgets.folded(label, f"section-{label}")):
-            if section.open:
-                content(run)
+    sections = {
+        "Hypotheses": _hypotheses,
+        "Truth and seed": _truth,
+        "Type a query": _typed_query,
+        "Use your own table": _own_table,
+        "Save and share": _files,
+    }
+    widgets.sections(sections, run)
 
 
 def set_option(**options: Any) -> None:
@@ -92,7 +74,8 @@ def _hypotheses(run: Run) -> None:
             {m.slot for m in STORE.value.problem.models} - set(models), default=slot
         )
 
-    _model_fields(run.problem, models[slot], (*models[slot].parameters, "prior"), edit, f"model-{slot}")
+    names = () if run.problem.families else models[slot].parameters
+    _model_fields(run.problem, models[slot], (*names, "prior"), edit, f"model-{slot}")
     with st.container(horizontal=True):
         st.button("Add", on_click=add, disabled=len(models) == len(LETTERS), help="Up to 8 hypotheses.")
         st.button(
@@ -102,6 +85,14 @@ def _hypotheses(run: Run) -> None:
             help="A study needs at least 2 hypotheses.",
         )
     if run.problem.pool:
+        widgets.toggle(
+            "Whole families",
+            run.problem.families,
+            lambda on: _rethink(lambda p: edits.with_families(p, on)),
+            "families",
+            help="Integrate over length scale, amplitude and noise. Guessed values give confident, wrong verdicts.",
+        )
+    if run.problem.pool and not run.problem.families:
         st.caption("These values apply to x scaled to 0–1, and to y scaled to mean 0 and sd 1.")
 
 
@@ -111,7 +102,7 @@ def _model_fields(
     def setter(name: str) -> widgets.Changed:
         return lambda value: edit({name: value})
 
-    kernels = {name: entry.title for name, entry in KERNELS.items()}
+    kernels = {name: KERNELS[name].title for name in edits.kernels(problem)}
     widgets.choice("Kernel", kernels, model.kernel, setter("kernel"), f"{key}-kernel")
     if problem.inputs > 1:
         inputs = dict(enumerate(problem.x_names))
@@ -201,9 +192,9 @@ def _own_table(run: Run) -> None:
         st.session_state["table-columns"] = x, y
         _restart(lambda r: r.on_table(pools.from_table(table, x, y)))
 
-    def received(data: bytes) -> None:
+    def received(data: bytes, _: str) -> None:
         try:
-            table = read_table(data, st.session_state.get("table-missing", "").split())
+            table = read_table(data)
             x, y = pools.likely_columns(table)
         except ValueError as error:
             STORE.slot.error = str(error)
@@ -211,12 +202,9 @@ def _own_table(run: Run) -> None:
             st.session_state["table"] = table
             use(table, x, y)
 
-    def reread() -> None:
-        if table:
-            st.session_state["table"] = new = replace(
-                table, missing=tuple(st.session_state["table-missing"].split())
-            )
-            use(new, *st.session_state["table-columns"])
+    def reread(**options: Any) -> None:
+        st.session_state["table"] = new = replace(st.session_state["table"], **options)
+        use(new, *st.session_state["table-columns"])
 
     widgets.upload("CSV, text or Excel file", received, "table-file")
     table = st.session_state.get("table")
@@ -225,16 +213,13 @@ def _own_table(run: Run) -> None:
         numeric = {c.name: c.name for c in table.columns if c.kind in ("number", "date")}
         widgets.choice("x column", numeric, x, lambda name: use(table, name, y), "table-x")
         widgets.choice("y column", numeric, y, lambda name: use(table, x, name), "table-y")
-        st.text_input(
-            "Missing value",
-            key="table-missing",
-            on_change=reread,
-            placeholder="such as -99.99",
-            persist_state="session",
-        )
+        widgets.reading_options(table, reread, "table")
         if run.problem.upload:
             widgets.notes(
-                [f"{len(run.problem.upload.y):,} of {len(table):,} rows have both values.", *table.notes]
+                [
+                    f"{len(run.problem.upload.y):,} of {len(table):,} rows have both values and repeat no other.",
+                    *table.notes,
+                ]
             )
         else:
             st.button("Use this table", on_click=use, args=(table, x, y))

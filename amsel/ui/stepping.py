@@ -1,11 +1,12 @@
 """The controls that every lesson shares: Step, Step ×10, Play, Undo, Reset, a new truth and the history."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Protocol, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar
 
 import streamlit as st
 
+from amsel.strategies import Strategy
 from amsel.ui import widgets
 from amsel.ui.state import Store
 
@@ -42,7 +43,7 @@ def advance(store: Store[S], move: Callable[[S], S]) -> bool:
     return store.change(lambda _: move(shown(store)), loses=store.slot.cursor is not None)
 
 
-def toolbar(store: Store[S], fresh: str | None = "New truth") -> S:
+def toolbar(store: Store[S], fresh: str | None = "New truth", unsaved: bool | None = None) -> S:
     """Draw the controls, and return the state to show. `fresh` labels the button that takes the next seed."""
     slot, now = store.slot, shown(store)
     stuck = now.finished is not None
@@ -83,22 +84,51 @@ def toolbar(store: Store[S], fresh: str | None = "New truth") -> S:
                 label_visibility="collapsed",
                 format="step %d",
             )
-        if slot.replaced is not None:
-            press(
-                "Bring back",
-                store.bring_back,
-                type="tertiary",
-                icon=":material/history:",
-                help="Return to the study as it was before the last change that dropped something.",
-            )
+        bring_back(store)
+    events(store, playing, now.count, unsaved)
+    store.show_error()
+    return now
+
+
+def bring_back(store: Store[Any]) -> None:
+    def act() -> None:
+        st.session_state["playing"] = False
+        store.bring_back()
+
+    if store.slot.replaced is not None:
+        hint = "Return to the study as it was before the last change that dropped something."
+        st.button("Bring back", on_click=act, type="tertiary", icon=":material/history:", help=hint)
+
+
+def events(store: Store[S], playing: bool = False, count: int = 0, unsaved: bool | None = None) -> None:
+    """Keys, Play's clock, and the warning on closing the tab while something is `unsaved` (None: as before)."""
     with st.container(key="events"):
         st.components.v2.component("amsel_events", js=_EVENTS, isolate_styles=False)(
             key=f"{store.name}-events",
-            data={"playing": playing, "count": now.count},
+            data={"playing": playing, "count": count, "unsaved": unsaved},
             on_tick_change=lambda: _tick(store),
         )
-    store.show_error()
-    return now
+
+
+def strategy_controls(store: Store[Any], catalogue: Mapping[str, Strategy]) -> None:
+    """For a state with `strategy`, `alpha` and `but`."""
+
+    def choose(**options: Any) -> None:
+        store.change(lambda value: value.but(**options))
+
+    now, titles = store.value, {name: strategy.title for name, strategy in catalogue.items()}
+    idea = catalogue[now.strategy].idea
+    widgets.choice(
+        "Strategy", titles, now.strategy, lambda name: choose(strategy=name), "strategy", help=idea
+    )
+    widgets.slider(
+        "α of Mix: predict ↔ identify",
+        (0.0, 1.0, 0.05),
+        now.alpha,
+        lambda alpha: choose(strategy="mix", alpha=alpha),
+        "alpha",
+        help="The weight of MaxCE against uncertainty. Moving it selects the Mix strategy.",
+    )
 
 
 def _step(store: Store[S], times: int) -> bool:

@@ -3,13 +3,16 @@
 The state is the only truth: when it changes by other means, such as Undo or a link, they follow.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
 
-from amsel import documents
+from amsel import documents, progress
 from amsel.models import Parameter
+from amsel.tables import Table
 from amsel.ui import text
 from amsel.ui.state import Store
 
@@ -76,14 +79,22 @@ def folded(label: str, key: str) -> Any:
     return st.expander(label, key=key, on_change="rerun")
 
 
-def upload(label: str, received: Callable[[bytes], object], key: str, **more: Any) -> None:
-    """Hands a file over once, then empties itself, so that the same file can be chosen again."""
+def sections(contents: Mapping[str, Callable[[Any], None]], value: Any) -> None:
+    """Folded sections, each made from `value` only while it is open."""
+    for label, content in contents.items():
+        with (section := folded(label, f"section-{label}")):
+            if section.open:
+                content(value)
+
+
+def upload(label: str, received: Callable[[bytes, str], object], key: str, **more: Any) -> None:
+    """Hands a file and its name over once, then empties itself, so that the same file can be chosen again."""
     turn = f"{key}-{st.session_state.get(f'{key}-turn', 0)}"
 
     def hand_over() -> None:
         if (file := st.session_state[turn]) is not None:
             st.session_state[f"{key}-turn"] = st.session_state.get(f"{key}-turn", 0) + 1
-            received(file.getvalue())
+            received(file.getvalue(), file.name)
 
     st.file_uploader(label, key=turn, on_change=hand_over, **more)
 
@@ -98,7 +109,35 @@ def study_file(store: Store[Any], saved: Callable[[], None] | None = None) -> No
         on_click=saved or "ignore",
         icon=":material/download:",
     )
-    upload("Load a study file", store.load, f"{store.name}-file")
+    upload("Load a study file", lambda data, _: store.load(data), f"{store.name}-file")
+
+
+def reading_options(table: Table, changed: Callable[..., object], key: str) -> None:
+    """The fields that a table's messages point to."""
+    bound = _bound(f"{key}-missing", " ".join(table.missing), lambda new: changed(missing=tuple(new.split())))
+    st.text_input("Missing value", placeholder="such as -99.99", **bound)
+    marks = {"": "As it looks", ".": "Point: 1.5", ",": "Comma: 1,5"}
+    choice(
+        "Decimal mark", marks, table.decimal or "", lambda new: changed(decimal=new or None), f"{key}-decimal"
+    )
+
+
+@contextmanager
+def working() -> Iterator[None]:
+    """A progress bar, if the work inside takes more than a moment."""
+    due = time.monotonic() + 0.7
+    with st.container(key="working"):
+        bar = st.empty()
+
+    def listen(what: str, share: float) -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            bar.progress(share, text.markdown(what))
+            due = time.monotonic() + 0.25
+
+    with progress.listening(listen):
+        yield
+    bar.empty()
 
 
 def notes(lines: list[str] | tuple[str, ...], most: int = 12) -> None:

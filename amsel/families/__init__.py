@@ -1,0 +1,9 @@
+"""Hypotheses that integrate over their hyperparameters.
+
+`members` are the kernels of a family, `grids` and `strengths` choose among them, `likelihoods` weigh each, and
+`mixture` averages them.
+"""
+
+from amsel.families.family import Family, input_families, kernel_families
+
+__all__ = ["Family", "input_families", "kernel_families"]

@@ -1,0 +1,63 @@
+"""A family: a hypothesis with no hyperparameter to set."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from amsel import checks
+from amsel.hypothesis import check_common, columns
+from amsel.kernels import KERNELS
+
+STATIONARY = ("squared-exponential", "matern-52", "matern-32", "exponential")
+FAMILY_KERNELS = ("linear", *STATIONARY, "periodic")
+MOST_ASKED = 6
+
+
+@dataclass(frozen=True)
+class Family:
+    """A kernel from FAMILY_KERNELS, integrated over its length scale, amplitude, noise and any period.
+
+    Inputs are scaled by the candidates' range, and y by the values observed so far. `features` lists the
+    columns that it sees (default: all). Each of them that is also in `separate` has a length scale of its own;
+    the others share one.
+    """
+
+    name: str
+    kernel: str = "squared-exponential"
+    features: Sequence[int] | None = None
+    prior: float = 1.0
+    separate: Sequence[int] = ()
+
+    def __post_init__(self) -> None:
+        checks.one_of(self.kernel, "kernel family", FAMILY_KERNELS)
+        object.__setattr__(self, "separate", columns(self.separate))
+        checks.whole(len(self.separate), "The number of inputs in question", 0, MOST_ASKED)
+        if self.separate:
+            checks.one_of(self.kernel, "kernel for separate length scales", STATIONARY)
+        check_common(self, may_ignore_all=bool(self.separate))
+
+
+def kernel_families(inputs: int) -> list[Family]:
+    """Which kernel? Linear, squared exponential, Matérn 3/2 and exponential, and periodic for one input."""
+    checks.whole(inputs, "The number of inputs", 1, 10**6)
+    kernels = ["linear", "squared-exponential", "matern-32", "exponential", *["periodic"] * (inputs == 1)]
+    return [Family(KERNELS[kernel].title, kernel) for kernel in kernels]
+
+
+def input_families(names: Sequence[str], asked: Sequence[int] | None = None) -> list[Family]:
+    """Which inputs matter? A family for each subset of the columns `asked` (default: all), the empty one too,
+    so that each starts at 50%. The other columns are in every family."""
+    asked = columns(range(len(names)) if asked is None else asked)
+    checks.whole(len(asked), "The number of inputs in question", 1, MOST_ASKED)
+    checks.whole(max(asked), "An input's index", 0, len(names) - 1)
+    rest = [i for i in range(len(names)) if i not in asked]
+    subsets = [subset for size in range(len(asked) + 1) for subset in combinations(asked, size)]
+    return [
+        Family(
+            " + ".join(names[i] for i in subset) or "(none)",
+            "matern-52",
+            sorted([*subset, *rest]),
+            separate=asked,
+        )
+        for subset in subsets
+    ]

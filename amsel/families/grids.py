@@ -1,0 +1,43 @@
+"""Integration over one hyperparameter, on a grid that is refined where the posterior is."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from amsel.checks import Array, Indices
+
+ROUNDS = 12
+
+
+def refine(nodes: Array, log_evidence: Callable[[float], float]) -> tuple[Array, Array]:
+    """Nodes, and their log evidence plus log weight, under a uniform prior between the first and last node.
+
+    With many observations the evidence has a peak far narrower than any fixed grid. An interval is halved while
+    the evidence is near its highest at one end, and curves too much for the interval's width.
+    """
+    known = {node: log_evidence(node) for node in nodes.tolist()}
+    for _ in range(ROUNDS):
+        at, values = np.array(sorted(known.items())).T
+        width, top = np.diff(at), np.maximum(values[:-1], values[1:])
+        bend = np.pad(np.abs(np.diff(np.diff(values) / width)) / (width[:-1] + width[1:]) * 2, 1, "edge")
+        hidden = np.maximum(bend[:-1], bend[1:]) * width**2
+        rough = np.flatnonzero((top > values.max() - 2.5) & (hidden > 3))
+        if not len(rough):
+            break
+        for i in rough[np.argsort(-top[rough].round(3), kind="stable")][:4]:  # rounding must not break ties
+            middle = (at[i] + at[i + 1]) / 2
+            known[middle] = log_evidence(middle)
+    at, values = np.array(sorted(known.items())).T
+    width = np.pad(np.diff(at), 1)
+    return at, values + np.log((width[:-1] + width[1:]) / 2 / np.ptp(at))
+
+
+def thin(weights: Array, most: int) -> tuple[Indices, Array]:
+    """At most `most` indices, and weights that stand for all: the heaviest, or else even quantiles."""
+    kept = np.flatnonzero(weights > 2e-3 * weights.max())
+    if len(kept) <= most:
+        return kept, weights[kept] / weights[kept].sum()
+    kept, counts = np.unique(
+        np.searchsorted(np.cumsum(weights), (np.arange(most) + 0.5) / most), return_counts=True
+    )
+    return kept, counts / most

@@ -1,0 +1,215 @@
+"""The evidence of a member, integrated over amplitude and noise, and what it then predicts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy.special import gammaln, logsumexp, ndtr, ndtri, softmax, stdtr
+
+from amsel import classification
+from amsel.caching import cached
+from amsel.checks import Array
+from amsel.families.grids import thin
+from amsel.families.members import Member
+
+AMPLITUDES = (1.0, 3.0, 9.0)  # of the latent function behind labels, equally likely
+
+
+@dataclass(frozen=True, eq=False)
+class Parts:
+    """A mixture's components: weights (C,), and three arrays (C, N)."""
+
+    weights: Array
+    first: Array
+    second: Array
+    third: Array
+
+    @classmethod
+    def joined(cls, weights: Sequence[float], parts: Sequence["Parts"]) -> "Parts":
+        scaled = np.concatenate([weight * part.weights for weight, part in zip(weights, parts, strict=True)])
+        rest = (np.vstack([getattr(part, name) for part in parts]) for name in ("first", "second", "third"))
+        return cls(scaled, *rest)
+
+
+class Fit(Protocol):
+    def predict(self, points: Array) -> Parts:
+        """The mean, the function's variance and the noise variance."""
+
+    def left_out(self) -> Parts:
+        """For each observation given the others: its expected value, its log density and its quantile."""
+
+
+class Likelihood(Protocol):
+    @property
+    def x(self) -> Array: ...
+
+    @property
+    def y(self) -> Array: ...
+
+    def weigh(self, member: Member) -> float:
+        """The log evidence."""
+
+    def fit(self, member: Member) -> Fit: ...
+
+    def moments(self, parts: Parts) -> tuple[Array, Array, Array]:
+        """One Gaussian for a mixture of predictions."""
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """y ~ N(μ, s²(K + λI)). μ and log s have flat priors and are integrated exactly, so y's unit and offset
+    drop out. λ, the ratio of noise variance to signal variance, is summed over a grid."""
+
+    x: Array
+    y: Array
+
+    @cached
+    def sides(self) -> Array:
+        """A column of ones, and y scaled from the observed values alone. Shape (n, 2)."""
+        return np.c_[np.ones(len(self.y)), (self.y - self.y.mean()) / self.y.std()]
+
+    @cached
+    def ratios(self) -> tuple[Array, Array]:
+        """λ and its log prior: noise about a tenth of the amplitude, give or take a factor of 7."""
+        log_ratio = np.arange(-18, 6.01, 0.5 if len(self.y) <= 100 else 0.125)
+        log_prior = -0.5 * ((log_ratio - np.log(0.01)) / 4) ** 2
+        return np.exp(log_ratio), log_prior - logsumexp(log_prior)
+
+    @cached
+    def _constant(self) -> float:
+        half = (len(self.y) - 1) / 2
+        return gammaln(half) - half * np.log(np.pi * self.y.var()) - np.log(2)
+
+    def weigh(self, member: Member) -> float:
+        log_joint = self._scan(*member.spectrum(self.x))[0]
+        return float(np.logaddexp.reduce(log_joint) + self._constant)
+
+    def fit(self, member: Member) -> Fit:
+        values, vectors = member.spectrum(self.x)
+        log_joint, *rest = self._scan(values, vectors)
+        kept, weights = thin(softmax(log_joint), 12)
+        return _NumbersFit(
+            self, member, values, vectors, weights, *(a[kept, None] for a in (self.ratios[0], *rest))
+        )
+
+    def moments(self, parts: Parts) -> tuple[Array, Array, Array]:
+        mean = parts.weights @ parts.first
+        return mean, parts.weights @ (parts.second + (parts.first - mean) ** 2), parts.weights @ parts.third
+
+    def _scan(self, values: Array, vectors: Array) -> tuple[Array, Array, Array, Array]:
+        """For each λ, with C = K + λI: the log joint, 1ᵀC⁻¹1, the estimate of μ, and the residual's square."""
+        (ratio, log_prior), count = self.ratios, len(self.y)
+        inside, spread = vectors.T @ self.sides, values + ratio[:, None]
+        gram = (1 / spread) @ (inside[:, [0, 0, 1]] * inside[:, [0, 1, 1]])
+        log_det = np.log(spread).sum(axis=1)
+        if len(values) < count:
+            outside = self.sides - vectors @ inside
+            gram += (outside[:, [0, 0, 1]] * outside[:, [0, 1, 1]]).sum(axis=0) / ratio[:, None]
+            log_det += (count - len(values)) * np.log(ratio)
+        ones, both, own = gram.T
+        square = np.maximum(own - both**2 / ones, 1e-14 * own)
+        return (
+            log_prior - (log_det + np.log(ones) + (count - 1) * np.log(square)) / 2,
+            ones,
+            both / ones,
+            square,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class _NumbersFit:
+    data: Numbers
+    member: Member
+    values: Array
+    vectors: Array
+    weights: Array
+    # One row for each λ that is kept.
+    ratio: Array
+    ones: Array
+    level: Array
+    square: Array
+
+    def predict(self, points: Array) -> Parts:
+        """Ordinary kriging, with the variance of its Student's t."""
+        y, inverse = self.data.y, 1 / (self.values + self.ratio)
+        one, own = self.data.sides.T @ self.vectors
+        cross = self.vectors.T @ self.member.between(self.data.x, points)
+        mean = self.level + (inverse * (own - self.level * one)) @ cross
+        share = (
+            self.member.diagonal(points) - inverse @ cross**2 + (1 - (inverse * one) @ cross) ** 2 / self.ones
+        )
+        scale = y.var() * self.square / max(len(y) - 3, 1)
+        noise = np.broadcast_to(scale * self.ratio, mean.shape)
+        return Parts(self.weights, y.mean() + y.std() * mean, scale * np.maximum(share, 0), noise)
+
+    def left_out(self) -> Parts:
+        """Dubrule's (1983) formulas, with μ and s integrated anew without each observation."""
+        y, vectors, freedom = self.data.y, self.vectors, len(self.data.y) - 2
+        inverse, outside = 1 / (self.values + self.ratio), (len(self.values) < len(y)) / self.ratio
+        one, own = (
+            (inverse * (side @ vectors)) @ vectors.T + outside * (side - vectors @ (side @ vectors))
+            for side in self.data.sides.T
+        )
+        precision = inverse @ (vectors**2).T + outside * (1 - (vectors**2).sum(axis=1)) - one**2 / self.ones
+        precision = np.maximum(precision, 1e-300)
+        miss = (own - self.level * one) / precision
+        scale = np.sqrt(
+            np.maximum(self.square - miss**2 * precision, 1e-12 * self.square) / (freedom * precision)
+        )
+        log_density = -np.log(scale) - (freedom + 1) / 2 * np.log1p((miss / scale) ** 2 / freedom)
+        return Parts(self.weights, y - y.std() * miss, log_density, stdtr(freedom, miss / scale))
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """A probit model of a·f plus a standard normal offset, summed over the amplitudes a."""
+
+    x: Array
+    y: Array
+
+    def weigh(self, member: Member) -> float:
+        # The evidence is stationary at EP's fixed point, so a loose tolerance serves.
+        each = [sites.log_evidence for sites in self._sites(member, 3e-2)]
+        return float(np.logaddexp.reduce(each) - np.log(len(each)))
+
+    def fit(self, member: Member) -> Fit:
+        return _LabelsFit(self, member, self._sites(member, 1e-3))
+
+    def moments(self, parts: Parts) -> tuple[Array, Array, Array]:
+        """A latent Gaussian with the mixture's probability of class 1."""
+        chance = parts.weights @ ndtr(parts.first / np.sqrt(1 + parts.second))
+        variance = parts.weights @ parts.second
+        return (
+            ndtri(np.clip(chance, 1e-15, 1 - 1e-15)) * np.sqrt(1 + variance),
+            variance,
+            np.ones(len(chance)),
+        )
+
+    def _sites(self, member: Member, tolerance: float) -> list[classification.Sites]:
+        gram = member.between(self.x, self.x)
+        return [classification.propagate(a**2 * gram + 1, self.y, tolerance) for a in AMPLITUDES]
+
+
+@dataclass(frozen=True, eq=False)
+class _LabelsFit:
+    data: Labels
+    member: Member
+    sites: list[classification.Sites]
+
+    @property
+    def weights(self) -> Array:
+        return softmax([sites.log_evidence for sites in self.sites])
+
+    def predict(self, points: Array) -> Parts:
+        cross = self.member.between(self.data.x, points)
+        each = [sites.project(a**2 * cross + 1) for a, sites in zip(AMPLITUDES, self.sites, strict=True)]
+        mean, explained = np.array(each).swapaxes(0, 1)
+        prior = np.outer(np.square(AMPLITUDES), self.member.diagonal(points)) + 1
+        return Parts(self.weights, mean, np.maximum(prior - explained, 0), np.ones(mean.shape))
+
+    def left_out(self) -> Parts:
+        """From EP's cavities. A label's quantile is half its probability, so it is in the tail when that is."""
+        chance = np.array([sites.held_out for sites in self.sites]).clip(1e-15, 1 - 1e-15)
+        seen = np.where(self.data.y == 1, chance, 1 - chance)
+        return Parts(self.weights, chance, np.log(seen), seen / 2)

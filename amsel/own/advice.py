@@ -1,0 +1,145 @@
+"""What to measure next, what the data says so far, and when to stop."""
+
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize
+
+from amsel import spacing, strategies
+from amsel.checks import Array
+from amsel.fitness import adequacy
+from amsel.narration import percent
+from amsel.own import ranges
+from amsel.own.campaign import Campaign, Proposal
+
+FUTILE = 1e-3  # nats: a best information gain under this tells nothing apart
+
+
+def proposals(campaign: Campaign) -> list[Proposal]:
+    """Greedy: after each pick, the scores near it are discounted. No two share their inputs."""
+    study = campaign.study
+    if campaign.pending or not study.available.any():
+        return list(campaign.pending)
+    candidates, span = study.candidates, spacing.span_of(study.candidates)
+    radius, open_ = spacing.reach(candidates[study.available], campaign.batch + 1), study.available.copy()
+    scores = study.ranking(campaign.strategy, campaign.alpha)
+    floor, height = scores[open_].min(), np.ptp(scores[open_])
+    filling = study.chooser(campaign.strategy, campaign.alpha) == strategies.FILLING or not height
+    # With no table, a point that was skipped stands for its surroundings.
+    avoided = [entry.x for entry in campaign.latest.values() if entry.value is None and entry.x]
+    found: list[Proposal] = []
+    while len(found) < campaign.batch:
+        taken = np.array([*avoided, *(proposal.x for proposal in found)]).reshape(-1, len(span))
+        if not (open_ := open_ & (spacing.squared_distance(candidates, taken, span) > 0)).any():
+            break
+        if filling:
+            worth = spacing.filling(candidates, np.vstack([study.x, taken]))
+        else:
+            worth = (scores - floor) / height * spacing.discount(candidates, taken, span, radius)
+        best = strategies.pick(np.where(open_, worth, -np.inf), (study.seed, len(study.observations)))
+        x = candidates[best]
+        if campaign.ranges and not filling and campaign.strategy != "random":
+            x = _refined(campaign, x, taken, radius, floor, height)
+        found.append(Proposal(tuple(x.tolist()), None if campaign.ranges else int(campaign.data.rows[best])))
+    return found
+
+
+def _refined(
+    campaign: Campaign, start: Array, taken: Array, radius: float, floor: float, height: float
+) -> Array:
+    study = campaign.study
+    low, span = study.candidates.min(axis=0), spacing.span_of(study.candidates)
+
+    def worth(x: Array) -> Array:
+        scores = study.ranking(campaign.strategy, campaign.alpha, at=x)
+        return (scores - floor) / height * spacing.discount(x, taken, span, radius)
+
+    def loss(unit: Array) -> tuple[float, Array]:
+        values = -worth(low + span * np.vstack([unit, unit + 1e-4 * np.eye(len(unit))]))
+        return values[0], (values[1:] - values[0]) / 1e-4
+
+    found = minimize(loss, (start - low) / span, jac=True, bounds=[(0, 1)] * len(low), options={"maxfun": 15})
+    options = np.array([start, ranges.point(campaign.ranges, found.x)])
+    return options[worth(options).argmax()]
+
+
+def input_probabilities(campaign: Campaign) -> dict[str, float]:
+    each = dict(zip(campaign.data.inputs, campaign.study.input_probabilities.tolist(), strict=True))
+    return {name: each[name] for name in campaign.in_question}
+
+
+def winner(campaign: Campaign) -> str | None:
+    """The hypothesis that has passed the threshold."""
+    study = campaign.study
+    passed = not study.exploring and study.probabilities.max() > campaign.threshold
+    return study.hypotheses[study.probabilities.argmax()].name if passed else None
+
+
+def verdict(campaign: Campaign) -> str:
+    study = campaign.study
+    if study.exploring:
+        return "No verdict yet: that takes three measured values that are not all the same."
+    name, chance = study.hypotheses[study.probabilities.argmax()].name, percent(study.probabilities.max())
+    subject = f"The {name} family" if campaign.question == "kernel" else f"The set of inputs “{name}”"
+    if winner(campaign):
+        return f"{subject} is the best on this list, with {chance}."
+    return f"No verdict yet. {subject} leads with {chance}."
+
+
+def stop(campaign: Campaign) -> tuple[str, str] | None:
+    """An id and a sentence, if there is a reason to stop."""
+    study, threshold = campaign.study, campaign.threshold
+    if winner(campaign):
+        return "threshold", f"The threshold of {100 * threshold:g}% is reached."
+    if campaign.question == "features" and all(
+        max(p, 1 - p) > threshold for p in input_probabilities(campaign).values()
+    ):
+        return "threshold", f"Every input is settled at the threshold of {100 * threshold:g}%."
+    if campaign.budget and len(study.observations) >= campaign.budget:
+        return "budget", f"The budget of {campaign.budget:,} measured values is spent."
+    if not study.available.any():
+        return "pool-empty", "No row is left to measure."
+    if not study.exploring and study.scores("entropy").max() < FUTILE:
+        return "indistinguishable", "No candidate can tell the remaining hypotheses apart."
+    return None
+
+
+def set_aside(campaign: Campaign) -> list[str]:
+    data = campaign.data
+    return [
+        *campaign.table.notes,
+        *(f"Column '{name}': {reason}" for name, reason in data.columns_aside.items()),
+        *(f"Row {row + 1}: {reason}" for row, reason in data.rows_aside.items()),
+    ]
+
+
+def reading(campaign: Campaign) -> str:
+    data, measured = campaign.data, campaign.measured
+    kind = "numbers" if measured.classes is None else f"classes {' and '.join(measured.classes) or 'to come'}"
+    inputs = ", ".join(data.inputs[:12]) + f" and {len(data.inputs) - 12} more" * (len(data.inputs) > 12)
+    return (
+        f"{len(campaign.table):,} rows, of which {len(data.rows):,} are used and {(~np.isnan(data.y)).sum():,} are "
+        f"labelled. Target: {measured.name} ({kind}). Inputs: {inputs}."
+    )
+
+
+def summary(campaign: Campaign) -> dict[str, Any]:
+    """What `amsel suggest --json` prints. Rows count from 1."""
+    study, data = campaign.study, campaign.data
+    fit, reason = adequacy(study), stop(campaign)
+    return {
+        "rows": len(campaign.table),
+        "labelled": len(study.observations),
+        "target": campaign.measured.name,
+        "classes": campaign.measured.classes,
+        "columns": data.inputs,
+        "probabilities": dict(
+            zip((h.name for h in study.hypotheses), study.probabilities.tolist(), strict=True)
+        ),
+        **({"inputs": input_probabilities(campaign)} if campaign.question == "features" else {}),
+        "verdict": winner(campaign),
+        "adequate": fit and fit.adequate,
+        "next": [proposal.row + 1 for proposal in proposals(campaign) if proposal.row is not None],
+        "stop": reason and reason[0],
+        "set_aside": set_aside(campaign),
+    }

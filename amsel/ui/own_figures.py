@@ -1,0 +1,122 @@
+"""The figures of "Your data"."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from amsel import belief
+from amsel.checks import Array
+from amsel.own import advice
+from amsel.own.campaign import Campaign, Proposal
+from amsel.strategies import STRATEGIES
+from amsel.study import Study
+from amsel.tables.cells import date_texts
+from amsel.ui import belief_figures, maps, style, text
+from amsel.ui.style import Figure, Pen, Trace
+
+MOST_DOTS = 600
+PREDICTION = style.HYPOTHESES[0]
+
+
+def probabilities(campaign: Campaign) -> Figure:
+    study = campaign.study
+    if campaign.question == "features":
+        each = advice.input_probabilities(campaign)
+        pens = style.HYPOTHESES[: len(each)]
+        return belief_figures.bars(
+            list(each), np.array([*each.values()]), pens, "probability that each input matters"
+        )
+    names = [hypothesis.name for hypothesis in study.hypotheses]
+    return belief_figures.bars(
+        names, study.probabilities, style.HYPOTHESES[: len(names)], "probability of each family"
+    )
+
+
+def trace(studies: Mapping[str, Study]) -> Figure:
+    """The entropy by the number of values, for each strategy's study."""
+    drawn = []
+    for strategy, study in studies.items():
+        counts = study.milestones(6 if len(study.hypotheses) > 8 or len(study.y) > 200 else 12)
+        name, pen = (
+            (STRATEGIES[strategy].title, style.STRATEGIES[strategy]) if strategy else ("entropy", style.INK)
+        )
+        drawn.append(style.trail(counts, belief.entropy(study.trace(counts).T), name, pen))
+    return style.figure(
+        drawn,
+        str(counts[-1]),
+        xaxis=style.step_axis("measured values", counts[-1]),
+        yaxis=style.axis("entropy (nats)", range=[0, 1.05 * np.log(len(study.hypotheses))], nticks=4),
+        showlegend=len(studies) > 1,
+        margin={"l": 56, "r": 14, "t": 24, "b": 44},
+    )
+
+
+def predictions(campaign: Campaign, along: int, batch: Sequence[Proposal]) -> Figure:
+    """The averaged prediction and the candidates' scores, along one input, in the user's units."""
+    study, data, target = campaign.study, campaign.data, campaign.measured
+
+    def at(points: Array) -> Any:
+        return date_texts(points[:, along]) if data.dates[along] else points[:, along]
+
+    rows = np.flatnonzero(study.available) if study.available.any() else np.arange(len(study.candidates))
+    rows = rows[:: len(rows) // MOST_DOTS + 1]
+    points = study.candidates[rows]
+    if study.exploring:
+        traces = []
+    elif len(data.inputs) == 1:
+        grid = np.linspace(
+            study.candidates.min(), study.candidates.max(), 300 if len(study.y) < 300 else 900
+        )[:, None]
+        traces = _curve(study, grid, at(grid))
+    else:
+        traces = [_whiskers(study, points, at(points))]
+    every = len(study.y) // 1000 + 1
+    traces.append(
+        style.dots(
+            at(study.x[::every]), study.y[::every], "measured", style.INK, 8 if len(study.y) < 100 else 4
+        )
+    )
+    y_axis = style.axis(text.plot(target.name, 40))
+    if target.classes is not None:
+        names = [text.plot(name, 12) for name in (*target.classes, "?", "?")]
+        y_axis |= {"tickvals": [0, 0.5, 1], "ticktext": [names[0], "50%", names[1]], "range": [-0.08, 1.08]}
+    axes, shapes = [y_axis], []
+    if study.available.any():
+        strategy, pen = STRATEGIES[campaign.strategy], style.STRATEGIES[campaign.strategy]
+        shapes = [style.upright(at(np.array([each.x]))[0], 0, pen) | {"opacity": 0.5} for each in batch]
+        if not study.exploring:
+            scores = study.scores(campaign.strategy, campaign.alpha)
+            best = np.union1d(rows, [scores.argmax()])
+            name = f"{strategy.title} score"
+            traces.append(
+                style.dots(at(study.candidates[best]), scores[best], name, pen, 5, 0.7, **style.panel(1))
+            )
+            axes.append(style.axis(f"score<br>({strategy.unit})", nticks=4))
+    x_axis = style.axis(text.plot(data.inputs[along]))
+    if study.exploring and not data.dates[along]:
+        x_axis["autorangeoptions"] = {"include": maps.extent(study.candidates[:, along])}
+    layout = style.stacked(x_axis, axes, [3, 1][: len(axes)])
+    return style.figure(
+        traces, f"{data.inputs[along]} {target.name}", **layout, shapes=shapes, showlegend=True
+    )
+
+
+def _name(study: Study) -> str:
+    return "predicted probability" if study.labels else "prediction, 95% with noise"
+
+
+def _curve(study: Study, grid: Array, x: Any) -> list[Trace]:
+    forecast = study.predict(grid)
+    line = style.line(x, forecast.average, _name(study), PREDICTION)
+    return [line] if study.labels else [style.band(np.array(x), *forecast.interval(), PREDICTION), line]
+
+
+def _whiskers(study: Study, points: Array, x: Any) -> Trace:
+    forecast = study.predict(points)
+    dots = style.dots(x, forecast.average, _name(study), Pen(PREDICTION.colour), 5, 0.7)
+    if study.labels:
+        return dots
+    low, high = forecast.interval()
+    bars = {"array": high - forecast.average, "arrayminus": forecast.average - low, "symmetric": False}
+    return dots | {"error_y": bars | {"width": 0, "thickness": 1, "color": PREDICTION.tint(0.16)}}

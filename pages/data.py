@@ -1,0 +1,93 @@
+"""Which kernel, which inputs, and what to measure next, on the user's own data."""
+
+import streamlit as st
+
+from amsel.fitness import adequacy
+from amsel.own import advice
+from amsel.own.campaign import Campaign
+from amsel.ui import belief_figures, own_entry, own_figures, own_settings, stepping, text, widgets
+from amsel.ui.chart import chart
+from amsel.ui.own_settings import STORE
+
+HEIGHT = 420
+
+
+def controls(now: Campaign, ready: bool) -> Campaign:
+    unsaved = own_settings.unsaved()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if not now.ranges:
+            hint = "Hide the labels, and reveal them as the strategy asks. Off: use every label."
+            widgets.toggle("Replay", now.replay, own_settings.put("replay"), "replay", help=hint)
+        if not (now.replay and ready):
+            st.button("Undo", "undo", on_click=own_entry.undo, shortcut="Left", disabled=not now.entries)
+            stepping.bring_back(STORE)
+        if unsaved:
+            st.caption("Typed values are not saved yet: see *Save and load*.")
+    if now.replay and ready:
+        return stepping.toolbar(STORE, "New seed", unsaved)
+    stepping.events(STORE, unsaved=unsaved)
+    STORE.show_error()
+    return now
+
+
+def findings(now: Campaign) -> None:
+    study, fit, reason = now.study, adequacy(now.study), advice.stop(now)
+    said = [advice.verdict(now), str(fit or ""), f"You can stop. {reason[1]}" if reason else ""]
+    bold = [True, bool(fit and not fit.adequate), False]
+    st.markdown(
+        " ".join("**" * b + text.markdown(s) + "**" * b for s, b in zip(said, bold, strict=True) if s)
+    )
+    batch = advice.proposals(now.but(batch=1) if now.replay and now.batch > 1 else now)
+    with st.container():
+        if batch and not now.replay:
+            own_entry.measure(now, batch)
+    left, right = st.columns([2.05, 1], gap="small")
+    with left:
+        inputs = now.data.inputs
+        along = inputs.index(chosen) if (chosen := st.session_state.get("along")) in inputs else 0
+        chart(own_figures.predictions(now, along, batch), "predictions", "Predictions and scores", HEIGHT)
+        if len(inputs) > 1:
+            st.selectbox("Plot along", inputs, key="along", width=260)
+    with right:
+        bars = own_figures.probabilities(now)
+        top = belief_figures.bars_height(len(bars["data"][0]["x"]))
+        chart(bars, "belief", "The probability of each hypothesis", top)
+        studies = {"": study}
+        if now.replay:
+            earlier = st.session_state.get("at-random", study)
+            st.session_state["at-random"] = now.at_random().reusing(earlier)
+            studies = {"random": st.session_state["at-random"], now.strategy: study}
+        if len(study.y) <= 500 or st.toggle("Compute the trace"):
+            chart(own_figures.trace(studies), "trace", "Entropy by the number of values", HEIGHT - top - 9)
+
+
+def details(now: Campaign) -> None:
+    st.caption(text.markdown(advice.reading(now)))
+    if aside := advice.set_aside(now):
+        with st.expander(f"Set aside ({len(aside):,})"):
+            widgets.notes(aside, 300)
+    if not now.replay:
+        widgets.sections({"Entered values and corrections": own_entry.corrections}, now)
+
+
+with st.sidebar:
+    own_settings.sidebar()
+
+campaign, problem = STORE.value, None
+try:
+    campaign.check()
+except ValueError as error:
+    problem = str(error)
+
+st.markdown(
+    "**What should you measure next?** Upload a table with some targets left empty, or replay a full one. "
+    + ("Press Step to try it on this example." if campaign.linkable and campaign.replay else "")
+)
+campaign = controls(campaign, not problem)
+own_settings.offer_doubtful_upload()
+with widgets.working():
+    if problem:
+        st.error(text.markdown(problem))
+    else:
+        findings(campaign)
+        details(campaign)
