@@ -21,8 +21,10 @@ def controls(now: Campaign, ready: bool) -> Campaign:
         if not (now.replay and ready):
             st.button("Undo", "undo", on_click=own_entry.undo, shortcut="Left", disabled=not now.entries)
             stepping.bring_back(STORE)
-        if unsaved:
-            st.caption("Typed values are not saved yet: see *Save and load*.")
+        if now.entries:
+            last = now.entries[-1]
+            said = f"Last entry: row {last.row + 1}, {'skipped' if last.value is None else last.value or 'emptied'}."
+            st.caption(text.markdown(said) + " Not saved yet: see *Save and load*." * unsaved)
     if now.replay and ready:
         return stepping.toolbar(STORE, "New seed", unsaved)
     stepping.events(STORE, unsaved=unsaved)
@@ -84,7 +86,7 @@ st.markdown(
     + ("Press Step to try it on this example." if campaign.linkable and campaign.replay else "")
 )
 campaign = controls(campaign, not problem)
-own_settings.offer_doubtful_upload()
+own_settings.offer_replacement()
 with widgets.working():
     if problem:
         st.error(text.markdown(problem))

@@ -1,12 +1,14 @@
+import io
 import json
 
 import numpy as np
+import openpyxl
 import pytest
 
 from amsel import documents
 from amsel.cli import main
 from amsel.own import advice
-from amsel.own.campaign import Campaign, on_upload
+from amsel.own.campaign import Campaign, on_ranges, on_upload
 from amsel.own.ranges import Range
 from amsel.own.source import Source
 from amsel.tables import read_table
@@ -54,7 +56,7 @@ def test_what_is_set_aside(suggest):
     ]  # fmt: skip
     result = suggest("a,y\n1.5,1\n1.5,1.0\n1.5,2\n3,4\n3,\n3,\n", "--target", "y")
     assert (result["labelled"], result["set_aside"]) == (3, ["Row 2: the same as row 1"])
-    assert suggest("day,y\n1,4\n2,5\n3,\n4,8\n", "--target", "y")["columns"] == ["day"]
+    assert suggest("dose,y\n1,4\n2,5\n3,\n4,8\n", "--target", "y")["columns"] == ["dose"]
 
 
 @pytest.mark.parametrize("labels", [("yes", "No"), ("-", "+"), ("none", "some"), ("1", "2")])
@@ -190,3 +192,20 @@ def test_real_tables(name, target, missing, rows, labelled, inputs):
     assert labelled in (None, len(campaign.study.observations))
     assert inputs in (None, len(campaign.data.inputs))
     assert "patientId" not in campaign.data.inputs
+
+
+def test_a_wider_range_keeps_the_values():
+    campaign = on_ranges("t 0 10", "y", Campaign()).enter(None, "3", (5.0,))
+    wider = on_ranges("t 0 20", "y", campaign).study
+    assert (wider.y.tolist(), wider.candidates.max()) == ([3], 20)
+
+
+def test_percentages_in_a_workbook_are_typed_as_they_are_shown():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in [("x", "y", "Remarks"), (1.5, 0.23), (2.5, 0.41), (4, None)]:
+        book.active.append(row)
+    for cell in book.active["B"]:
+        cell.number_format = "0.0%"
+    book.save(file)
+    campaign = on_upload(Source.of(read_table(file.getvalue()), "")).enter(2, "48%")
+    assert campaign.study.y.tolist() == [23, 41, 48]

@@ -149,3 +149,7 @@ def test_real_tables(name, shape, column, first, gaps):
     table = read(shared(name).read_bytes(), missing=["-99.99"])
     values = table.numbers(column)
     assert (table.cells.shape, values[0], np.isnan(values).sum()) == (shape, first, gaps)
+
+
+def test_a_row_of_dashes_under_the_header_is_units():
+    assert read_table(b"who,x,y\n,-,-\np,1,2\nq,3,\n").numbers("x").tolist() == [1, 3]

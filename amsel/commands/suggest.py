@@ -98,6 +98,7 @@ def _in_words(campaign: Campaign, summary: dict[str, Any]) -> str:
     for row in summary["next"]:
         values = data.shown(data.x[np.searchsorted(data.rows, row - 1)])
         lines.append(
-            f"  row {row}: " + ", ".join(f"{n} = {v}" for n, v in zip(data.inputs[:8], values, strict=False))
+            f"  {advice.row_name(campaign, row - 1)}: "
+            + ", ".join(f"{n} = {v}" for n, v in zip(data.inputs[:8], values, strict=False))
         )
     return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)

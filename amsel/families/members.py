@@ -6,7 +6,6 @@ from functools import cache
 from typing import Protocol
 
 import numpy as np
-from scipy.linalg import lapack
 from scipy.special import ive
 from sklearn.gaussian_process.kernels import Kernel
 
@@ -43,7 +42,7 @@ class Stationary:
         return np.full(len(points), float(self.strengths.any()))
 
     def spectrum(self, x: Array) -> tuple[Array, Array]:
-        values, vectors, _ = lapack.dsyevd(self.between(x, x))
+        values, vectors = np.linalg.eigh(self.between(x, x))
         return np.maximum(values, 0), vectors
 
 

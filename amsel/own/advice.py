@@ -81,6 +81,8 @@ def verdict(campaign: Campaign) -> str:
         return "No verdict yet: that takes three measured values that are not all the same."
     name, chance = study.hypotheses[study.probabilities.argmax()].name, percent(study.probabilities.max())
     subject = f"The {name} family" if campaign.question == "kernel" else f"The set of inputs “{name}”"
+    if campaign.question == "features" and not study.probabilities.argmax():
+        subject = "“None of these inputs matters”"
     if winner(campaign):
         return f"{subject} is the best on this list, with {chance}."
     return f"No verdict yet. {subject} leads with {chance}."
@@ -113,13 +115,23 @@ def set_aside(campaign: Campaign) -> list[str]:
     ]
 
 
+def row_name(campaign: Campaign, row: int) -> str:
+    """With the row's own name, if the table's first column gives each one."""
+    first = campaign.table.columns[0]
+    names = first.name in campaign.data.columns_aside and len(set(first.texts.tolist())) == len(first.texts)
+    own = names and first.texts[row] != str(row + 1)
+    return f"row {row + 1}" + f" ({first.name} {first.texts[row][:40]})" * own
+
+
 def reading(campaign: Campaign) -> str:
     data, measured = campaign.data, campaign.measured
-    kind = "numbers" if measured.classes is None else f"classes {' and '.join(measured.classes) or 'to come'}"
+    kind = (
+        "numbers" if measured.classes is None else f"classes: {' and '.join(measured.classes) or 'to come'}"
+    )
     inputs = ", ".join(data.inputs[:12]) + f" and {len(data.inputs) - 12} more" * (len(data.inputs) > 12)
     return (
-        f"{len(campaign.table):,} rows, of which {len(data.rows):,} are used and {(~np.isnan(data.y)).sum():,} are "
-        f"labelled. Target: {measured.name} ({kind}). Inputs: {inputs}."
+        f"Rows: {len(campaign.table):,} read, {len(data.rows):,} used, {(~np.isnan(data.y)).sum():,} labelled. "
+        f"Target: {measured.name} ({kind}). Inputs: {inputs}."
     )
 
 

@@ -1,6 +1,7 @@
 """The state of a study of one's own data. It is what the "Your data" page saves."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -183,9 +184,12 @@ class Campaign:
             raise ValueError("Its batch does not match its inputs. Use an unchanged copy.")
 
     def but(self, **changes: Any) -> "Campaign":
-        """Work that still holds is kept. A change of what the rows mean starts a replay and a batch afresh."""
+        """Work that still holds is kept. A change of what the rows mean starts a replay afresh; that, or
+        another way to pick, ends a batch."""
         reread = bool(changes.keys() & {"upload", "ranges", "target", "kind", "inputs", "entries"})
-        fresh: dict[str, Any] = {"pending": (), "revealed": ()} if reread else {"pending": ()}
+        fresh: dict[str, Any] = {"pending": (), "revealed": ()} if reread else {}
+        if changes.keys() & {"batch", "strategy", "alpha"}:
+            fresh["pending"] = ()
         changed = replace(self, **(fresh | changes))
         if not reread:
             vars(changed).update(
@@ -262,3 +266,28 @@ def on_upload(upload: Source) -> Campaign:
     """A first reading of a table. One with nothing left to measure gets its verdict, if it is not too long."""
     name = dataset.likely_target(upload.table)
     return Campaign(upload, target=name, replay=int((~upload.table.column(name).missing).sum()) > MOST_LABELS)
+
+
+def on_ranges(lines: str, name: str, earlier: Campaign) -> Campaign:
+    """From a line for each input. If only the ranges differ from `earlier`'s, its values are kept."""
+    listed = tuple(Range.parse(line) for line in lines.splitlines() if line.strip())
+    if not listed:
+        raise ValueError("No input is named. Write one on each line, as: temperature 20 80")
+    if ([each.name for each in listed], name.strip()) == (
+        [each.name for each in earlier.ranges],
+        earlier.target,
+    ):
+        return earlier.but(ranges=listed)
+    return Campaign(ranges=listed, target=name.strip())
+
+
+def example() -> Campaign:
+    return Campaign(replay=True, revealed=_first_rows())
+
+
+@cache
+def _first_rows() -> tuple[int, ...]:
+    campaign = Campaign(replay=True)
+    for _ in range(8):
+        campaign = campaign.step()
+    return campaign.revealed

@@ -13,6 +13,8 @@ from amsel.tables import Column, Table, cells
 
 # Counters that a program adds on saving. They do not make two rows different.
 _ADDED = re.compile(r"unnamed: ?\d+|\.\.\.1|index", re.IGNORECASE)
+_REMARK = re.compile(r"remark|note|comment", re.IGNORECASE)
+_TIME = re.compile(r"(t|time|second|minute|hour|day|week|month|year|age)s?\b", re.IGNORECASE)
 _IDENTIFIER = re.compile(r"(.*[ _.-])?(id|Id|ID)|.*[a-z]I[dD]")
 
 
@@ -34,7 +36,7 @@ class Dataset:
 
 
 def likely_target(table: Table) -> str:
-    """The last column of numbers or two classes with the most gaps, since those are what is left to measure."""
+    """The last column of numbers or two classes; one with gaps first, since those are left to measure."""
     possible = [
         column
         for column in table.columns
@@ -42,8 +44,10 @@ def likely_target(table: Table) -> str:
     ]
     if not possible:
         raise ValueError("No column holds numbers or two classes. Add one for what you measure.")
-    # A column with no value at all is more often one for remarks.
-    return max(reversed(possible), key=lambda c: (0.2 <= c.missing.mean() < 1, c.kind != "text")).name
+    return max(
+        reversed(possible),
+        key=lambda c: (not _REMARK.match(c.name), 0.2 <= c.missing.mean() < 1, c.kind != "text"),
+    ).name
 
 
 def prepare(table: Table, target: Target, inputs: Sequence[str] | None = None) -> Dataset:
@@ -107,7 +111,8 @@ def _unsuitable(columns: Sequence[Column], target: Target) -> dict[str, str]:
         ):
             reasons[column.name] = "constant"
     counters = [column for column in columns if column.name not in reasons and column.counts_rows]
-    if len(counters) + len(reasons) == len(columns):  # with nothing else, "day" 1, 2, 3 is meant as an input
+    counters = [column for column in counters if not _TIME.match(column.name)]
+    if len(counters) + len(reasons) == len(columns):  # with nothing else, "dose" 1, 2, 3 is meant as an input
         meant = [column for column in counters if not column.is_index][-1:]
         counters = [column for column in counters if column not in meant]
     return reasons | {column.name: "counts the rows; name it as an input if it is one" for column in counters}

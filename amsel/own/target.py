@@ -60,9 +60,15 @@ def parse(text: str, target: Target, mark: str | None) -> str:
     if values and unit in ("", target.unit) and (numeric or not measured):
         if len(set(values.values())) > 1 and "e" not in text.lower() and ("," in text) != (mark == ","):
             raise ValueError(
-                f"'{text}' could have a decimal mark or a thousands separator. Add a digit, as {text}0."
+                f"'{text}' could have a decimal mark or a thousands separator. "
+                f"Type {text}0 or {text.replace(',', '').replace('.', '')}."
             )
         return f"{values.get(',' if ',' in text and mark == ',' else '.', next(iter(values.values()))):.15g}"
+    if values and not unit and len(target.classes or ()) == 1 and not numeric:
+        raise ValueError(
+            f"'{text}' is a number, but the target holds the class '{target.shown(0)}'. If that was no class, "
+            "undo it, and use Skip for a row that failed."
+        )
     if numeric or (not measured and text[0].isdigit()):
         raise ValueError(f"'{text[:40]}' is not a number. Type one, as 12.5, or leave the field empty.")
     return text

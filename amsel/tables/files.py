@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import charset_normalizer
 
@@ -82,8 +83,8 @@ def _workbook_rows(data: bytes) -> tuple[Rows, str, list[str]]:
         numbers.append(sum(is_number(_cell_text(value)) for row in top for value in row if value is not None))
     sheet = next(sheet for sheet, count in zip(sheets, numbers, strict=True) if 2 * count >= max(numbers))
     rows, filled = [], 0
-    for row in sheet.iter_rows(values_only=True):
-        cells = [_cell_text(value) for value in row[: MAX_COLUMNS + 1]]
+    for row in sheet.iter_rows():
+        cells = [_shown(cell) for cell in row[: MAX_COLUMNS + 1]]
         rows.append(cells if any(cells) else [])
         if (filled := filled + any(cells)) > MAX_ROWS + SPARE_ROWS:
             raise too_many_rows()
@@ -91,6 +92,13 @@ def _workbook_rows(data: bytes) -> tuple[Rows, str, list[str]]:
         f"Sheet '{other.title}': only '{sheet.title}' is read" for other in sheets if other is not sheet
     ]
     return iter(rows), "", others
+
+
+def _shown(cell: Any) -> str:
+    """A percentage as the user sees it, and would type the next one."""
+    if isinstance(cell.value, int | float) and (cell.number_format or "").endswith(("0%", "0 %")):
+        return f"{100 * cell.value:.15g}%"
+    return _cell_text(cell.value)
 
 
 def _cell_text(value: object) -> str:

@@ -126,7 +126,9 @@ def _header(top: list[Numbered], width: int, numeric: list[int], delimiter: str)
         header = ["", *header]  # R leaves out the name of its column of row names
     start = at + 1
     while (
-        start < first and not values(rows[start]) and (words(rows[start]) or files.is_comment(rows[start][0]))
+        start < first
+        and not values(rows[start])
+        and (words(rows[start]) or set(rows[start]) <= {"", "-"} or files.is_comment(rows[start][0]))
     ):
         start += 1
     return header, start

@@ -176,7 +176,7 @@ def _problem(
 
     if bad.any():
         wanted = "a date" if kind == "date" else "a number" + " like the others" * (kind == "number")
-        return f"{cell(bad.argmax())}, which is not {wanted}. Correct it, or leave the cell empty."
+        return f"{cell(bad.argmax())}, which is not {wanted}. Correct it, empty it, or give it as --missing."
     if not ambiguous:
         return None
     where = cell((texts == ambiguous[0]).argmax())

@@ -1,9 +1,8 @@
 """The forms of "Your data" in which measurements are typed."""
 
-from dataclasses import replace
-
 import streamlit as st
 
+from amsel.own import advice
 from amsel.own.campaign import Campaign, Proposal
 from amsel.ui import text, widgets
 from amsel.ui.own_settings import STORE
@@ -11,12 +10,15 @@ from amsel.ui.own_settings import STORE
 
 def measure(now: Campaign, batch: list[Proposal]) -> None:
     """A field for each proposal. Record takes those that are filled."""
-    keys = [f"value-{now.target}-{proposal.row}-{proposal.x}-{len(now.entries)}" for proposal in batch]
+    keys = [f"value-{now.target}-{proposal.row}-{proposal.x}" for proposal in batch]
 
     def record(skip: int | None = None) -> None:
         values: dict[int, str | None] = {
             i: typed for i, key in enumerate(keys) if (typed := st.session_state[key].strip())
         }
+        if skip in values:
+            STORE.slot.error = "That field holds a value. Record it, or empty the field to skip."
+            return
         values |= {} if skip is None else {skip: None}
         if not values:
             STORE.slot.error = "Type a value first, or skip a row that cannot be measured."
@@ -38,23 +40,29 @@ def measure(now: Campaign, batch: list[Proposal]) -> None:
 
 
 def undo() -> None:
-    STORE.change(Campaign.undo, loses=True)
+    """However many entries are undone in a row, Bring back restores them all."""
+    now, old = STORE.value, STORE.slot.replaced
+    STORE.change(Campaign.undo, loses=not old or old.entries[: len(now.entries)] != now.entries)
 
 
 def corrections(now: Campaign) -> None:
+    def keeping_batch(campaign: Campaign) -> Campaign:
+        """Its rows may be in the middle of being measured."""
+        return campaign.but(pending=tuple(advice.proposals(campaign))) if campaign.batch > 1 else campaign
+
     def correct() -> None:
         row, typed = st.session_state["fix-row"], st.session_state["fix-value"]
         if row is None:
             STORE.slot.error = "Type the number of the row first."
         else:
-            STORE.change(lambda campaign: campaign.enter(row - 1, typed))
+            STORE.change(lambda campaign: keeping_batch(campaign).enter(row - 1, typed))
 
     def add() -> None:
         x = tuple(st.session_state[f"own-x{i}"] for i in range(len(now.ranges)))
         if None in x or not st.session_state["own-y"].strip():
             STORE.slot.error = "Type a value for every input and for the target."
         else:
-            STORE.change(lambda c: replace(c.enter(None, st.session_state["own-y"], x), pending=c.pending))
+            STORE.change(lambda campaign: keeping_batch(campaign).enter(None, st.session_state["own-y"], x))
 
     name = text.markdown(now.target)
     with st.form("fix", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
@@ -83,6 +91,7 @@ def _described(now: Campaign, proposal: Proposal) -> str:
     values = [f"{name} = {value}" for name, value in pairs]
     if proposal.row is None:
         return f"**Measure at** {text.markdown(', '.join(values))}"
-    return f"**Measure row {proposal.row + 1}:** {text.markdown(', '.join(values[:6]))}" + ", …" * (
-        len(values) > 6
+    return (
+        f"**Measure {text.markdown(advice.row_name(now, proposal.row))}:** {text.markdown(', '.join(values[:6]))}"
+        + ", …" * (len(values) > 6)
     )

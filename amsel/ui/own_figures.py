@@ -70,7 +70,8 @@ def predictions(campaign: Campaign, along: int, batch: Sequence[Proposal]) -> Fi
         )[:, None]
         traces = _curve(study, grid, at(grid))
     else:
-        traces = [_whiskers(study, points, at(points))]
+        some = points[:: len(points) // 150 + 1]
+        traces = [_whiskers(study, some, at(some))]
     every = len(study.y) // 1000 + 1
     traces.append(
         style.dots(
@@ -84,7 +85,11 @@ def predictions(campaign: Campaign, along: int, batch: Sequence[Proposal]) -> Fi
     axes, shapes = [y_axis], []
     if study.available.any():
         strategy, pen = STRATEGIES[campaign.strategy], style.STRATEGIES[campaign.strategy]
-        shapes = [style.upright(at(np.array([each.x]))[0], 0, pen) | {"opacity": 0.5} for each in batch]
+        shapes = [
+            style.upright(at(np.array([each.x]))[0], 0, pen) | {"opacity": 0.4, "layer": "below"}
+            for each in batch
+        ]
+        traces.append(style.line([None], [None], "next", Pen(pen.colour), 2, opacity=0.4))
         if not study.exploring:
             scores = study.scores(campaign.strategy, campaign.alpha)
             best = np.union1d(rows, [scores.argmax()])

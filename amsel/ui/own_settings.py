@@ -8,7 +8,6 @@ import streamlit as st
 from amsel.families.family import MOST_ASKED
 from amsel.own import campaign as campaigns
 from amsel.own.campaign import MOST_BATCH, MOST_LABELS, QUESTIONS, Campaign
-from amsel.own.ranges import Range
 from amsel.own.source import Source
 from amsel.own.target import KINDS
 from amsel.strategies import STRATEGIES
@@ -16,7 +15,7 @@ from amsel.tables import read_table
 from amsel.ui import stepping, text, widgets
 from amsel.ui.state import Store
 
-STORE = Store("data", Campaign, lambda: Campaign(replay=True))
+STORE = Store("data", Campaign, campaigns.example)
 
 
 def put(name: str) -> widgets.Changed:
@@ -25,22 +24,36 @@ def put(name: str) -> widgets.Changed:
 
 def unsaved() -> bool:
     """Whether values were typed that are in no downloaded file."""
-    now, old = STORE.value, STORE.slot.replaced
-    held = [now, old] if old and (old.upload, old.ranges) != (now.upload, now.ranges) else [now]
-    return any(each.entries not in [(), *st.session_state.get("saved", [])] for each in held)
+    return STORE.value.entries not in [(), *st.session_state.get("saved", [])]
 
 
-def offer_doubtful_upload() -> None:
-    """A table that cannot be used as first read does not replace a study unasked."""
+def offer_replacement() -> None:
+    """New data does not replace a study unasked if it cannot be used as read, or if typed values would be lost."""
 
     def accept() -> None:
-        STORE.change(lambda _: st.session_state.pop("doubtful"), loses=True)
+        STORE.change(lambda _: st.session_state.pop("replacement"), loses=True)
 
     with st.container():
-        if STORE.slot.error and "doubtful" in st.session_state:
-            st.button("Open it anyway, to choose its columns or missing value", on_click=accept)
+        if STORE.slot.error and "replacement" in st.session_state:
+            st.button("Open it anyway, in place of this study", on_click=accept)
         else:
-            st.session_state.pop("doubtful", None)
+            st.session_state.pop("replacement", None)
+
+
+def _replace(make: Callable[[], Campaign], saved: bool = False) -> None:
+    def opened(now: Campaign) -> Campaign:
+        st.session_state.pop("replacement", None)
+        st.session_state["replacement"] = new = make()
+        if saved:
+            st.session_state.setdefault("saved", []).append(new.entries)
+        if not now.linkable:
+            new.check()
+        if unsaved() and new.entries[: len(now.entries)] != now.entries:
+            raise ValueError("The values that you typed are not saved. Save them first, under Save and load.")
+        return st.session_state.pop("replacement")
+
+    with st.spinner("Reading"):
+        STORE.change(opened, loses=True)
 
 
 def sidebar() -> None:
@@ -81,17 +94,7 @@ def _inputs(now: Campaign) -> tuple[str, ...]:
 
 
 def _received(data: bytes, name: str) -> None:
-    def opened(now: Campaign) -> Campaign:
-        st.session_state.pop("doubtful", None)
-        new = campaigns.on_upload(Source.of(read_table(data), name))
-        if not now.linkable:
-            st.session_state["doubtful"] = new
-            new.check()
-            del st.session_state["doubtful"]
-        return new
-
-    with st.spinner("Reading the table"):
-        STORE.change(opened, loses=True)
+    _replace(lambda: campaigns.on_upload(Source.of(read_table(data), name)))
 
 
 def _retarget(name: str) -> None:
@@ -135,16 +138,11 @@ def _strategy(now: Campaign) -> None:
 
 def _ranges(now: Campaign) -> None:
     def start() -> None:
-        def change(_: Campaign) -> Campaign:
-            lines = [line for line in st.session_state["range-lines"].splitlines() if line.strip()]
-            listed = tuple(map(Range.parse, lines))
-            if not listed:
-                raise ValueError("No input is named. Write one on each line, as: temperature 20 80")
-            return Campaign(
-                ranges=listed, target=st.session_state["range-target"].strip(), question=now.question
+        _replace(
+            lambda: campaigns.on_ranges(
+                st.session_state["range-lines"], st.session_state["range-target"], now
             )
-
-        STORE.change(change, loses=True)
+        )
 
     with st.form("ranges", border=False):
         lines = "\n".join(f"{each.name} {each.low:.15g} {each.high:.15g}" for each in now.ranges)
@@ -165,4 +163,4 @@ def _files(now: Campaign) -> None:
         on_click=saved,
         icon=":material/download:",
     )
-    widgets.study_file(STORE, saved)
+    widgets.study_file(STORE, saved, lambda data: _replace(lambda: STORE.read(data), saved=True))

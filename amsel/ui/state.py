@@ -78,14 +78,14 @@ class Store(Generic[T]):
             self.change(lambda _: old, loses=_work(slot.value) > 0)
             slot.cursor, slot.just_replaced = None, False
 
-    def load(self, data: bytes) -> None:
-        def loaded(_: T) -> T:
-            try:
-                return _checked(documents.load(self.name, self.cls, data))
-            except ValueError as error:
-                raise ValueError(f"This study file cannot be opened. {error}") from None
+    def read(self, data: bytes) -> T:
+        try:
+            return _checked(documents.load(self.name, self.cls, data))
+        except ValueError as error:
+            raise ValueError(f"This study file cannot be opened. {error}") from None
 
-        self.change(loaded, loses=True)
+    def load(self, data: bytes) -> None:
+        self.change(lambda _: self.read(data), loses=True)
 
     def show_error(self) -> None:
         # Always a container, so that what follows keeps its place in the page and is not mounted again.

@@ -99,7 +99,9 @@ def upload(label: str, received: Callable[[bytes, str], object], key: str, **mor
     st.file_uploader(label, key=turn, on_change=hand_over, **more)
 
 
-def study_file(store: Store[Any], saved: Callable[[], None] | None = None) -> None:
+def study_file(
+    store: Store[Any], saved: Callable[[], None] | None = None, load: Callable[[bytes], None] | None = None
+) -> None:
     value = store.value
     st.download_button(
         "Save study",
@@ -109,7 +111,7 @@ def study_file(store: Store[Any], saved: Callable[[], None] | None = None) -> No
         on_click=saved or "ignore",
         icon=":material/download:",
     )
-    upload("Load a study file", lambda data, _: store.load(data), f"{store.name}-file")
+    upload("Load a study file", lambda data, _: (load or store.load)(data), f"{store.name}-file")
 
 
 def reading_options(table: Table, changed: Callable[..., object], key: str) -> None:

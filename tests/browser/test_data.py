@@ -17,11 +17,12 @@ def test_measure_save_and_go_on_in_another_browser(visit, tmp_path):
     for value in ("0.5", "1,2", "-0.3"):
         asked.add(suggestion(v))
         v.type("y", value)
-    v.sees("11 are labelled")
+    v.sees("11 labelled")
     assert (len(asked | {suggestion(v)}), would_warn(v)) == (4, True)
 
     before = suggestion(v)
     for broken, message in [
+        (partly_measured().encode(), "are not saved"),
         (b"PK\x03\x04", "damaged"),
         (b"a,y\n1.5,2\nx,3\n4,5\n6,7\n", "Row 2, column 'a'"),
     ]:
@@ -36,7 +37,7 @@ def test_measure_save_and_go_on_in_another_browser(visit, tmp_path):
     assert ",1.2\n" in v.download("Download table", tmp_path).read_text()
     other = visit(v.page.url)
     other.sees("Load the study file")
-    other.sees("442 rows")
+    other.sees("442 read")
     other.click("Save and load")
     other.upload("Load a study file", saved)
     assert suggestion(other) == before
@@ -44,6 +45,7 @@ def test_measure_save_and_go_on_in_another_browser(visit, tmp_path):
 
 def test_replay_and_no_table(visit):
     v = visit("/data")
+    v.press("Reset")
     v.press("Step", 5)
     v.press("Undo")
     assert v.trace("trace", "Random")["x"] == v.trace("trace", "MaxCE")["x"] == [0, 1, 2, 3, 4]
@@ -52,7 +54,7 @@ def test_replay_and_no_table(visit):
     v.sees("Measure at temperature = 50, pH = 6.5")
     v.type("yield", 3)
     v.press("Skip")
-    v.sees("1 are labelled")
+    v.sees(" 1 labelled")
 
 
 def test_names_and_labels_stay_text(visit, tmp_path):
