@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from amsel.ui import server, shell
+from amsel.ui import server, shell, state
 
 
 def main() -> None:
@@ -17,6 +17,8 @@ def main() -> None:
     )
     shell.frame(page.title)
     page.run()
+    if page.title != "Method" or state.presenting():
+        shell.footer()
 
 
 app = st.App(

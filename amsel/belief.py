@@ -62,10 +62,12 @@ class Forecast:
 
     def interval(self) -> tuple[Array, Array]:
         """The central 95% of the averaged prediction of a number, noise included, by bisection."""
-        low, high = (self.mean - 2 * self.sd).min(axis=0), (self.mean + 2 * self.sd).max(axis=0)
-        ends, step = np.tile((low + high) / 2, (2, 1)), (high - low) / 2
-        for _ in range(30):
-            below = np.exp(self.log_weights) @ ndtr((ends[:, None] - self.mean) / self.sd)
+        # By Cantelli's inequality, both ends lie within 6.3 sd of the mean.
+        ends, step = np.tile(self.average, (2, 1)), 6.4 * self.average_sd
+        likely = self.log_weights > np.log(1e-6)
+        weights, mean, sd = np.exp(self.log_weights[likely]), self.mean[likely], self.sd[likely]
+        for _ in range(12):
+            below = weights @ ndtr((ends[:, None] - mean) / sd)
             step = step / 2
             ends += np.where(below < [[0.025], [0.975]], step, -step)
         return ends[0], ends[1]

@@ -12,6 +12,7 @@ from amsel.narration import chooser
 from amsel.problems import Problem
 from amsel.run import Run
 from amsel.summaries import estimate, stack, steps_until
+from amsel.unknowns import NEAR
 
 Finished = dict[str, list[Outcome]]
 
@@ -62,6 +63,13 @@ def reopen(plan: Plan, method: str, number: int, outcome: Outcome) -> Run:
             int(index), run.study.chooser(*strategies.from_label(_chooser(run.problem, method, step)))
         )
     return run
+
+
+def described(problem: Problem) -> str:
+    if not problem.unknown:
+        return "; ".join(problem.names)
+    learned = " and ".join(unknown.words for unknown in problem.unknown)
+    return f"learning the {learned}; p(true) is the belief within {NEAR:.0%} of the log range from the truth"
 
 
 def knows_truth(finished: Finished) -> bool:

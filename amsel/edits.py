@@ -61,7 +61,8 @@ def without_model(problem: Problem, slot: int) -> Problem:
 def kernels(problem: Problem) -> list[str]:
     """Those that a hypothesis may have."""
     if not problem.families:
-        return list(KERNELS)
+        needed = {unknown.name for unknown in problem.unknown} - {"noise"}
+        return [name for name, kernel in KERNELS.items() if needed <= set(kernel.parameters)]
     return [kernel for kernel in FAMILY_KERNELS if kernel != "periodic" or len(problem.x_names) == 1]
 
 

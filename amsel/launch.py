@@ -8,6 +8,8 @@ import time
 import webbrowser
 from pathlib import Path
 
+import psutil
+
 from amsel import checks
 
 
@@ -21,6 +23,8 @@ def app_file() -> Path:
 def serve(host: str, port: int | None, browser: bool) -> None:
     from streamlit.web import cli
 
+    if not host.strip():
+        raise ValueError("--host is empty. Give an address, or leave it out.")
     port = _free_port(host, range(8501, 8601) if port is None else [checks.whole(port, "The port", 1, 65535)])
     threading.Thread(target=_announce, args=(host, port, browser), daemon=True).start()
     options = {
@@ -57,8 +61,30 @@ def _announce(host: str, port: int, browser: bool) -> None:
         except OSError:
             time.sleep(0.1)
         else:
-            link = f"http://{f'[{local}]' if ':' in local else local}:{port}"
-            print(f"amsel is at {link}  (Ctrl-C stops it)", flush=True)
+            print(greeting(host, port), flush=True)
             if browser:
-                webbrowser.open(link)
+                webbrowser.open(_link(local, port))
             return
+
+
+def greeting(host: str, port: int) -> str:
+    """Where amsel is, and who can open it. Addresses come from the network cards: nothing is looked up."""
+    from amsel.ui.server import is_loopback
+
+    if is_loopback(host):
+        return f"amsel is at {_link(host, port)}  (Ctrl-C stops it)"
+    hosts = [host]
+    if host in ("0.0.0.0", "::"):
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        cards = [
+            each.address for card in psutil.net_if_addrs().values() for each in card if each.family == family
+        ]
+        hosts = [address for address in cards if "%" not in address and not is_loopback(address)] or cards
+    links = " or ".join(_link(each, port) for each in hosts)
+    return (
+        f"amsel is at {links}  (Ctrl-C stops it)\nAnyone on this network can open it. There is no password."
+    )
+
+
+def _link(host: str, port: int) -> str:
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"

@@ -1,8 +1,10 @@
 """Sentences about a run, computed from its state."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
-from amsel import belief
+from amsel import belief, unknowns
 from amsel.checks import Array
 from amsel.run import Run
 from amsel.strategies import FILLING, STRATEGIES
@@ -26,6 +28,13 @@ def chooser(by: str) -> str:
 def last_query(run: Run) -> str:
     study, problem = run.study, run.problem
     count = len(study.observations)
+    if problem.unknown:
+        said = (
+            f"Query {run.count} ({chooser(study.observations[-1].by)}) gave {_answer(run)}"
+            if run.count
+            else ""
+        )
+        return f"{said or 'No query yet'}. {intervals(run)}"
     if not run.count:
         top = study.probabilities.max()
         if np.ptp(study.probabilities) < 1e-9:
@@ -53,6 +62,17 @@ def last_query(run: Run) -> str:
     )
 
 
+def intervals(run: Run) -> str:
+    problem, parts = run.problem, []
+    for unknown, mass in zip(
+        problem.unknown, unknowns.marginals(problem.unknown, run.study.probabilities), strict=True
+    ):
+        low, high = unknown.interval(mass)
+        true = f" (truth: {getattr(problem.true_model, unknown.name):.3g})" * run.truth_shown
+        parts.append(f"the {unknown.words} is {low:.3g} to {high:.3g}{true}")
+    return f"With 90% probability {', and '.join(parts)}."
+
+
 def place(x: Array) -> str:
     listed = ", ".join(f"{value:.6g}" for value in x)
     return f"x = {listed}" if len(x) == 1 else f"x = ({listed})"
@@ -69,11 +89,28 @@ def _answer(run: Run) -> str:
 def verdict(run: Run) -> str | None:
     """Said once a hypothesis has passed 95%."""
     problem, leader = run.problem, run.study.probabilities.argmax()
-    if run.study.probabilities[leader] <= belief.CONFIDENT:
+    if problem.unknown or run.study.probabilities[leader] <= belief.CONFIDENT:
         return None
     passed = f"{problem.models[leader].letter} has passed 95%"
-    if not run.show_truth or problem.pool:
+    if not run.truth_shown or problem.pool:
         return f"{passed}: the best on this list."
     if not any(problem.matches):
         return f"{passed}, but the truth is not on the list."
     return f"{passed}, and it is the true one." if problem.matches[leader] else f"{passed}, but it is wrong."
+
+
+def standings(runs: Mapping[str, Run]) -> str:
+    """Where a race stands."""
+    parts = []
+    for name, run in runs.items():
+        counts, trace = run.trace()
+        p_true = run.problem.p_true(trace) if run.truth_shown else None
+        if p_true is None:
+            parts.append(f"{name}: entropy {run.study.entropy:.2f} nats.")
+        elif p_true[-1] > belief.CONFIDENT:
+            parts.append(
+                f"{name}: p(true) is past 95%, first seen at query {counts[(p_true > belief.CONFIDENT).argmax()]}."
+            )
+        else:
+            parts.append(f"{name}: p(true) is {percent(p_true[-1])}.")
+    return " ".join(parts)

@@ -8,6 +8,7 @@ from amsel.models import Model
 from amsel.observation import Observation
 from amsel.problems import Problem
 from amsel.truths import Truth
+from amsel.unknowns import Unknown
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,10 @@ def lettered(*models: Model) -> tuple[Model, ...]:
 def _drawn_from(index: int, *models: Model, start: tuple[Observation, ...] = ()) -> Problem:
     listed = lettered(*models)
     return Problem(listed, Truth((listed[index],)), start=start)
+
+
+def _learning(model: Model, *unknown: Unknown) -> Problem:
+    return Problem((model,), Truth((model,)), unknown=unknown)
 
 
 def feature_selection(inputs: int, model: Model) -> Problem:
@@ -95,6 +100,21 @@ PRESETS = {
         "Which of 3 inputs? Classes (Fig. 4)",
         "Each dot is a candidate, seen from three sides. Labels say little, so try Step ×10.",
         feature_selection(3, OF_LABELS),
+    ),
+    "length-scale": Preset(
+        "Learn a length scale",
+        "Now every length scale is a hypothesis. Watch the density narrow around the true one.",
+        _learning(Model(noise=0.1), Unknown("length_scale", 0.03, 1.0, 48)),
+    ),
+    "period": Preset(
+        "Learn a period",
+        "Every period is a hypothesis. Several can explain the first points; watch the peaks die out.",
+        _learning(Model("periodic", 1.5, noise=0.2), Unknown("period", 0.2, 0.6, 192)),
+    ),
+    "length-scale-and-noise": Preset(
+        "Learn length scale and noise",
+        "A wiggle or just noise? Repeats measure the noise, and neighbours the length scale.",
+        _learning(Model(), Unknown("length_scale", 0.05, 1.0, 18), Unknown("noise", 0.03, 0.5, 14)),
     ),
     "diabetes": Preset(
         "Real table: diabetes",

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from amsel import checks, truths
+from amsel import checks, truths, unknowns
 from amsel.caching import FieldsOnly, cached
 from amsel.checks import Array, Indices
 from amsel.kernels import KERNELS
-from amsel.models import INPUTS, LETTERS, Model
+from amsel.models import INPUTS, LETTERS, PARAMETERS, Model
 from amsel.observation import Observation, Query
 from amsel.pools import DATASETS, Pool
 from amsel.study import TASKS, Study
 from amsel.truths import Truth
+from amsel.unknowns import Unknown
 
 DECIMALS = 3  # of a simulated x; in one input, the truth is an exact draw at each such point
 CANDIDATES = (20, 1000)
@@ -27,7 +28,8 @@ class Problem(FieldsOnly):
     `start` holds observations that every truth is conditioned on. `seed` keys the truth's draw, the noise
     and the strategies' tie-breaks. A simulated world has 1 to 3 `inputs`: a grid of candidates in one or
     two, and `candidates` random ones in three. With `hold_out`, some of a table's rows only measure the error.
-    With `families`, each model of a table stands for its kernel with any values.
+    With `families`, each model of a table stands for its kernel with any values. With `unknown`
+    parameters, the one model stands for a grid over them, and the truth draws its own from their prior.
     """
 
     models: tuple[Model, ...]
@@ -40,9 +42,16 @@ class Problem(FieldsOnly):
     candidates: int = 343
     hold_out: bool = False
     families: bool = False
+    unknown: tuple[Unknown, ...] = ()
 
     def __post_init__(self) -> None:
-        checks.whole(len(self.models), "The number of hypotheses", 2, len(LETTERS))
+        checks.whole(
+            len(self.models), "The number of hypotheses", *((1, 1) if self.unknown else (2, len(LETTERS)))
+        )
+        if self.unknown:
+            checks.whole(len(self.truth.models) if self.truth else 0, "The number of true models", 1, 1)
+            checks.whole(self.inputs, "The number of inputs", 1, 1)
+            unknowns.check(self.unknown, self.models + (self.truth.models if self.truth else ()))
         checks.whole(len(self.start), "The number of starting points", 0, 0 if self.truth is None else 20)
         checks.seed(self.seed)
         if self.dataset is not None:
@@ -88,7 +97,17 @@ class Problem(FieldsOnly):
         return DATASETS[self.dataset]() if self.dataset else self.upload
 
     @cached
+    def rivals(self) -> tuple[Model, ...]:
+        """A model for each hypothesis."""
+        return unknowns.grid(self.unknown, self.models[0]) if self.unknown else self.models
+
+    @cached
     def names(self) -> list[str]:
+        if self.unknown:
+            symbols = {u.name: PARAMETERS[u.name].symbol for u in self.unknown}
+            return [
+                ", ".join(f"{s} = {getattr(m, name):.3g}" for name, s in symbols.items()) for m in self.rivals
+            ]
         if self.families:
             return [f"{model.letter}: {KERNELS[model.kernel].title} family" for model in self.models]
         return [f"{model.letter}: {model.describe(self.models)}" for model in self.models]
@@ -97,11 +116,11 @@ class Problem(FieldsOnly):
     def study(self) -> Study:
         """The study before any query."""
         made = Model.family if self.families else Model.hypothesis
-        hypotheses = [made(model, name) for model, name in zip(self.models, self.names, strict=True)]
+        hypotheses = [made(model, name) for model, name in zip(self.rivals, self.names, strict=True)]
         if self.pool:
             study = Study(hypotheses, self.pool.scaled_x(self.pool.x), repeats=False, seed=self.seed)
             return study.skip(self.held_out.tolist())
-        study = Study(hypotheses, self._points, TASKS[self.labels], seed=self.seed)
+        study = Study(hypotheses, self._points, TASKS[self.labels], seed=self.seed, coarse=bool(self.unknown))
         if self.true_model:
             return study.extend(self.start)
         for seen in self.start:  # a named function cannot be conditioned, so it is measured there
@@ -117,7 +136,8 @@ class Problem(FieldsOnly):
 
     @cached
     def true_model(self) -> Model | None:
-        return self.truth.model(self.seed) if self.truth else None
+        model = self.truth.model(self.seed) if self.truth else None
+        return unknowns.draw(self.unknown, model, self.seed) if model and self.unknown else model
 
     @cached
     def function(self) -> truths.Function:
@@ -154,7 +174,9 @@ class Problem(FieldsOnly):
 
     @cached
     def matches(self) -> list[bool]:
-        """For each hypothesis, whether it is the process that the truth was drawn from."""
+        """For each hypothesis, whether it is the process that the truth was drawn from, or on a grid near it."""
+        if self.unknown and self.true_model:
+            return [unknowns.is_near(self.unknown, model, self.true_model) for model in self.rivals]
         return [bool(self.true_model and model.same_process(self.true_model)) for model in self.models]
 
     def p_true(self, log_probabilities: Array) -> Array | None:

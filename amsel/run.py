@@ -15,6 +15,8 @@ from amsel.presets import PRESETS, TABLE_MODELS
 from amsel.problems import DECIMALS, Problem
 from amsel.study import Study
 
+VIEWS = {"plots": "Plots", "why": "Why here?", "race": "Race"}
+TOUR_STOPS = 6
 MAX_QUERIES = 200
 MAX_SAVED_CELLS = 3_500_000
 
@@ -22,7 +24,12 @@ MAX_SAVED_CELLS = 3_500_000
 @dataclass(frozen=True)
 class Run:
     """`queries` leaves out the problem's starting points. A query of a table is stored as its row's index
-    and y, with no x. `preset` names the example that the problem began as."""
+    and y, with no x. `preset` names the example that the problem began as.
+
+    "Why here?" looks at the point `probe` (default: the next query) and the answer `probe_y`. In a race the run
+    meets the strategy `rival`; if `you_choose`, the truth and the objectives stay hidden until `revealed`. `tour`
+    is the stop of the guided tour, from 1.
+    """
 
     problem: Problem
     preset: str | None = None
@@ -31,9 +38,21 @@ class Run:
     alpha: float = 0.5
     show_truth: bool = True
     show_equal_weights: bool = False
+    show_objectives: bool = True
+    view: str = "plots"
+    probe: tuple[float, ...] | None = None
+    probe_y: float | None = None
+    rival: str = "random"
+    you_choose: bool = False
+    revealed: bool = False
+    tour: int | None = None
 
     def __post_init__(self) -> None:
         strategies.named(self.strategy)
+        strategies.named(self.rival)
+        checks.one_of(self.view, "view", VIEWS)
+        checks.whole(self.tour or 1, "The stop of the tour", 1, TOUR_STOPS)
+        checks.within(self.probe_y or 0, "The imagined y", -1e9, 1e9)
         checks.within(self.alpha, "α", 0, 1)
         checks.whole(self.count, "The number of queries", 0, MAX_QUERIES)
         if self.preset is not None:
@@ -74,10 +93,36 @@ class Run:
         return "Each query reveals one row." if self.problem.pool else "Press Step and watch the belief."
 
     def trace(self) -> tuple[Array, Array]:
-        """Numbers of queries, and the log probabilities after each. Families, being slow, may leave gaps."""
+        """Numbers of queries, and the log probabilities after each. Families and grids, being slow, may
+        leave gaps."""
         first = len(self.problem.start)
-        counts = self.study.milestones(12 if self.problem.families else MAX_QUERIES * 10, first)
+        counts = self.study.milestones(
+            12 if self.problem.families or self.problem.unknown else MAX_QUERIES * 10, first
+        )
         return np.array(counts) - first, self.study.trace(counts)
+
+    @property
+    def blind(self) -> bool:
+        return self.view == "race" and self.you_choose and not self.revealed
+
+    @property
+    def truth_shown(self) -> bool:
+        return self.show_truth and not self.blind
+
+    def raced(self, earlier: "Run | None" = None) -> "Run":
+        """The rival's run, with as many queries. An `earlier` one is gone on from, if it fits."""
+        rival = Run(self.problem, strategy=self.rival, alpha=self.alpha)
+        if earlier and (earlier.problem, earlier.strategy, earlier.alpha) == (
+            self.problem,
+            self.rival,
+            self.alpha,
+        ):
+            rival = earlier.head(min(self.count, earlier.count))
+        while rival.count < self.count:
+            rival = rival.step()
+        return rival.but(
+            view=self.view, show_truth=self.show_truth, you_choose=self.you_choose, revealed=self.revealed
+        )
 
     @property
     def linkable(self) -> bool:
@@ -90,7 +135,7 @@ class Run:
 
     def check(self) -> None:
         """Raise a ValueError if a run from outside cannot be computed."""
-        self.study.predict()
+        self.study.predict(None if self.probe is None else [self.probe])
         self.problem.true_values.sum()
 
     def step(self) -> "Run":
@@ -127,7 +172,7 @@ class Run:
 
     def head(self, count: int) -> "Run":
         study = self.study.head(len(self.problem.start) + count)
-        return self._holding(study, queries=self.queries[:count])
+        return self._holding(study, queries=self.queries[:count], probe=None, probe_y=None)
 
     def reseeded(self) -> "Run":
         return self.restarted(seed=(self.problem.seed + 1) % 2**32)
@@ -138,16 +183,28 @@ class Run:
 
     def restarted(self, **changes: Any) -> "Run":
         """Another world, of which the present queries say nothing."""
-        return replace(self, problem=replace(self.problem, **changes), queries=())
+        return replace(
+            self,
+            problem=replace(self.problem, **changes),
+            queries=(),
+            probe=None,
+            probe_y=None,
+            revealed=False,
+        )
 
     def on_preset(self, preset: str) -> "Run":
-        return replace(Run.of(preset), strategy=self.strategy, alpha=self.alpha)
+        return replace(Run.of(preset), **self._kept)
 
     def on_table(self, pool: Pool) -> "Run":
         problem = Problem(TABLE_MODELS, upload=pool, seed=self.problem.seed, families=True)
         if self.problem.upload and len(self.problem.x_names) == 1:
             problem = replace(self.problem, upload=pool)
-        return Run(problem, strategy=self.strategy, alpha=self.alpha)
+        return Run(problem, **self._kept)
+
+    @property
+    def _kept(self) -> dict[str, Any]:
+        """The settings that outlast a change of example."""
+        return {name: getattr(self, name) for name in ("strategy", "alpha", "view", "rival", "you_choose")}
 
     def _told(self, study: Study) -> "Run":
         if self.finished:
@@ -155,7 +212,9 @@ class Run:
         seen, pool = study.observations[-1], self.problem.pool
         if pool and seen.index is not None:
             seen = replace(seen, x=(), y=float(pool.y[seen.index]))
-        return self._holding(study, queries=(*self.queries, seen))
+        return self._holding(
+            study, queries=(*self.queries, seen), show_objectives=True, probe=None, probe_y=None
+        )
 
     def _holding(self, study: Study, **changes: Any) -> "Run":
         """A changed run whose study is known already, so that its work is not done again."""
@@ -165,9 +224,9 @@ class Run:
 
 
 @lru_cache(maxsize=16)
-def rehearse(problem: Problem, strategy: str, queries: int) -> Run:
+def rehearse(problem: Problem, strategy: str, queries: int, alpha: float = 0.5) -> Run:
     """What `strategy` does with the problem from its start."""
-    run = Run(problem, strategy=strategy)
+    run = Run(problem, strategy=strategy, alpha=alpha)
     for _ in range(queries):
         run = run.step()
     return run

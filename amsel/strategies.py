@@ -146,15 +146,14 @@ def from_label(by: str) -> tuple[str, float]:
     return strategy, float(alpha or 0.5)
 
 
-def ranking(strategy: Strategy, situation: Situation) -> Array:
-    """The scores, or a multiple of them where they would all underflow to 0."""
+def lifted(strategy: Strategy, situation: Situation) -> Situation | None:
+    """Where the scores would all underflow to 0, a situation whose scores are a multiple of them."""
     log_weights = situation.forecast.log_weights
     rivals = np.arange(len(log_weights)) != log_weights.argmax()
     lift = -600 - log_weights[rivals].max() if strategy.fades and rivals.any() else 0
-    if lift > 0:
-        lifted = replace(situation.forecast, log_weights=log_weights + lift * rivals)
-        situation = replace(situation, forecast=lifted)
-    return strategy.score(situation)
+    if lift <= 0:
+        return None
+    return replace(situation, forecast=replace(situation.forecast, log_weights=log_weights + lift * rivals))
 
 
 def pick(scores: Array, key: tuple[int, int]) -> int:

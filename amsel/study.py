@@ -78,7 +78,8 @@ class Study:
         chosen, situation = strategies.named(strategy), self._situation(alpha, at)
         if self.chooser(strategy, alpha) == strategies.FILLING and at is None:
             return spacing.filling(self.candidates, self.x)
-        return strategies.ranking(chosen, situation)
+        lifted = strategies.lifted(chosen, situation)
+        return chosen.score(lifted) if lifted else self.scores(strategy, alpha, at)
 
     def chooser(self, strategy: str, alpha: float) -> str:
         """What the next query will record as its `by`."""
@@ -144,8 +145,13 @@ class Study:
 
     def scores(self, strategy: str = "maxce", alpha: float = 0.5, at: ArrayLike | None = None) -> Array:
         """A score for each candidate, or for each point of `at`. Higher wins; one used up has −inf."""
-        scores = strategies.named(strategy).score(self._situation(alpha, at))
-        return np.where(self.available, scores, -np.inf) if at is None else scores
+        chosen, situation = strategies.named(strategy), self._situation(alpha, at)
+        if at is not None:
+            return chosen.score(situation)
+        known, label = vars(self).setdefault("_scores", {}), (strategy, alpha * (strategy == "mix"))
+        if label not in known:
+            known[label] = chosen.score(situation)
+        return np.where(self.available, known[label], -np.inf)
 
     def predict(self, at: ArrayLike | None = None) -> Forecast:
         """What each hypothesis, and their average, predicts at the candidates or at the points `at`."""

@@ -25,7 +25,7 @@ FUNCTIONS: dict[str, Callable[[Array], Array]] = {
 }
 
 # Streams of random numbers under one seed. Strategies use 0 and 1.
-_DRAW, _NOISE, CANDIDATES, HELD_OUT = 2, 3, 4, 5
+_DRAW, _NOISE, CANDIDATES, HELD_OUT, ORDER, UNKNOWNS = range(2, 8)
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ def results(job: Job | None, settings: Settings) -> None:
     chart(compare_figures.by_query(setup, shown), "means", "Each strategy's mean results by query", 330)
     if not job or not shown:
         return
-    listed = f" ({'; '.join(setup.problem.names)})" * (comparison.experiment in ("step", "ct-slices"))
+    listed = f" ({compare.described(setup.problem)})" * (comparison.experiment in ("step", "ct-slices"))
     st.caption(
         f"{EXPERIMENTS[comparison.experiment].title}{listed}. Lines are means over runs; bands and ± are 95% intervals "
         f"of the mean. {claims.caveat(comparison, setup)}"
@@ -30,13 +30,10 @@ def results(job: Job | None, settings: Settings) -> None:
         widgets.table(compare.table(setup, shown))
         if compare.knows_truth(shown):
             st.caption(f"A run that never gets there counts as {setup.queries + 1} queries.")
-        st.download_button(
+        widgets.download(
             "Download CSV",
             lambda: compare.to_csv(setup, finished, comparison.alpha),
             f"amsel-{comparison.experiment}.csv",
-            "text/csv",
-            on_click="ignore",
-            icon=":material/download:",
         )
     with verdicts:
         rows = claims.table(comparison, setup, finished)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from amsel import checks, strategies
+from amsel import checks, strategies, truths
 from amsel.caching import cached
 from amsel.families import input_families, kernel_families
 from amsel.families.family import MOST_ASKED
@@ -258,7 +258,9 @@ class Campaign:
 
     def at_random(self) -> Study:
         """As many rows as are revealed, drawn at random."""
-        order = np.random.default_rng([self.seed, 6]).permutation(np.flatnonzero(~np.isnan(self.data.y)))
+        order = np.random.default_rng([self.seed, 0, truths.ORDER]).permutation(
+            np.flatnonzero(~np.isnan(self.data.y))
+        )
         return self.observed(order[: self.count])
 
 
@@ -288,6 +290,6 @@ def example() -> Campaign:
 @cache
 def _first_rows() -> tuple[int, ...]:
     campaign = Campaign(replay=True)
-    for _ in range(8):
+    for _ in range(20):
         campaign = campaign.step()
     return campaign.revealed

@@ -9,7 +9,7 @@ from amsel.checks import Array
 from amsel.narration import percent
 from amsel.run import Run
 from amsel.strategies import STRATEGIES
-from amsel.ui import style, text
+from amsel.ui import grid_figures, style, text
 from amsel.ui.style import Figure, Pen
 
 
@@ -65,8 +65,17 @@ def pens(run: Run) -> list[Pen]:
     return [style.HYPOTHESES[model.slot] for model in run.problem.models]
 
 
-def probabilities(run: Run) -> Figure:
-    return bars(run.problem.names, run.study.probabilities, pens(run), "probability of each hypothesis")
+def probabilities(run: Run, weights: Array | None = None) -> Figure:
+    """The run's belief, or other `weights` over its hypotheses."""
+    weights = run.study.probabilities if weights is None else weights
+    if run.problem.unknown:
+        return grid_figures.density(run, weights)
+    return bars(run.problem.names, weights, pens(run), "probability of each hypothesis")
+
+
+def height(run: Run) -> int:
+    """Of `probabilities`."""
+    return 230 if run.problem.unknown else bars_height(len(run.problem.models))
 
 
 def inputs(names: Sequence[str], probabilities: Array) -> Figure:
@@ -91,13 +100,13 @@ def inputs(names: Sequence[str], probabilities: Array) -> Figure:
     )
 
 
-def traces(run: Run, rivals: Mapping[str, Run] | None = None) -> Figure:
+def traces(run: Run, rivals: Mapping[str, Run] | None = None, own: str = "this run") -> Figure:
     """Entropy, and p(true) while the truth is shown and on the list. `rivals` are runs by other strategies."""
     rivals = rivals or {}
-    with_truth = run.show_truth and any(run.problem.matches)
+    with_truth = run.truth_shown and any(run.problem.matches)
     drawn = []
     entries = [(STRATEGIES[name].title, other, style.STRATEGIES[name]) for name, other in rivals.items()]
-    for name, each, pen in [*entries, ("this run", run, style.INK)]:
+    for name, each, pen in [*entries, (own, run, style.INK)]:
         steps, trace = each.trace()
         drawn.append(style.trail(steps, belief.entropy(trace.T), name, pen, legendgroup=name))
         if with_truth:
@@ -108,7 +117,14 @@ def traces(run: Run, rivals: Mapping[str, Run] | None = None) -> Figure:
     most = float(np.log(len(run.study.hypotheses)))
     axes = [style.axis("entropy<br>(nats)", range=[0, 1.05 * most], nticks=4)]
     if with_truth:
-        axes.append(style.axis("p(true)", range=[0, 1.03], tickvals=[0, 0.5, 0.95], tickformat=".0%"))
+        axes.append(
+            style.axis(
+                "p(near<br>truth)" if run.problem.unknown else "p(true)",
+                range=[0, 1.03],
+                tickvals=[0, 0.5, 0.95],
+                tickformat=".0%",
+            )
+        )
     last = max(each.count for each in [run, *rivals.values()])
     return style.figure(
         drawn,

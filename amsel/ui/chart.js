@@ -14,8 +14,12 @@ function themed(element, json) {
   const style = getComputedStyle(element);
   const theme = (name) => style.getPropertyValue(`--st-${name}`).trim();
   const colours = { black: theme("text-color"), white: theme("background-color") };
-  const figure = JSON.parse(json, (key, value) =>
-    key.endsWith("color") && (value === "black" || value === "white") ? colours[value] : value);
+  const zoom = Number(style.getPropertyValue("--amsel-zoom")) || 1; // presenter view
+  const figure = JSON.parse(json, (key, value) => {
+    if (key.endsWith("font") && value.size) return { ...value, size: value.size * zoom };
+    if (key === "margin") return { ...value, l: value.l * zoom, b: value.b * zoom };
+    return key.endsWith("color") && (value === "black" || value === "white") ? colours[value] : value;
+  });
   figure.layout.font.family = theme("font");
   return figure;
 }
@@ -34,6 +38,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
   loadPlotly().then(async (Plotly) => {
     if (plot.latest !== data || !plot.isConnected) return;
     const figure = themed(plot, data.figure);
+    // Panels side by side scroll on a phone, and are not squeezed.
+    plot.style.minWidth = figure.layout.xaxis2 ? "560px" : "";
+    parentElement.style.overflow = figure.layout.xaxis2 ? "auto hidden" : "";
     const save = (format) => ({
       name: `Save as ${format.toUpperCase()}`,
       icon: format === "png" ? Plotly.Icons.camera : Plotly.Icons.disk,

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 import streamlit as st
 
+from amsel.ui import state
 from amsel.ui.style import Figure
 
 _SCRIPT = (Path(__file__).parent / "chart.js").read_text(encoding="utf-8")
@@ -35,5 +36,7 @@ def chart(
 
     figure = {**figure, "layout": {**figure["layout"], "clickanywhere": clicked is not None}}
     st.components.v2.component("amsel_chart", js=_SCRIPT, isolate_styles=False)(
-        key=key, data={"figure": to_json(figure), "height": height, "label": label}, on_click_change=report
+        key=key,
+        data={"figure": to_json(figure), "height": height, "label": label, "large": state.presenting()},
+        on_click_change=report,
     )

@@ -21,6 +21,10 @@ MOST_DOTS = 2000
 
 def objectives(run: Run) -> list[str]:
     """The strategies whose scores are drawn."""
+    if run.blind or not run.show_objectives:
+        return []
+    if run.view == "race":
+        return [run.strategy]
     return list(
         dict.fromkeys(["entropy", *["entropy-equal"] * run.show_equal_weights, "maxce", run.strategy])
     )
@@ -63,23 +67,12 @@ def curves(run: Run, rivals: Mapping[str, Run] | None = None) -> Figure:
             mark = style.Pen("black", symbol="triangle-up")
             traces.append(style.dots(asked, [0] * len(asked), "queries", mark, 11, showlegend=False, **where))
             label += f" · ▲ from the start, its {len(asked)} queries visit {len(set(asked))} x"
-        notes.append(
-            style.note(
-                label,
-                0,
-                1,
-                "paper",
-                f"{where['yaxis']} domain",
-                xanchor="left",
-                yanchor="bottom",
-                borderpad=0,
-            )
-        )
+        notes.append(style.heading(label, index))
     margin = 0.012 * np.ptp(x)
     x_axis = style.axis(
         text.plot(x_name), range=[_positions(run).min() - margin, _positions(run).max() + margin]
     )
-    layout = style.stacked(x_axis, axes, [3.5] + [1] * (len(axes) - 1), 0.055)
+    layout = style.stacked(x_axis, axes, [3.5] + [1] * (len(axes) - 1), 0.065 if len(axes) > 2 else 0.08)
     return style.figure(traces, f"{run.preset} {x_name} {y_name}", **layout, shapes=shapes, annotations=notes)
 
 
@@ -106,6 +99,10 @@ def _specks(x: Array, y: Array, name: str, pen: style.Pen, **more: Any) -> Trace
 
 def _hypotheses(run: Run, x: Array, grid: Array | None) -> list[Trace]:
     problem, forecast = run.problem, run.study.predict(grid)
+    if problem.unknown:
+        pen = style.HYPOTHESES[0]
+        band = style.band(x, *forecast.interval(), pen, 0.2, name="95% band, with noise", showlegend=True)
+        return [band, style.line(x, forecast.average, "averaged prediction", pen)]
     if problem.labels or len(problem.x_names) > 1:
         draw = style.line if problem.labels else _specks
         each = zip(problem.models, belief_figures.pens(run), problem.shown_y(forecast.expected), strict=True)
@@ -125,7 +122,7 @@ def _hypotheses(run: Run, x: Array, grid: Array | None) -> list[Trace]:
 
 def _truth(run: Run, x: Array) -> list[Trace]:
     pool = run.problem.pool
-    if not run.show_truth:
+    if not run.truth_shown:
         return []
     if not pool:
         return [style.line(x, run.problem.true_values, "truth", style.TRUTH, 2)]

@@ -1,10 +1,12 @@
 const PACE_MS = 550;
-const KEYS = { ArrowRight: "step", ArrowLeft: "undo" };
+const KEYS = { ArrowRight: "step", ArrowLeft: "undo", PageDown: "step", PageUp: "undo" };
 
 // Streamlit's own shortcuts pause while any field has the focus, even a switch or a closed list.
 function onKey(event) {
   const button = document.querySelector(`.st-key-${KEYS[event.key]} button`);
-  const resting = event.target.matches('[type="checkbox"], [role="combobox"][aria-expanded="false"]');
+  const resting = event.key.startsWith("Page")
+    ? document.querySelector(".st-key-leave") // a clicker, in presenter view
+    : event.target.matches('[type="checkbox"], [role="combobox"][aria-expanded="false"]');
   if (!button || !resting || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   event.stopPropagation();

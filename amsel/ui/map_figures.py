@@ -39,10 +39,10 @@ def _planes(run: Run) -> list[list[Panel]]:
         scores = study.scores(name, run.alpha)
         heat = maps.heat(points, scores, STRATEGIES[name].title, maps.shades(style.STRATEGIES[name]))
         below.append(Panel(_title(name, scores), [heat, *seen, maps.ring(study.ask(name, run.alpha).x)]))
-    if run.show_truth:
+    if run.truth_shown:
         truth = maps.heat(points, run.problem.true_values, "truth", maps.DIVERGING, limits)
         (top if len(below) > 2 else below).append(Panel("<b>Truth</b>", [truth, *seen]))
-    return [top[i : i + 5] for i in range(0, len(top), 5)] + [below]
+    return [top[i : i + 5] for i in range(0, len(top), 5)] + [below] * bool(below)
 
 
 def _pairs(run: Run) -> list[list[Panel]]:
@@ -50,7 +50,7 @@ def _pairs(run: Run) -> list[list[Panel]]:
     layers: list[tuple[str, Array, object, tuple[float, float] | None, Array | None]] = [
         ("<b>Averaged prediction</b>", study.predict().average, maps.DIVERGING, limits, None)
     ]
-    if run.show_truth:
+    if run.truth_shown:
         layers.insert(0, ("<b>Truth</b>", run.problem.true_values, maps.DIVERGING, limits, None))
     for name in objectives(run):
         scores, shades = study.scores(name, run.alpha), maps.shades(style.STRATEGIES[name])

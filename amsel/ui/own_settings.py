@@ -155,12 +155,5 @@ def _files(now: Campaign) -> None:
     def saved() -> None:
         st.session_state.setdefault("saved", []).append(now.entries)
 
-    st.download_button(
-        "Download table",
-        now.to_csv,
-        "amsel-table.csv",
-        "text/csv",
-        on_click=saved,
-        icon=":material/download:",
-    )
+    widgets.download("Download table", now.to_csv, "amsel-table.csv", saved)
     widgets.study_file(STORE, saved, lambda data: _replace(lambda: STORE.read(data), saved=True))

@@ -14,6 +14,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
+from threadpoolctl import threadpool_limits
 
 from amsel import batch
 
@@ -71,7 +72,9 @@ async def _plotly(_: Request) -> FileResponse:
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    yield
+    # The matrices are small, and visitors compute at the same time.
+    with threadpool_limits(1):
+        yield
     batch.CLOSING.set()
 
 

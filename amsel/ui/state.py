@@ -1,7 +1,7 @@
 """A page's state: one frozen value, kept in the visitor's session and mirrored in the link."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
@@ -35,6 +35,7 @@ class Store(Generic[T]):
     name: str
     cls: type[T]
     default: Callable[[], T]
+    named: Mapping[str, Callable[[], T]] = field(default_factory=dict)  # short links
 
     @property
     def slot(self) -> Slot[T]:
@@ -97,6 +98,8 @@ class Store(Generic[T]):
         token = _links().get(self.name)
         if token is None:
             return Slot(self.default())
+        if token in self.named:
+            return Slot(self.named[token]())
         if token == _IN_A_FILE:
             return Slot(self.default(), "A link cannot hold your own data. Load the study file to go on.")
         try:
@@ -109,6 +112,16 @@ def arrive(page: str) -> None:
     """Call before each run of a page. Streamlit clears the link on a page switch; this restores it."""
     if st.session_state.get("page") != page:
         st.session_state.update(page=page, playing=False)
+    _publish()
+
+
+def presenting() -> bool:
+    return _links().get("presenter") == "1"
+
+
+def present(on: bool) -> None:
+    _links().pop("presenter", None)
+    _links().update({"presenter": "1"} if on else {})
     _publish()
 
 

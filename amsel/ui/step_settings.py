@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from amsel import edits, pools
+from amsel import edits, pools, script, tour
 from amsel.kernels import KERNELS
 from amsel.models import LETTERS, PARAMETERS, Model
 from amsel.presets import PRESETS
@@ -15,10 +16,12 @@ from amsel.run import Run
 from amsel.strategies import STRATEGIES
 from amsel.tables import Table, read_table
 from amsel.truths import Truth
-from amsel.ui import stepping, text, widgets
+from amsel.ui import film, stepping, text, widgets
 from amsel.ui.state import Store
 
-STORE = Store("run", Run, Run.of)
+_NAMED: dict[str, Callable[[], Run]] = {name: partial(Run.of, name) for name in PRESETS}
+_NAMED |= {f"tour-{number}": partial(tour.at, number) for number in range(1, len(tour.STOPS) + 1)}
+STORE = Store("run", Run, Run.of, _NAMED)
 
 
 def sidebar() -> None:
@@ -39,6 +42,18 @@ def sidebar() -> None:
         "Save and share": _files,
     }
     widgets.sections(sections, run)
+    if not run.tour:
+        st.button(
+            "Take the guided tour", on_click=go_to_stop, args=(1,), icon=":material/tour:", width="stretch"
+        )
+
+
+def go_to_stop(number: int) -> None:
+    """Only the study that the tour began from is kept to be brought back."""
+    STORE.change(lambda _: tour.at(number), loses=not STORE.value.tour)
+    STORE.slot.cursor = None
+    st.session_state.get("guesses", {}).pop(number, None)
+    st.session_state["playing"] = False
 
 
 def set_option(**options: Any) -> None:
@@ -55,6 +70,8 @@ def _rethink(change: Callable[[Problem], Problem]) -> None:
 
 
 def _hypotheses(run: Run) -> None:
+    if run.problem.unknown:
+        return _grid(run.problem)
     models = {model.slot: model for model in run.problem.models}
     if st.session_state.get("editing") not in models:
         st.session_state["editing"] = min(models)
@@ -96,6 +113,20 @@ def _hypotheses(run: Run) -> None:
         st.caption("These values apply to x scaled to 0–1, and to y scaled to mean 0 and sd 1.")
 
 
+def _grid(problem: Problem) -> None:
+    def edit(changes: dict[str, Any]) -> None:
+        _rethink(lambda p: replace(p, models=(replace(p.models[0], **changes),)))
+
+    for unknown in problem.unknown:
+        st.caption(
+            f"The {unknown.words} is log-uniform from {unknown.low:g} to {unknown.high:g}, on {unknown.cells} cells."
+        )
+    known = tuple(
+        name for name in problem.models[0].parameters if name not in {u.name for u in problem.unknown}
+    )
+    _model_fields(problem, problem.models[0], known, edit, "grid")
+
+
 def _model_fields(
     problem: Problem, model: Model, names: tuple[str, ...], edit: Callable[[dict[str, Any]], None], key: str
 ) -> None:
@@ -125,6 +156,10 @@ def _truth(run: Run) -> None:
 
     if truth is None:
         st.caption("The table is the truth. The seed only breaks ties and drives the random strategy.")
+    elif problem.unknown:
+        st.caption("The true values are drawn from the prior, and the truth from them.")
+    elif run.blind:
+        st.caption("The truth is hidden until you reveal it.")
     else:
         options = edits.possible_truths(problem)
         titles = {name: title for name, (title, _) in options.items()}
@@ -230,6 +265,8 @@ def _files(run: Run) -> None:
         st.caption("The link in the address bar holds this study. Copy it to share it.")
     if run.savable:
         widgets.study_file(STORE)
+        widgets.download("Page that plays offline", lambda: film.html(run), "amsel-run.html")
+        widgets.download("Python script", lambda: script.script(run), "amsel_study.py")
     else:
         st.caption(
             "This table is too large for a study file. The same comparison and seed give this run again."

@@ -43,10 +43,13 @@ def advance(store: Store[S], move: Callable[[S], S]) -> bool:
     return store.change(lambda _: move(shown(store)), loses=store.slot.cursor is not None)
 
 
-def toolbar(store: Store[S], fresh: str | None = "New truth", unsaved: bool | None = None) -> S:
-    """Draw the controls, and return the state to show. `fresh` labels the button that takes the next seed."""
+def toolbar(
+    store: Store[S], fresh: str | None = "New truth", unsaved: bool | None = None, by_hand: bool = False
+) -> S:
+    """Draw the controls, and return the state to show. `fresh` labels the button that takes the next seed.
+    `by_hand` leaves the steps to the user's clicks."""
     slot, now = store.slot, shown(store)
-    stuck = now.finished is not None
+    stuck = by_hand or now.finished is not None
     playing = st.session_state["playing"] = st.session_state.get("playing", False) and not stuck
 
     def press(label: str, action: Callable[[], object], **more: object) -> None:

@@ -162,6 +162,13 @@ def note(
     return {"text": words, "showarrow": False, "font": {"size": 13}, **place, **more}
 
 
+def heading(words: str, index: int) -> dict[str, Any]:
+    """Above the left end of a stacked panel."""
+    return note(
+        words, 0, 1, "paper", f"{panel(index)['yaxis']} domain", xanchor="left", yanchor="bottom", borderpad=0
+    )
+
+
 def step_axis(title: str, last: int, first: int = 0) -> dict[str, Any]:
     """An axis of whole steps, which does not stretch with each of the first few."""
     end = max(first + 8, last)

@@ -38,6 +38,17 @@ def choice(
     )
 
 
+def tabs(label: str, options: Mapping[str, str], value: str, changed: Changed, key: str) -> None:
+    st.segmented_control(
+        label,
+        list(options),
+        format_func=lambda id: options[id],
+        required=True,
+        label_visibility="collapsed",
+        **_bound(key, value, changed),
+    )
+
+
 def several(
     label: str, options: Mapping[Any, str], value: Any, changed: Changed, key: str, **more: Any
 ) -> None:
@@ -48,7 +59,7 @@ def several(
 def slider(
     label: str, limits: tuple[Any, Any, Any], value: Any, changed: Changed, key: str, **more: Any
 ) -> None:
-    bound = _bound(key, value, lambda new: changed(round(new, 6)))
+    bound = _bound(key, value, lambda new: changed(type(new)(float(f"{new:.12g}"))))
     st.slider(label, limits[0], limits[1], step=limits[2], **bound, **more)
 
 
@@ -99,18 +110,19 @@ def upload(label: str, received: Callable[[bytes, str], object], key: str, **mor
     st.file_uploader(label, key=turn, on_change=hand_over, **more)
 
 
+def download(
+    label: str, make: Callable[[], str | bytes], name: str, clicked: Callable[[], None] | None = None
+) -> None:
+    """`make` runs only on a click, and in another thread."""
+    kind = "application/octet-stream"
+    st.download_button(label, make, name, kind, on_click=clicked or "ignore", icon=":material/download:")
+
+
 def study_file(
     store: Store[Any], saved: Callable[[], None] | None = None, load: Callable[[bytes], None] | None = None
 ) -> None:
     value = store.value
-    st.download_button(
-        "Save study",
-        lambda: documents.dump(store.name, value),
-        f"amsel-{store.name}.json",
-        "application/json",
-        on_click=saved or "ignore",
-        icon=":material/download:",
-    )
+    download("Save study", lambda: documents.dump(store.name, value), f"amsel-{store.name}.json", saved)
     upload("Load a study file", lambda data, _: (load or store.load)(data), f"{store.name}-file")
 
 

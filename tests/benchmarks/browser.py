@@ -17,6 +17,7 @@ import streamlit as st
 from amsel.run import Run
 from amsel.ui import belief_figures, curve_figures, server, shell
 
+
 Run.step = functools.cache(Run.step)
 for module, name in [(curve_figures, "curves"), (belief_figures, "probabilities"), (belief_figures, "traces")]:
     cached = functools.cache(getattr(module, name))
@@ -25,9 +26,12 @@ for module, name in [(curve_figures, "curves"), (belief_figures, "probabilities"
 def main():
     shell.frame("Step through")
     runpy.run_path({page!r})
+    shell.footer()
 
 app = st.App(main, routes=server.ROUTES)
 """
+
+OTHERS = {name: f"/?run={name}" for name in ("length-scale", "period", "length-scale-and-noise")}
 
 TIME_A_STEP = """async () => {
     const charts = [...document.querySelectorAll('.amsel-chart')], before = charts.map(c => c.dataset.draws);
@@ -72,3 +76,7 @@ if __name__ == "__main__":
         with serving() as server:
             home = step_seconds(Visitor(browser, server.url))
             report("Step through", home, redraw, "at most 1.3")
+            for name, link in OTHERS.items():
+                visitor = Visitor(browser, server.url + link)
+                report(name, step_seconds(visitor, rounds=1), home, "at most 2")
+                visitor.context.close()

@@ -1,6 +1,9 @@
 """Remake the pictures in docs/pictures from the running app."""
 
+import io
 import sys
+
+from PIL import Image
 
 from amsel import documents
 from amsel.experiments import Comparison
@@ -16,9 +19,13 @@ def save(visitor, name, **options):
 
 
 def step(browser, url):
-    v = Visitor(browser, url)
-    v.press("Step")
-    save(v, "step")
+    v, frames = Visitor(browser, url), []
+    for action in [None, "Step", "Step", "Step", "Why here?", "Race"]:
+        if action:
+            (v.press if action == "Step" else v.click)(action)
+        v.page.mouse.move(0, 0)
+        frames.append(Image.open(io.BytesIO(v.page.screenshot())).convert("RGB").quantize(128))
+    frames[0].save(PICTURES / "step.gif", save_all=True, append_images=frames[1:], duration=1800, loop=0)
 
 
 def replication(browser, url):

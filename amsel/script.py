@@ -1,0 +1,112 @@
+"""A run as a Python script that gives its numbers again. No text of the user's goes into it."""
+
+import textwrap
+from collections.abc import Collection
+from typing import Any
+
+from sklearn.gaussian_process.kernels import Kernel, Product
+
+from amsel import truths
+from amsel.models import Model
+from amsel.problems import DECIMALS, GRID, Problem
+from amsel.run import Run
+
+
+def script(run: Run) -> str:
+    problem, study = run.problem, run.study
+    options = {"task": study.task, "repeats": study.repeats, "seed": study.seed, "coarse": study.coarse}
+    if problem.pool:
+        told = [
+            f"rows = {_listed([seen.index for seen in study.observations])}",
+            f"values = {_listed(study.y.tolist())}",
+        ]
+        told += [
+            "for row, y in zip(rows, values):",
+            "    study = study.tell(Query(candidates[row], row, 'user'), y)",
+        ]
+    else:
+        told = [f"study = study.tell({list(seen.x)!r}, {seen.y!r})" for seen in study.observations]
+    asks = f"study.ask({run.strategy!r}, alpha={run.alpha!r})"
+    body = [
+        *_hypotheses(problem),
+        f"candidates = {_candidates(problem)}",
+        f"study = Study(hypotheses, candidates, {', '.join(f'{k}={v!r}' for k, v in options.items())})",
+        *[f"study = study.skip({_listed(list(study.skipped))})"] * bool(study.skipped),
+        *told,
+        "",
+        "print('probabilities:', study.probabilities)",
+        "print('entropy (nats):', study.entropy)",
+        *[f"print('next query:', {asks}.x)"] * bool(study.available.any()),
+    ]
+    modules = {
+        "sklearn.gaussian_process.kernels": [
+            "RBF",
+            "ConstantKernel",
+            "DotProduct",
+            "Matern",
+            "RationalQuadratic",
+        ],
+        "amsel": ["Family", "Hypothesis", "Query", "Study"],
+        "amsel.kernels": ["GammaExponential", "Periodic"],
+    }
+    code = "\n".join(body)
+    used = {module: [name for name in names if f"{name}(" in code] for module, names in modules.items()}
+    imports = [f"from {module} import {', '.join(names)}" for module, names in used.items() if names]
+    scaled = " x is scaled to 0-1, and y to mean 0 and sd 1." * bool(problem.pool)
+    return "\n".join([f'"""A study from amsel.{scaled}"""', "", "import numpy as np", *imports, "", code, ""])
+
+
+def _hypotheses(problem: Problem) -> list[str]:
+    if problem.unknown:
+        loops = [
+            f"    for {u.name} in {u.low!r} * ({u.high!r} / {u.low!r}) ** ((np.arange({u.cells}) + 0.5) / {u.cells})"
+            for u in problem.unknown
+        ]
+        return [
+            "hypotheses = [",
+            f"    {_hypothesis(problem.models[0], [u.name for u in problem.unknown])}",
+            *loops,
+            "]",
+        ]
+    if problem.families:
+        listed = [f"Family({m.letter!r}, {m.kernel!r}, prior={m.prior!r})" for m in problem.models]
+    else:
+        listed = [_hypothesis(model, ()) for model in problem.models]
+    return ["hypotheses = [", *(f"    {each}," for each in listed), "]"]
+
+
+def _hypothesis(model: Model, variables: Collection[str]) -> str:
+    options = {
+        "noise": model.noise,
+        "features": model.features,
+        "prior": None if model.prior == 1 else model.prior,
+    }
+    arguments = [repr(model.letter), _kernel(model.covariance(), variables), *_named(options, variables)]
+    return f"Hypothesis({', '.join(arguments)})"
+
+
+def _kernel(kernel: Kernel, variables: Collection[str]) -> str:
+    """scikit-learn's own repr rounds to three digits."""
+    if isinstance(kernel, Product):
+        return f"{_kernel(kernel.k1, variables)} * {_kernel(kernel.k2, variables)}"
+    parameters = {name: value for name, value in kernel.get_params().items() if not name.endswith("_bounds")}
+    return f"{type(kernel).__name__}({', '.join(_named(parameters, variables))})"
+
+
+def _named(values: dict[str, Any], variables: Collection[str]) -> list[str]:
+    return [f"{name}={name if name in variables else repr(v)}" for name, v in values.items() if v is not None]
+
+
+def _candidates(problem: Problem) -> str:
+    if problem.pool:
+        points = problem.study.candidates
+        return f"np.array({_listed(points.ravel().tolist())}).reshape(-1, {points.shape[1]})"
+    if problem.inputs not in GRID:
+        key, shape = [problem.seed, 0, truths.CANDIDATES], (problem.candidates, problem.inputs)
+        return f"np.random.default_rng({key}).random({shape}).round({DECIMALS})"
+    axis = f"np.linspace(0, 1, {GRID[problem.inputs]}).round({DECIMALS})"
+    return axis if problem.inputs == 1 else f"np.stack(np.meshgrid(*[{axis}] * 2), axis=-1).reshape(-1, 2)"
+
+
+def _listed(values: list[Any]) -> str:
+    return textwrap.fill(repr(values), 100, subsequent_indent="    ", break_on_hyphens=False)

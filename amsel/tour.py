@@ -1,0 +1,173 @@
+"""The guided tour. Each stop asks for a prediction, and its answer is computed from the steps that follow."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from amsel.narration import percent
+from amsel.run import Run, rehearse
+
+Outcome = tuple[str, str]  # the right option, and what happened
+
+
+@dataclass(frozen=True)
+class Stop:
+    """The stop opens on `preset` with `options`, after `taken` steps. `judge` gets the run before and after
+    `steps` more."""
+
+    title: str
+    words: str
+    question: str
+    choices: tuple[str, ...]
+    judge: Callable[[Run, Run], Outcome]
+    preset: str
+    options: dict[str, Any]
+    taken: int = 0
+    steps: int = 1
+
+
+def _leader(_: Run, after: Run) -> Outcome:
+    belief = after.study.probabilities
+    if np.ptp(belief) < 1e-6:
+        return (
+            "none",
+            "They are level: all expect the same of a single point, and differ only on how points relate.",
+        )
+    letter = after.problem.models[belief.argmax()].letter
+    return letter, f"{letter} leads with {percent(belief.max())}."
+
+
+def _gainer(before: Run, after: Run) -> Outcome:
+    ratio = after.study.log_probabilities - before.study.log_probabilities
+    letter = after.problem.models[ratio.argmax()].letter
+    return letter, f"The answer was {np.exp(min(np.ptp(ratio), 600)):.3g} times as likely under {letter}."
+
+
+def _distance(before: Run, after: Run) -> Outcome:
+    gap = float(np.abs(before.study.x[:, 0] - after.study.x[-1, 0]).min())
+    periods = gap / 0.3
+    choice = (
+        "right beside it"
+        if gap < 0.1
+        else "whole periods away"
+        if abs(periods - round(periods)) < 0.1
+        else "elsewhere"
+    )
+    return choice, f"The query fell {gap:.3g} away, which is {periods:.1f} periods."
+
+
+def _entropy(before: Run, after: Run) -> Outcome:
+    old, new = before.study.entropy, after.study.entropy
+    return (
+        "rise" if new > old else "fall",
+        f"It went from {old:.2f} to {new:.2f} nats. MaxCE seeks change, either way.",
+    )
+
+
+def _stuck(before: Run, after: Run) -> Outcome:
+    letter, said = _leader(before, after)
+    other = _leader(before, rehearse(after.problem, "entropy", after.count))[1]
+    return letter, f"{said} With exact entropy and the same truth, {other}"
+
+
+def _error(_: Run, after: Run) -> Outcome:
+    ours, theirs = (
+        after.problem.error(run.study) for run in (after, rehearse(after.problem, "maxce", after.count))
+    )
+    return (
+        "lower" if ours < theirs else "higher",
+        f"The mean squared error is {ours:.3g}, against MaxCE's {theirs:.3g}.",
+    )
+
+
+STOPS = [
+    Stop(
+        "Rival models",
+        "Three hypotheses say how rough the unknown curve is. Each band is what one of them expects.",
+        "Which will lead after one measurement?",
+        ("A", "B", "C", "none"),
+        _leader,
+        "smooth-or-rough",
+        {},
+    ),
+    Stop(
+        "Evidence",
+        "A hypothesis gains by having expected the answer. The truth is dotted; the next query is upright.",
+        "Which will gain from that query?",
+        ("A", "B"),
+        _gainer,
+        "misleading-start",
+        {"strategy": "entropy"},
+    ),
+    Stop(
+        "Disagreement",
+        "A query is useful where the hypotheses disagree. A says that the curve repeats every 0.3.",
+        "Where will the second query fall, seen from the first?",
+        ("right beside it", "whole periods away", "elsewhere"),
+        _distance,
+        "periodic-or-not",
+        {"show_objectives": False},
+        taken=1,
+    ),
+    Stop(
+        "The two KL directions",
+        "Entropy's score weighs the new belief against the old; MaxCE's, the old against the new. Compare the areas.",
+        "Will MaxCE's query make the entropy rise or fall?",
+        ("rise", "fall"),
+        _entropy,
+        "misleading-start",
+        {"view": "why"},
+    ),
+    Stop(
+        "A misleading start",
+        "Two unlucky points favour A, but B is true. This strategy imagines answers from both alike.",
+        "Which will lead after 3 steps?",
+        ("A", "B"),
+        _stuck,
+        "misleading-start",
+        {"strategy": "entropy-equal"},
+        steps=3,
+    ),
+    Stop(
+        "α",
+        "Mix with α = 0 asks where it is least sure of y. MaxCE, its rival here, is α = 1.",
+        "After 10 steps, will Mix's prediction error be lower or higher than MaxCE's?",
+        ("lower", "higher"),
+        _error,
+        "smooth-or-rough",
+        {"strategy": "mix", "alpha": 0.0, "view": "race", "rival": "maxce"},
+        steps=10,
+    ),
+]
+
+
+def at(number: int) -> Run:
+    """The run at a stop, counted from 1."""
+    stop = STOPS[number - 1]
+    run = replace(Run.of(stop.preset), tour=number, **stop.options)
+    for _ in range(stop.taken):
+        run = run.step()
+    return run.but(**stop.options)
+
+
+def is_on_track(run: Run) -> bool:
+    """Whether the run still has its stop's problem and strategy, so that the stop's words hold."""
+    if not run.tour:
+        return False
+    stop = STOPS[run.tour - 1]
+    same = replace(run.problem, seed=0) == Run.of(stop.preset).problem
+    return (
+        same
+        and run.strategy == stop.options.get("strategy", "maxce")
+        and run.alpha == stop.options.get("alpha", 0.5)
+    )
+
+
+def outcome(run: Run) -> Outcome | None:
+    """None until the stop's steps are taken."""
+    stop = STOPS[(run.tour or 1) - 1]
+    if run.count < stop.taken + stop.steps:
+        return None
+    return stop.judge(run.head(stop.taken), run.head(stop.taken + stop.steps))

@@ -1,0 +1,144 @@
+"""The three views of "Step through": the plots, "Why here?" and the race."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from amsel import narration, why
+from amsel.run import Run
+from amsel.strategies import STRATEGIES
+from amsel.ui import belief_figures, curve_figures, map_figures, stepping, text, why_figures, widgets
+from amsel.ui.chart import Click, chart
+from amsel.ui.step_settings import STORE, set_option
+
+
+def plots(run: Run, height: int, rivals: dict[str, Run]) -> None:
+    left, right = st.columns([2.05, 1], gap="small")
+    with left:
+        _world(run, "curves" if run.problem.inputs == 1 else "maps", height, rivals)
+    with right:
+        room = height - (top := belief_figures.height(run)) - 9
+        chart(belief_figures.probabilities(run), "belief", "The probability of each hypothesis", top)
+        if run.problem.inputs > 1:
+            matter = belief_figures.inputs(run.problem.x_names, run.study.input_probabilities)
+            chart(matter, "inputs", "The probability that each input matters", 84)
+            room -= 93
+        chart(belief_figures.traces(run, rivals), "trace", "Entropy and p(true) by query", max(room, 160))
+
+
+def why_here(run: Run, height: int) -> None:
+    problem, answer = run.problem, why.imagined(run)
+
+    def imagine(y: float) -> None:
+        set_option(probe_y=(y - problem.y_scale[0]) / problem.y_scale[1])
+
+    left, right = st.columns([1.55, 1], gap="small")
+    with left:
+        chart(
+            why_figures.answers(run),
+            "answers",
+            "What each answer would do",
+            height,
+            lambda click: imagine(click.x),
+        )
+    with right:
+        with st.container(horizontal=True):
+            _probe(run)
+            low, high = (0.0, 1.0) if problem.labels else why.likely_range(run)
+            step = 1.0 if problem.labels else 10 ** np.floor(np.log10((high - low) / 100))
+            y = float(answer.y[0])
+            limits = (
+                float(np.floor(min(low, y) / step) * step),
+                float(np.ceil(max(high, y) / step) * step),
+                float(step),
+            )
+            widgets.slider("Imagined y", limits, y, imagine, "probe-y", format="%.4g")
+        after = belief_figures.probabilities(run, np.exp(answer.log_after[:, 0]))
+        chart(after, "after", "The belief after the imagined answer", belief_figures.height(run))
+        imagined, real = st.tabs([f"If y = {y:.4g}", "The last query"])
+        with imagined:
+            widgets.table(why.arithmetic(run, answer))
+        with real:
+            if last := why.last_step(run):
+                widgets.table(why.arithmetic(run, last))
+            else:
+                st.caption("No query has moved the belief yet.")
+
+
+def race(run: Run, height: int) -> None:
+    rival = st.session_state["rival-run"] = run.raced(st.session_state.get("rival-run"))
+    own = "You" if run.you_choose else narration.chooser(run.study.chooser(run.strategy, run.alpha))
+    other = narration.chooser(rival.study.chooser(run.rival, run.alpha)) + " (rival)" * (
+        run.rival == run.strategy
+    )
+    *sides, right = st.columns([1, 1, 0.85], gap="small")
+    for side, name, each, key in zip(sides, (own, other), (run, rival), ("own", "rival"), strict=True):
+        with side:
+            st.markdown(f"**{name}**")
+            top = belief_figures.height(each)
+            _world(each, f"race-{key}", max(height - top - 43, 300), clickable=each is run)
+            chart(belief_figures.probabilities(each), f"belief-{key}", f"The belief of {name}", top)
+    with right:
+        titles = {name: strategy.title for name, strategy in STRATEGIES.items()}
+        widgets.choice("Rival", titles, run.rival, lambda name: set_option(rival=name), "rival")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            widgets.toggle(
+                "You choose", run.you_choose, lambda on: set_option(you_choose=on, revealed=False), "you"
+            )
+            if run.blind:
+                st.button("Reveal", on_click=lambda: set_option(revealed=True, show_truth=True))
+        chart(
+            belief_figures.traces(run, {run.rival: rival}, own),
+            "race-trace",
+            "Both runs by query",
+            height - 210,
+        )
+        st.caption(text.markdown(narration.standings({own: run, other: rival})))
+
+
+def _world(
+    run: Run, key: str, height: int, rivals: dict[str, Run] | None = None, clickable: bool = True
+) -> None:
+    def clicked(click: Click) -> None:
+        if run.problem.inputs == 1:
+            stepping.advance(STORE, lambda shown: shown.click((click.x,)))
+        else:
+            stepping.advance(
+                STORE, lambda shown: shown.click((click.x, click.y), map_figures.columns(shown, click.panel))
+            )
+
+    figure = curve_figures.curves(run, rivals) if run.problem.inputs == 1 else map_figures.views(run)
+    chart(
+        figure,
+        key,
+        "The hypotheses, the observations and the objectives",
+        height,
+        clicked if clickable else None,
+    )
+
+
+def _probe(run: Run) -> None:
+    """A slider for each input, or for a table of many inputs the number of a row."""
+    problem, x = run.problem, why.point(run)
+    points = run.study.candidates
+    if problem.pool and len(x) > 1:
+        row = int(np.abs(points[:, :20] - x[:20]).sum(axis=1).argmin()) + 1
+        widgets.number(
+            "Row",
+            (1, len(points), 1),
+            row,
+            lambda new: set_option(probe=tuple(points[new - 1].tolist()), probe_y=None),
+            "probe",
+        )
+        return
+    low, high = problem.shown_x(np.array([np.zeros(len(x)), np.ones(len(x))]))
+
+    def move(i: int, value: float) -> None:
+        moved = np.where(np.arange(len(x)) == i, (value - low) / (high - low), x)
+        set_option(probe=tuple(moved.tolist()), probe_y=None)
+
+    for i, name in enumerate(problem.x_names):
+        limits = (float(low[i]), float(high[i]), float(high[i] - low[i]) / 200)
+        value = float(np.clip(problem.shown_x(x), low, high)[i])
+        widgets.slider(text.markdown(name), limits, value, partial(move, i), f"probe-{i}", format="%.4g")

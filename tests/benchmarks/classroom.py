@@ -1,0 +1,78 @@
+"""30 visitors on real WebSockets, each stepping every 3 s for 2 minutes, against a lone visitor.
+
+With the argument "busy", one more visitor runs a long comparison meanwhile.
+"""
+
+import asyncio
+import sys
+import time
+from contextlib import asynccontextmanager
+
+import numpy as np
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.asyncio.client import connect
+
+from amsel import documents
+from amsel.experiments import Comparison
+from tests.benchmarks.timing import report, resident_megabytes
+from tests.browser.driver import serving
+
+VISITORS, STEPS, PAUSE = 30, 40, 3.0
+
+
+@asynccontextmanager
+async def session(url, page="", link=""):
+    """Yields a function that presses a button, waits for the page, and returns the seconds it took."""
+    address = url.replace("http", "ws") + "/_stcore/stream"
+    async with connect(
+        address, subprotocols=["streamlit"], max_size=None, proxy=None, compression=None
+    ) as socket:
+        buttons = {}
+
+        async def press(label=None):
+            request, start = BackMsg(), time.perf_counter()
+            request.rerun_script.page_name, request.rerun_script.query_string = page, link
+            if label:
+                request.rerun_script.widget_states.widgets.add(id=buttons[label], trigger_value=True)
+            await socket.send(request.SerializeToString())
+            while (message := ForwardMsg.FromString(await socket.recv())).WhichOneof(
+                "type"
+            ) != "script_finished":
+                element = message.delta.new_element
+                buttons[element.button.label] = element.button.id
+                assert element.WhichOneof("type") not in ("alert", "exception"), element
+            return time.perf_counter() - start
+
+        await press()
+        yield press
+
+
+async def visitor(url, delay, pause):
+    await asyncio.sleep(delay)
+    async with session(url) as press:
+        times, rng = [], np.random.default_rng(int(1000 * delay))
+        for _ in range(STEPS):
+            times.append(await press("Step"))
+            await asyncio.sleep(max(pause * rng.uniform(0.9, 1.1) - times[-1], 0))
+        return times
+
+
+async def main(server):
+    lone = np.median(await visitor(server.url, 0, 0.3))
+    async with session(
+        server.url, "compare", "compare=" + documents.pack("compare", Comparison(runs=1000))
+    ) as press:
+        if "busy" in sys.argv:
+            await press("Run")
+        delays = np.random.default_rng(0).uniform(0, PAUSE, VISITORS)
+        room, memory = asyncio.gather(*(visitor(server.url, delay, PAUSE) for delay in delays)), []
+        while not (await asyncio.wait([room], timeout=15))[0]:
+            memory.append(round(resident_megabytes(server.pid)))
+    report("95th-percentile step", np.percentile(room.result(), 95), lone, "at most 4")
+    print(f"MB with workers, every 15 s: {memory} (level, under 1,500)")
+
+
+if __name__ == "__main__":
+    with serving() as server:
+        asyncio.run(main(server))

@@ -1,0 +1,86 @@
+from tests.browser.driver import free_port, serving
+
+
+def names(visitor, key):
+    return visitor.chart(key).evaluate("chart => chart.data.map(trace => trace.name)")
+
+
+def test_an_imagined_answer_moves_the_belief(visit):
+    v = visit()
+    v.click("Why here?")
+    leaders = []
+    for y in (-1, 0.45):
+        v.click_plot("answers", y, 1)
+        leaders.append(v.trace("after", "probability of each hypothesis")["x"][0])
+    assert leaders[0] > 0.99 > 0.7 > leaders[1]
+    v.sees("No query yet")
+
+
+def test_you_choose_hides_the_truth_and_the_objectives_until_revealed(visit):
+    v = visit()
+    v.click("Race")
+    v.click("You choose")
+    v.click_plot("race-own", 0.9, 0)
+    v.click_plot("race-own", 0.1, 0)
+    assert v.button("Step").is_disabled()
+    assert len(v.trace("race-rival", "observations")["x"]) == 4
+    assert not {"truth", "MaxCE", "Random"} & {*names(v, "race-own"), *names(v, "race-rival")}
+    assert "true" not in v.main.inner_text().replace("same truth", "")
+    v.press("Reveal")
+    assert {"truth", "MaxCE"} <= set(names(v, "race-own"))
+
+
+def test_the_tour_in_presenter_view(visit):
+    v = visit()
+    v.press("Take the guided tour")
+    v.click("none")
+    v.press("Presenter view")
+    v = visit(v.page.url)
+    assert not v.page.get_by_test_id("stSidebar").is_visible()
+    v.click("none")
+    v.key("PageDown")
+    v.sees("You were right")
+    v.key("PageUp")
+    v.sees("No query yet")
+    v.press("Next")
+    v.sees("2 of 6: Evidence")
+
+
+def test_exports(visit, browser, tmp_path):
+    v = visit()
+    v.press("Step", 2)
+    v.chart("curves").hover()
+    for kind, start in [("SVG", b"<svg"), ("PNG", b"\x89PNG")]:
+        with v.page.expect_download() as event:
+            v.chart("curves").locator(f'[data-title="Save as {kind}"]').click()
+        assert event.value.path().read_bytes().startswith(start)
+    v.click("Save and share")
+    assert "study.tell([0.525]" in v.download("Python script", tmp_path).read_text()
+    path = v.download("Page that plays offline", tmp_path)
+    with browser.new_context(offline=True) as context:
+        page, faults = context.new_page(), []
+        page.on("pageerror", faults.append)
+        page.on("request", lambda request: request.url.startswith("http") and faults.append(request.url))
+        page.goto(path.as_uri())
+        page.get_by_role("button", name="Play").click()
+        page.get_by_text("step 2 of 2").wait_for()
+        page.get_by_label("Step").fill("1")
+        assert "Query 1 (MaxCE)" in page.inner_text("#story")
+        assert (page.locator("#plot0 .scatterlayer .trace").count() > 5, faults) == (True, [])
+
+
+def test_a_phone_keeps_its_own_study_through_a_restart(visit):
+    port = free_port()
+    with serving(port=port) as first:
+        phone, other = visit(first.url, width=390, height=800), visit(first.url)
+        phone.press("Step", 2)
+        assert phone.page.evaluate("document.querySelector('[data-testid=stMain]').scrollWidth") <= 390
+        other.press("Step")
+        other.sees("Query 1")
+        link = phone.page.url
+        for visitor in (phone, other):
+            visitor.page.goto("about:blank")
+    with serving(port=port):
+        phone.open(link)
+        phone.sees("Query 2")
+        phone.page.goto("about:blank")

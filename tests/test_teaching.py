@@ -1,0 +1,95 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.stats import norm
+
+from amsel import launch, script, tour, why
+from amsel.kernels import KERNELS
+from amsel.models import Model
+from amsel.presets import PRESETS, lettered
+from amsel.run import TOUR_STOPS, Run, rehearse
+from amsel.ui.step_settings import STORE
+from tests.support import ROOT
+
+GUIDE = (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
+
+
+def after(run, steps):
+    for _ in range(steps):
+        run = run.step()
+    return run
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_the_integrands_areas_are_the_scores_and_the_table_is_the_step(preset):
+    run = after(Run.of(preset), 4)
+    every = why.every_answer(run)
+    for name, values in every.integrands.items():
+        area = values.sum() if run.problem.labels else np.trapezoid(values, every.y)
+        assert area == pytest.approx(run.study.scores(name, at=[why.point(run)])[0], rel=0.02)
+    assert np.exp(why.last_step(run).log_after[:, 0]) == pytest.approx(run.study.probabilities)
+    if not run.problem.families:
+        y = why.imagined(run).y[0]
+        real = run.study.tell(why.point(run), y).probabilities
+        assert np.exp(why.imagined(run).log_after[:, 0]) == pytest.approx(
+            real, abs=0.01 if run.problem.labels else 1e-9
+        )
+
+
+def test_a_rival_meets_the_same_truth_and_noise():
+    run = after(Run.of().but(view="race", rival="maxce"), 3)
+    assert run.raced().queries == run.raced(run.head(1).raced()).queries == run.queries
+    assert run.head(2).raced(run.raced()).count == 2
+
+
+def every_kernel():
+    models = lettered(*(Model(kernel, 0.123456, amplitude=1.5, prior=2.0) for kernel in KERNELS))
+    return Run(replace(Run.of().problem, models=models), strategy="mix", alpha=0.3)
+
+
+@pytest.mark.parametrize("start", [*map(Run.of, PRESETS), every_kernel()], ids=[*PRESETS, "kernels"])
+def test_the_script_reproduces_the_numbers(start, capsys):
+    run, names = after(start, 4), {}
+    exec(script.script(run), names)
+    assert names["study"].probabilities == pytest.approx(run.study.probabilities, rel=1e-9)
+    assert f"next query: {run.study.ask(run.strategy, run.alpha).x}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("number", range(1, TOUR_STOPS + 1))
+def test_each_stop_has_an_answer_among_its_choices(number):
+    run, stop = tour.at(number), tour.STOPS[number - 1]
+    assert (tour.is_on_track(run), tour.outcome(run), len(tour.STOPS)) == (True, None, TOUR_STOPS)
+    assert tour.outcome(after(run, stop.steps))[0] in stop.choices
+    assert not tour.is_on_track(run.but(strategy="random"))
+
+
+def test_the_guides_links_and_answers():
+    assert set(re.findall(r"run=([\w-]+)", GUIDE)) <= set(STORE.named)
+    start = Run.of()
+    forecast = start.study.predict([0.55])
+    likelihood = norm.pdf(0.6, forecast.mean, forecast.sd)[:, 0]
+    by_hand = start.study.probabilities * likelihood / (start.study.probabilities @ likelihood)
+    assert start.query((0.55,), 0.6).study.probabilities == pytest.approx(by_hand)
+    stuck, periodic = rehearse(start.problem, "entropy-equal", 8), after(Run.of("periodic-or-not"), 2)
+    wrong = after(Run.of("not-on-the-list"), 10).study.probabilities
+    for answer in [
+        f"{likelihood[0]:.2f} and {likelihood[1]:.2f}",
+        f"B has {by_hand[1]:.1%}",
+        f"Entropy asks at {start.study.ask('entropy').x[0]}, MaxCE at {start.study.ask('maxce').x[0]}",
+        f"rises from {start.study.entropy:.2f} to {start.step().study.entropy:.2f} nats",
+        f"{abs(np.diff(periodic.study.x[:, 0])[0]):.1f} apart",
+        f"p(true) is still {stuck.study.probabilities[1]:.0%}",
+        f"{'ABC'[wrong.argmax()]} passes 95%" * bool(wrong.max() > 0.95) or "nothing",
+    ]:
+        assert answer in GUIDE
+
+
+def test_a_room_is_told_who_can_open_the_link():
+    assert launch.greeting("192.0.2.7", 80).split("\n") == [
+        "amsel is at http://192.0.2.7:80  (Ctrl-C stops it)",
+        "Anyone on this network can open it. There is no password.",
+    ]
+    assert "//0.0.0.0" not in launch.greeting("0.0.0.0", 80)
+    assert "Anyone" not in launch.greeting("127.0.0.1", 80)
