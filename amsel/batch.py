@@ -127,7 +127,7 @@ def _work(plan: Plan, results: Results, stop: threading.Event, errors: list[str]
 
 
 def _workers() -> int:
-    return max(2, min(joblib.cpu_count(), 8))
+    return max(2, min(joblib.cpu_count(), 4))  # each holds about 220 MB
 
 
 def _parallel(workers: int, most: int) -> joblib.Parallel:

@@ -32,7 +32,7 @@ def add(subparsers: Any) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--data", metavar="FILE", help="the CT slices, as CSV or UCI's zip")
     source.add_argument("--download", action="store_true", help="fetch the CT slices from UCI, once")
-    parser.add_argument("--workers", type=int, metavar="N", help="default: one a core, from 2 to 8")
+    parser.add_argument("--workers", type=int, metavar="N", help="default: one a core, from 2 to 4")
     parser.add_argument("--out", type=Path, metavar="FILE.csv", help="write every query's metrics here")
     parser.set_defaults(run=run)
 
