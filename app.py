@@ -7,12 +7,19 @@ from amsel.ui import server, shell, state
 
 def main() -> None:
     page = st.navigation(
-        [
-            st.Page("pages/step.py", title="Step through", default=True),
-            st.Page("pages/compare.py", title="Compare strategies"),
-            st.Page("pages/data.py", title="Your data"),
-            st.Page("pages/method.py", title="Method"),
-        ],
+        {
+            "": [
+                st.Page("pages/step.py", title="Step through", default=True),
+                st.Page("pages/compare.py", title="Compare strategies"),
+                st.Page("pages/data.py", title="Your data"),
+            ],
+            "Classic active learning": [
+                st.Page("pages/uncertainty.py", title="Uncertainty sampling"),
+                st.Page("pages/disagreement.py", title="Disagreement"),
+                st.Page("pages/design.py", title="Optimal design"),
+            ],
+            "Reference": [st.Page("pages/method.py", title="Method")],
+        },
         position="top",
     )
     shell.frame(page.title)

@@ -30,6 +30,8 @@ class Setup:
 
 def plan(setup: Setup, methods: tuple[str, ...], runs: int, seed: int) -> Plan:
     pool = setup.problem.pool
+    for method in methods:
+        strategies.named(strategies.from_label(method)[0], setup.problem.labels)
     if pool and setup.queries > (rows := len(pool.y) - pool.most_held_out):
         raise ValueError(
             f"The table has only {rows} rows to query beside those held out. Choose fewer queries."

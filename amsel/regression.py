@@ -33,6 +33,11 @@ class Regression:
         mean, explained = self.covariance.project(self.x, points, reduce)
         return mean, np.maximum(prior - explained, 0), _noise_variance(self.noise, prior, len(self.x))
 
+    def between(self, a: Array, b: Array) -> Array:
+        """The function's posterior covariance: (A, D), (B, D) → (A, B)."""
+        left, right = (solve_lower(self.factor, self.covariance.between(self.x, points)) for points in (a, b))
+        return self.covariance.between(a, b) - left.T @ right
+
 
 def condition(covariance: Covariance, noise: float, x: Array, y: Array) -> Regression:
     """The posterior given x of shape (n, D) and y of shape (n,); n may be 0."""

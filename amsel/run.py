@@ -48,8 +48,8 @@ class Run:
     tour: int | None = None
 
     def __post_init__(self) -> None:
-        strategies.named(self.strategy)
-        strategies.named(self.rival)
+        strategies.named(self.strategy, self.problem.labels)
+        strategies.named(self.rival, self.problem.labels)
         checks.one_of(self.view, "view", VIEWS)
         checks.whole(self.tour or 1, "The stop of the tour", 1, TOUR_STOPS)
         checks.within(self.probe_y or 0, "The imagined y", -1e9, 1e9)
@@ -193,7 +193,11 @@ class Run:
         )
 
     def on_preset(self, preset: str) -> "Run":
-        return replace(Run.of(preset), **self._kept)
+        run, kept = Run.of(preset), self._kept
+        for name in ("strategy", "rival"):
+            if kept[name] not in strategies.usable(run.problem.labels):
+                del kept[name]
+        return replace(run, **kept)
 
     def on_table(self, pool: Pool) -> "Run":
         problem = Problem(TABLE_MODELS, upload=pool, seed=self.problem.seed, families=True)

@@ -1,15 +1,17 @@
 """The catalogue of strategies, and the one rule that picks a candidate from their scores."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from amsel import checks, criteria, label_criteria
+from amsel import checks, criteria, label_criteria, variance
 from amsel.belief import Forecast
 from amsel.checks import Array
+from amsel.hypothesis import Posterior
 
 PAPER = "Kulick, Lieck and Toussaint (2014)"
+LECTURE = "Repický (2017)"
 FILLING = "space-filling"  # chooses for any strategy while families have too few observations
 
 
@@ -20,7 +22,10 @@ class Situation:
     forecast: Forecast
     alpha: float
     key: tuple[int, int]  # (seed, step): the only source of randomness
-    coarse: bool = False
+    coarse: bool
+    posteriors: Sequence[Posterior]
+    points: Array  # those of the forecast
+    candidates: Array
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class Strategy:
     score: Callable[[Situation], Array]
     fades: bool = False
     unit: str = "nats"
+    numbers_only: bool = False
 
 
 def _criterion(name: str, *more: float) -> Callable[[Situation], Array]:
@@ -59,6 +65,19 @@ def _mix(s: Situation) -> Array:
 
 def _random(s: Situation) -> Array:
     return np.random.default_rng([*s.key, 1]).random(s.forecast.mean.shape[1:2])
+
+
+def _averaged(gain: Callable[[Posterior, Array, Array], Array]) -> Callable[[Situation], Array]:
+    """Each hypothesis's own gain, with the candidates as reference points, averaged under the belief."""
+
+    def score(s: Situation) -> Array:
+        reference = s.candidates[:: (len(s.candidates) - 1) // variance.MOST_REFERENCES + 1]
+        pairs = zip(np.exp(s.forecast.log_weights), s.posteriors, strict=True)
+        return np.sum(
+            [w * gain(posterior, s.points, reference) for w, posterior in pairs if w > 1e-12], axis=0
+        )
+
+    return score
 
 
 STRATEGIES = {
@@ -129,11 +148,35 @@ STRATEGIES = {
         f"A variant of {PAPER}, Eq. 11",
         _criterion("entropy_equal"),
     ),
+    "variance-reduction": Strategy(
+        "Variance reduction",
+        "Ask where the answer will lower the predictions' variance most, over all candidates r.",
+        r"\sum_m w_m \operatorname{mean}_r \frac{\mathrm{cov}_m(x, r)^2}{\mathrm{var}_m(x) + \sigma_m^2}",
+        f"{LECTURE}, after Cohn (1996)",
+        _averaged(variance.reduction),
+        unit="variance",
+        numbers_only=True,
+    ),
+    "expected-predictive-entropy": Strategy(
+        "Predictive entropy",
+        "Ask where the answer will lower the predictions' entropy most, over all candidates r.",
+        r"\sum_m w_m \operatorname{mean}_r \left( H_m[y_r] - H_m[y_r \mid y_x] \right)",
+        f"{PAPER}, Eq. 3",
+        _averaged(variance.entropy_reduction),
+        numbers_only=True,
+    ),
 }
 
 
-def named(strategy: str) -> Strategy:
-    return STRATEGIES[checks.one_of(strategy, "strategy", STRATEGIES)]
+def named(strategy: str, labels: bool = False) -> Strategy:
+    chosen = STRATEGIES[checks.one_of(strategy, "strategy", STRATEGIES)]
+    if labels and chosen.numbers_only:
+        raise ValueError(f"The strategy {chosen.title} is for numbers, not classes. Choose another.")
+    return chosen
+
+
+def usable(labels: bool) -> dict[str, Strategy]:
+    return {name: strategy for name, strategy in STRATEGIES.items() if not (labels and strategy.numbers_only)}
 
 
 def label(strategy: str, alpha: float) -> str:

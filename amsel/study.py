@@ -75,7 +75,7 @@ class Study:
 
     def ranking(self, strategy: str, alpha: float, at: ArrayLike | None = None) -> Array:
         """What `ask` maximises: the scores, kept from underflow, or while `exploring` a distance."""
-        chosen, situation = strategies.named(strategy), self._situation(alpha, at)
+        chosen, situation = strategies.named(strategy, self.labels), self._situation(alpha, at)
         if self.chooser(strategy, alpha) == strategies.FILLING and at is None:
             return spacing.filling(self.candidates, self.x)
         lifted = strategies.lifted(chosen, situation)
@@ -145,7 +145,7 @@ class Study:
 
     def scores(self, strategy: str = "maxce", alpha: float = 0.5, at: ArrayLike | None = None) -> Array:
         """A score for each candidate, or for each point of `at`. Higher wins; one used up has −inf."""
-        chosen, situation = strategies.named(strategy), self._situation(alpha, at)
+        chosen, situation = strategies.named(strategy, self.labels), self._situation(alpha, at)
         if at is not None:
             return chosen.score(situation)
         known, label = vars(self).setdefault("_scores", {}), (strategy, alpha * (strategy == "mix"))
@@ -277,7 +277,11 @@ class Study:
 
     def _situation(self, alpha: float, at: ArrayLike | None) -> strategies.Situation:
         alpha = checks.within(alpha, "alpha", 0, 1)
-        return strategies.Situation(self.predict(at), alpha, self._key, self.coarse)
+        points = self.candidates if at is None else checks.points(at, "at", self.candidates.shape[1])
+        forecast = self.predict(at)
+        return strategies.Situation(
+            forecast, alpha, self._key, self.coarse, self.posteriors, points, self.candidates
+        )
 
     @property
     def _key(self) -> tuple[int, int]:

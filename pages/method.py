@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from amsel.classic import FAMILIES, design, disagreement, uncertainty
 from amsel.kernels import KERNELS
 from amsel.strategies import STRATEGIES
 from amsel.ui import reference
@@ -23,6 +24,11 @@ with st.container(horizontal_alignment="center"), st.container(width=900):
         "With the equations as written, entropy does not get stuck, and the two do about equally well. The "
         "equal-weights variants reproduce what the paper describes; whether its authors computed them is unknown."
     )
+    catalogues = (uncertainty.METHODS, disagreement.METHODS, design.METHODS)
+    for (title, (good, bad)), catalogue in zip(FAMILIES.items(), catalogues, strict=True):
+        st.subheader(title)
+        st.markdown(f"**Good:** {good}  \n**Bad:** {bad}")
+        reference.entries(catalogue)
     st.subheader("Kernels")
     st.markdown(
         "With $r = \\|x - x'\\|$. Each is multiplied by the amplitude squared.\n\n"

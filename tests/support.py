@@ -85,3 +85,10 @@ def partly_measured(labelled=8):
         for i, value in enumerate(np.sin(5 * a) + b + 0.1 * rng.normal(size=60))
     ]
     return "a,b,y\n" + "".join(f"{p},{q},{r}\n" for p, q, r in zip(a, b, y, strict=True))
+
+
+def after(state, steps):
+    """The state after that many steps, or at its end."""
+    for _ in range(steps):
+        state = state if state.finished else state.step()
+    return state

@@ -4,7 +4,7 @@ from scipy.special import log_ndtr, logsumexp
 from scipy.stats import multivariate_normal, norm
 from sklearn.gaussian_process.kernels import RBF
 
-from amsel import STRATEGIES, Hypothesis, Observation, Study, label_criteria
+from amsel import Hypothesis, Observation, Study, label_criteria, strategies
 from tests.support import expectations, reference
 
 
@@ -57,7 +57,7 @@ def test_every_strategy_in_ordinary_cases(x, labels, amplitude):
     study = told(x, labels, [amplitude**2 * RBF(s) for s in (0.1, 0.5)], candidates=np.linspace(0, 1, 11))
     assert study.probabilities.sum() == pytest.approx(1)
     assert np.sign(round(study.predict([0.5]).average[0] - 0.5, 4)) == np.sign(2 * sum(labels) - len(labels))
-    for name in STRATEGIES:
+    for name in strategies.usable(labels=True):
         scores = study.scores(name)
         assert np.isfinite(scores).all()
         assert scores[study.ask(name).index] == pytest.approx(scores.max())

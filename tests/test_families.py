@@ -6,7 +6,6 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel
 
 from amsel import (
-    STRATEGIES,
     Family,
     Hypothesis,
     Observation,
@@ -18,6 +17,7 @@ from amsel import (
 from amsel.families import grids, members, strengths
 from amsel.families.likelihoods import Numbers
 from amsel.kernels import KERNELS, Periodic
+from amsel.strategies import usable
 
 
 def told(families, x, y, candidates=None, **options):
@@ -127,11 +127,7 @@ def test_units_offsets_and_order_change_nothing(families, task):
     np.testing.assert_allclose(changed.probabilities, plain.probabilities, atol=1e-4)
     assert adequacy(changed).adequate == adequacy(plain).adequate
     assert Study.from_json(plain.to_json()) == plain
-    assert all(
-        np.isfinite(plain.scores(name)).all()
-        for name in STRATEGIES
-        if not getattr(STRATEGIES[name], "numbers_only", False)
-    )
+    assert all(np.isfinite(plain.scores(name)).all() for name in usable(plain.labels))
 
 
 def test_a_period_is_found():

@@ -11,15 +11,9 @@ from amsel.models import Model
 from amsel.presets import PRESETS, lettered
 from amsel.run import TOUR_STOPS, Run, rehearse
 from amsel.ui.step_settings import STORE
-from tests.support import ROOT
+from tests.support import ROOT, after
 
 GUIDE = (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
-
-
-def after(run, steps):
-    for _ in range(steps):
-        run = run.step()
-    return run
 
 
 @pytest.mark.parametrize("preset", PRESETS)

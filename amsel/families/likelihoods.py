@@ -143,6 +143,15 @@ class _NumbersFit:
         noise = np.broadcast_to(scale * self.ratio, mean.shape)
         return Parts(self.weights, y.mean() + y.std() * mean, scale * np.maximum(share, 0), noise)
 
+    def between(self, a: Array, b: Array) -> Array:
+        """The function's covariance, at the likeliest λ."""
+        k, y = self.weights.argmax(), self.data.y
+        inverse, one = 1 / (self.values + self.ratio[k]), self.vectors.sum(axis=0)
+        left, right = (self.vectors.T @ self.member.between(self.data.x, points) for points in (a, b))
+        level = np.outer(1 - inverse * one @ left, 1 - inverse * one @ right) / self.ones[k]
+        share = self.member.between(a, b) - (left.T * inverse) @ right + level
+        return y.var() * self.square[k] / max(len(y) - 3, 1) * share
+
     def left_out(self) -> Parts:
         """Dubrule's (1983) formulas, with μ and s integrated anew without each observation."""
         y, vectors, freedom = self.data.y, self.vectors, len(self.data.y) - 2

@@ -56,6 +56,11 @@ class Mixture:
         mean, variance, noise = np.hstack(pieces)
         return mean, variance, noise
 
+    def between(self, a: Array, b: Array) -> Array:
+        """For numbers: the function's covariance under the likeliest member."""
+        weights, fits = self._fits
+        return fits[int(np.argmax(weights))].between(self.scaled(a), self.scaled(b))  # type: ignore[attr-defined]
+
     def left_out(self) -> Parts:
         weights, fits = self._fits
         return Parts.joined(weights, [fit.left_out() for fit in fits])
@@ -73,6 +78,9 @@ class Blank:
     def predict(self, points: Array) -> tuple[Array, Array, Array]:
         ones = np.ones(len(points))
         return self.mean * ones, self.variance * ones, self.noise * ones
+
+    def between(self, a: Array, b: Array) -> Array:
+        return np.zeros((len(a), len(b)))
 
 
 def learner(

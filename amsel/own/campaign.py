@@ -179,6 +179,7 @@ class Campaign:
 
     def check(self) -> None:
         """Raise a ValueError if the settings do not fit the data. Nothing is fitted yet."""
+        strategies.named(self.strategy, self.study.labels)
         inputs = self.study.candidates.shape[1]
         if any(len(proposal.x) != inputs for proposal in self.pending):
             raise ValueError("Its batch does not match its inputs. Use an unchanged copy.")

@@ -20,9 +20,7 @@ def by_query(setup: Setup, finished: Finished) -> Figure:
     if setup.problem.labels:
         axes["accuracy"] = style.axis("accuracy", range=[0.4, 1])
     else:
-        axes["mse"] = style.axis(
-            "MSE (y's unit², log scale)", type="log", dtick="D2", minorloglabels="complete", tickformat=",~r"
-        )
+        axes["mse"] = style.log_axis("MSE (y's unit², log scale)")
     return many_runs.curves(finished, looks, axes, "queries", setup.queries)
 
 

@@ -106,7 +106,10 @@ def curves(
             x, shared = np.arange(1.0, last + 1), {"legendgroup": method, **where}
             if mean.runs > 1:
                 floor = mean.mean / 5 if axes[metric].get("type") == "log" else 0
-                traces.append(style.band(x, np.maximum(mean.low, floor), mean.high, pen, **shared))
+                known = np.isfinite(mean.high)
+                traces.append(
+                    style.band(x[known], np.maximum(mean.low, floor)[known], mean.high[known], pen, **shared)
+                )
             drawn = style.trail if last == 1 else style.line
             traces.append(drawn(x, mean.mean, name, pen, showlegend=not index, **shared))
         layout[style.axis_name("x", index)] = style.step_axis(steps, last, 1) | {

@@ -75,7 +75,7 @@ def _scale(run: Run) -> tuple[str, tuple[float, float]]:
 
 
 def _title(strategy: str, scores: Array) -> str:
-    best = "" if strategy == "random" else f" up to {scores.max():.2g} nats"
+    best = "" if strategy == "random" else f" up to {scores.max():.2g} {STRATEGIES[strategy].unit}"
     return f"<b>{STRATEGIES[strategy].title}</b>{best}"
 
 

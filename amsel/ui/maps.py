@@ -20,6 +20,7 @@ class Panel:
     traces: Sequence[Trace]
     names: tuple[str, str] = ("x₁", "x₂")
     ranges: Sequence[Sequence[float]] = ((-0.04, 1.04), (-0.04, 1.04))
+    bare: bool = False  # no axes
 
 
 def shades(pen: Pen) -> list[list[Any]]:
@@ -35,7 +36,7 @@ def heat(points: Array, values: Array, name: str, scale: Any, limits: Sequence[f
         "name": name,
         "x": points[:side, 0],
         "y": points[::side, 1],
-        "z": values.reshape(side, side),
+        "z": np.round(values.reshape(side, side), 4 - int(np.log10(max(high - low, 1e-290)))),
         "colorscale": scale,
         "zmin": low,
         "zmax": high,
@@ -74,6 +75,33 @@ def keyed(trace: Trace, title: str, **place: Any) -> Trace:
     return trace | ({"marker": trace["marker"] | shown} if "marker" in trace else shown)
 
 
+def border(points: Array, values: Array, name: str, pen: Pen, **more: Any) -> Trace:
+    """Where `values` pass one half, on a lattice as for `heat`."""
+    drawn = {
+        key: value
+        for key, value in heat(points, values, name, None, (0, 1)).items()
+        if key in ("x", "y", "z", "name")
+    }
+    level = {"coloring": "none", "start": 0.5, "end": 0.5, "size": 1}
+    line = {"color": pen.colour, "dash": pen.dash, "width": 2}
+    return drawn | {
+        "type": "contour",
+        "contours": level,
+        "line": line,
+        "hoverinfo": "skip",
+        "showlegend": True,
+        **more,
+    }
+
+
+def ellipse(centre: Array, covariance: Array) -> Array:
+    """The outline that holds 95% of a normal distribution in the plane, shape (61, 2)."""
+    (values, vectors), angle = np.linalg.eigh(covariance), np.linspace(0, 2 * np.pi, 61)
+    return (
+        centre + np.c_[np.cos(angle), np.sin(angle)] * np.sqrt(-2 * np.log(0.05) * values.clip(0)) @ vectors.T
+    )
+
+
 def ring(point: Array, name: str = "next query") -> Trace:
     marker = {"symbol": "circle-open", "size": 15, "color": "black", "line": {"width": 2.5}}
     return style.dots(point[:1], point[1:], name, style.INK, hoverinfo="skip", cliponaxis=False) | {
@@ -107,6 +135,7 @@ def figure(rows: Sequence[Sequence[Panel]], revision: str = "", height: int = 50
                     showticklabels=labelled,
                     showgrid=False,
                     mirror=True,
+                    visible=not panel.bare,
                     nticks=4,
                 )
             refs = (f"{axis} domain" for axis in where.values())
@@ -114,6 +143,7 @@ def figure(rows: Sequence[Sequence[Panel]], revision: str = "", height: int = 50
                 style.note(panel.title, 0, 1, *refs, xanchor="left", yanchor="bottom")
             )
             index += 1
-    made = style.figure(traces, revision, **layout, margin={"l": 52, "r": 12, "t": 48, "b": 44})
+    margin = {"l": 8, "r": 8, "t": 24, "b": 4} if rows[0][0].bare else {"l": 52, "r": 12, "t": 48, "b": 44}
+    made = style.figure(traces, revision, **layout, margin=margin)
     made["layout"]["legend"] |= {"y": 1, "yref": "container", "yanchor": "top"}
     return made

@@ -7,13 +7,12 @@ from typing import Any
 
 import streamlit as st
 
-from amsel import edits, pools, script, tour
+from amsel import edits, pools, script, strategies, tour
 from amsel.kernels import KERNELS
 from amsel.models import LETTERS, PARAMETERS, Model
 from amsel.presets import PRESETS
 from amsel.problems import Problem
 from amsel.run import Run
-from amsel.strategies import STRATEGIES
 from amsel.tables import Table, read_table
 from amsel.truths import Truth
 from amsel.ui import film, stepping, text, widgets
@@ -32,7 +31,7 @@ def sidebar() -> None:
     widgets.choice(
         "Example", examples, run.preset or "", lambda name: _restart(lambda r: r.on_preset(name)), "preset"
     )
-    stepping.strategy_controls(STORE, STRATEGIES)
+    stepping.strategy_controls(STORE, strategies.usable(run.problem.labels))
     widgets.toggle("Show the truth", run.show_truth, lambda on: set_option(show_truth=on), "show-truth")
     sections = {
         "Hypotheses": _hypotheses,

@@ -5,9 +5,8 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from amsel import narration, why
+from amsel import narration, strategies, why
 from amsel.run import Run
-from amsel.strategies import STRATEGIES
 from amsel.ui import belief_figures, curve_figures, map_figures, stepping, text, why_figures, widgets
 from amsel.ui.chart import Click, chart
 from amsel.ui.step_settings import STORE, set_option
@@ -80,7 +79,7 @@ def race(run: Run, height: int) -> None:
             _world(each, f"race-{key}", max(height - top - 43, 300), clickable=each is run)
             chart(belief_figures.probabilities(each), f"belief-{key}", f"The belief of {name}", top)
     with right:
-        titles = {name: strategy.title for name, strategy in STRATEGIES.items()}
+        titles = {name: strategy.title for name, strategy in strategies.usable(run.problem.labels).items()}
         widgets.choice("Rival", titles, run.rival, lambda name: set_option(rival=name), "rival")
         with st.container(horizontal=True, vertical_alignment="center"):
             widgets.toggle(

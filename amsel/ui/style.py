@@ -47,6 +47,25 @@ STRATEGIES = {
     "box-hill": Pen("#999933", "7px,7px", "star"),
     "maxce-equal": Pen("#AA4499", "3px,3px", "circle-open"),
     "entropy-equal": Pen("#CC3311", "12px,3px,3px,3px,3px,3px", "square-open"),
+    "variance-reduction": Pen("#4477CC", "9px,3px", "hexagon"),
+    "expected-predictive-entropy": Pen("#44AA55", "2px,5px", "pentagon"),
+}
+# The lecture's methods. Those on one page differ; a method that is also a strategy keeps its pen.
+_SPARE = [
+    Pen("#CC6677"),
+    Pen("#44AA99", "dash", "square"),
+    Pen("#8877CC", "dashdot", "diamond"),
+    Pen("#C49A2A", "longdash", "triangle-up"),
+    Pen("#4A9BD4", "longdashdot", "triangle-down"),
+]
+METHODS = STRATEGIES | {
+    name: pen
+    for page in (
+        ("least-confident", "margin", "label-entropy", "variance"),
+        ("version-space", "speculative", "specific-general", "vote-entropy", "kl-to-mean"),
+        ("d-optimal", "a-optimal", "information-ratio"),
+    )
+    for name, pen in zip(page, _SPARE, strict=False)
 }
 INK = Pen("black")  # the chart swaps black and white for the theme's text and background colours
 TRUTH = Pen("black", "dot")
@@ -86,6 +105,10 @@ def axis(title: str, **more: Any) -> dict[str, Any]:
         "tickfont": {"size": 12},
         **more,
     }
+
+
+def log_axis(title: str) -> dict[str, Any]:
+    return axis(title, type="log", nticks=6, tickformat=",~g", minorloglabels="complete")
 
 
 def panel(index: int, own_x: bool = False) -> dict[str, Any]:

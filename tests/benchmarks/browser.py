@@ -8,6 +8,7 @@ import numpy as np
 
 from tests.benchmarks.timing import report
 from tests.browser.driver import Visitor, chromium, serving
+from tests.lessons import LESSONS
 from tests.support import ROOT
 
 # The home page itself, with each step and each figure taken from a cache after its first use.
@@ -32,6 +33,8 @@ app = st.App(main, routes=server.ROUTES)
 """
 
 OTHERS = {name: f"/?run={name}" for name in ("length-scale", "period", "length-scale-and-noise")}
+
+OTHERS |= {page: f"/{page}" for page in LESSONS}
 
 TIME_A_STEP = """async () => {
     const charts = [...document.querySelectorAll('.amsel-chart')], before = charts.map(c => c.dataset.draws);

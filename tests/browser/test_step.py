@@ -35,6 +35,7 @@ def test_step_undo_click_and_reload(visit):
     v.sees("your choice")
 
     study = seen(v), belief(v)
+    v.click("Reference")
     v.click("Method")
     v.open(v.page.url)
     v.click("Step through")

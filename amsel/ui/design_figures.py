@@ -1,0 +1,73 @@
+"""The figures of "Optimal design"."""
+
+import numpy as np
+
+from amsel.belief import Z95
+from amsel.classic.design import Designing
+from amsel.ui import line_figures, maps, style
+from amsel.ui.line_figures import Score
+from amsel.ui.style import Figure
+
+PEN = style.HYPOTHESES[0]
+NAMES = ("θ₀", "θ₁", "θ₂", "θ₃", "θ₄")
+
+
+def design(lesson: Designing) -> Figure:
+    x, (name, gain), pen = lesson.candidates, lesson.criterion(), style.METHODS[lesson.method]
+    traces = [
+        style.line(x, lesson.truth, "truth", style.TRUTH, 2),
+        line_figures.observations(lesson.x, lesson.y),
+    ]
+    if lesson.is_gp or lesson.bound is not None:
+        traces.insert(0, style.line(x, lesson.predicted, "estimate", PEN))
+    if lesson.is_gp:
+        spread = Z95 * lesson.study.predict().function_sd[0]
+        low, high = lesson.predicted - spread, lesson.predicted + spread
+        traces.insert(0, style.band(x, low, high, PEN, name="95% band, without noise", showlegend=True))
+    counts = np.bincount(lesson.steps, minlength=len(x))
+    scores = [
+        Score(
+            f"<b>{lesson.METHODS[lesson.method].title}</b>: {name}",
+            gain,
+            pen,
+            None if lesson.finished else x[lesson.pick(gain)],
+            "gain",
+        ),
+        Score("<b>The design</b>: queries at each x", counts.astype(float), style.INK, None, "queries"),
+    ]
+    steady = {"include": [lesson.truth.min() - 0.3, lesson.truth.max() + 0.3]}
+    figure = line_figures.figure(x, traces, scores, lesson.example, autorangeoptions=steady)
+    figure["data"][-1] = {
+        "type": "bar",
+        "x": x,
+        "y": counts,
+        "name": "design",
+        "marker": {"color": "black"},
+        "showlegend": False,
+        **style.panel(2),
+    }
+    figure["layout"]["yaxis3"] |= {"range": [0, max(counts.max(), 4)]}
+    return figure
+
+
+def ellipse(lesson: Designing) -> Figure:
+    """The first and the last parameter. The frame stays fixed, so that the shrinking shows."""
+    pair, traces = [0, len(lesson.theta) - 1], []
+    true = lesson.theta[pair]
+    if (bound := lesson.bound) is not None:
+        cloud, edge = lesson.simulated()[:, pair].round(4), maps.ellipse(true, bound[np.ix_(pair, pair)])
+        traces = [
+            style.dots(cloud[:, 0], cloud[:, 1], "simulated estimates", style.Pen(style.GREY), 4, 0.7),
+            style.line(edge[:, 0], edge[:, 1], "95% Cramér-Rao", PEN),
+        ]
+    traces.append(
+        style.dots(true[:1], true[1:], "truth", style.Pen("black", symbol="star"), 11, showlegend=False)
+    )
+    reach = {"polynomial": (0.9, 0.6 * 1.7**lesson.degree), "logistic": (3.5, 8), "saturation": (0.5, 2.2)}[
+        lesson.example
+    ]
+    x_axis, y_axis = (
+        style.axis(NAMES[i], range=[at - by, at + by], nticks=5)
+        for i, at, by in zip(pair, true, reach, strict=True)
+    )
+    return style.figure(traces, lesson.example + str(pair), xaxis=x_axis, yaxis=y_axis, showlegend=True)

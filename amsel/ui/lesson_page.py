@@ -1,0 +1,128 @@
+"""The parts that every page of the lecture has, in the same places."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from amsel import batch, lesson
+from amsel.batch import Job, Plan
+from amsel.lesson import Lesson
+from amsel.ui import many_runs, reference, stepping, style, text, widgets
+from amsel.ui.chart import Click, chart
+from amsel.ui.state import Store
+from amsel.ui.style import Figure
+
+L = TypeVar("L", bound=Lesson)
+
+HEIGHT = 500
+AXES = {
+    "accuracy": style.axis("test accuracy", tickformat=".0%", nticks=5),
+    "far": style.axis("right triangle found", range=[-0.03, 1.03], tickformat=".0%", nticks=4),
+    "region": style.axis("region of disagreement", rangemode="tozero", tickformat=".0%", nticks=5),
+    "mse": style.log_axis("MSE"),
+    "variance": style.log_axis("mean variance"),
+    "size": style.log_axis("sd bound (geom. mean)"),
+}
+
+
+def choices(store: Store[L], restarts: bool = False) -> None:
+    """The top of the sidebar. With `restarts`, the method cannot change in mid-run."""
+    now = store.value
+    examples = {name: example.title for name, example in now.EXAMPLES.items()}
+    widgets.choice(
+        "Example",
+        examples,
+        now.example,
+        lambda name: store.change(lambda old: old.on_example(name), loses=True),
+        f"{store.name}-example",
+    )
+    titles = {name: now.METHODS[name].title for name in now.EXAMPLES[now.example].methods}
+    choose = restarter(store, "method") if restarts else store.setter("method")
+    widgets.choice(
+        "Strategy", titles, now.method, choose, f"{store.name}-method", help=now.METHODS[now.method].idea
+    )
+
+
+def restarter(store: Store[L], name: str) -> widgets.Changed:
+    """For a setting that changes the world, of which the steps so far say nothing."""
+    return lambda value: store.change(lambda now: now.restarted(**{name: value}), loses=True)
+
+
+def rare(store: Store[L], more: Callable[[L], None] = lambda _: None) -> None:
+    """The bottom of the sidebar."""
+
+    def truth(now: L) -> None:
+        more(now)
+        widgets.seed(now.seed, restarter(store, "seed"), f"{store.name}-seed")
+
+    def files(_: L) -> None:
+        st.caption("The link in the address bar holds this study. Copy it to share it.")
+        widgets.study_file(store)
+
+    widgets.sections({"Truth and seed": truth, "Save and share": files}, store.value)
+
+
+def opening(store: Store[L], question: str, by_hand: bool = False) -> L:
+    """The opening line, the step controls and the last step's story. Returns the state on show."""
+    st.markdown(f"**{question}** {store.value.EXAMPLES[store.value.example].hint}")
+    now = stepping.toolbar(store, by_hand=by_hand)
+    with st.container(key="story"):
+        st.markdown(text.markdown(now.story) + f" **{now.finished}**" * bool(now.finished))
+    return now
+
+
+def clicker(store: Store[Any], inputs: int) -> Callable[[Click], object]:
+    return lambda click: stepping.advance(store, lambda now: now.click((click.x, click.y)[:inputs]))
+
+
+def trace(lessons: list[Lesson], steps: str, only: str | None = None) -> Figure:
+    """Each metric by the labels spent, for one run or a few."""
+    traces, last, names = [], 0, [name for name in lessons[0].metrics if only in (None, name)]
+    for each in lessons:
+        spent, rows = each.history()
+        title, last = each.METHODS[each.method].title, max(last, spent[-1])
+        pen = style.METHODS[each.method] if len(lessons) > 1 else style.INK
+        for index, name in enumerate(names):
+            shared = {"legendgroup": title, "showlegend": not index, **style.panel(index)}
+            traces.append(style.trail(spent, [row[name] for row in rows], title, pen, **shared))
+    layout = style.stacked(
+        style.step_axis(steps, last), [AXES[name] for name in names], [1] * len(names), 0.06
+    )
+    return style.figure(traces, f"{last} {names}", **layout, showlegend=len(lessons) > 1)
+
+
+def closing(store: Store[L], steps: str, budget: int = 30) -> None:
+    """The formula, and every method against random sampling over paired seeds."""
+    now = store.value
+    methods = now.EXAMPLES[now.example].methods
+
+    def draw(job: Job | None, _: object) -> None:
+        if job and (finished := job.plan.finished(job.results)):
+            axes = {name: AXES[name] for name in next(iter(finished.values()))[0]}
+            figure = many_runs.curves(finished, looks(now.METHODS), axes, steps, job.plan.setup[1])
+            chart(figure, "means", "Each strategy's mean learning curve", 330)
+            st.caption(
+                f"{now.EXAMPLES[job.plan.setup[0].example].title}: means over paired seeds, with 95% intervals."
+            )
+
+    def curves(_: L) -> None:
+        with st.container(horizontal=True):
+            runs = st.number_input("Runs", 1, batch.MAX_RUNS, 20, 10, key=f"{store.name}-runs", width=150)
+            count = st.number_input(
+                steps.capitalize(), 2, 60, budget, 5, key=f"{store.name}-budget-all", width=150
+            )
+        plan = Plan(lesson.trial, (now.restarted(method=methods[0], seed=0), count), methods, runs, now.seed)
+        many_runs.panel(store.name, lambda: plan, plan, draw)
+
+    widgets.sections({"Compare over many seeds": curves, "Formulas": formulas}, now)
+
+
+def formulas(now: Lesson) -> None:
+    reference.entries(
+        {name: now.METHODS[name] for name in now.EXAMPLES[now.example].methods if name != "random"}
+    )
+
+
+def looks(methods: Mapping[str, lesson.Method]) -> dict[str, tuple[str, style.Pen]]:
+    return {name: (method.title, style.METHODS[name]) for name, method in methods.items()}

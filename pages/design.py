@@ -1,0 +1,34 @@
+"""Variance reduction and optimal design."""
+
+import streamlit as st
+
+from amsel.classic.design import REFERENCES, Designing
+from amsel.ui import design_figures, lesson_page, widgets
+from amsel.ui.chart import chart
+from amsel.ui.lesson_page import HEIGHT
+from amsel.ui.state import Store
+
+STORE = Store("design", Designing, Designing)
+
+with st.sidebar:
+    lesson_page.choices(STORE)
+    now = STORE.value
+    if now.method == "a-optimal":
+        widgets.choice(
+            "Reference matrix A", REFERENCES, now.reference, STORE.setter("reference"), "reference"
+        )
+    if now.example == "polynomial":
+        widgets.slider("Degree", (1, 4, 1), now.degree, lesson_page.restarter(STORE, "degree"), "degree")
+    lesson_page.rare(STORE)
+
+now = lesson_page.opening(STORE, "Ask where the variance will fall most.")
+left, right = st.columns([1.8, 1], gap="small")
+with left:
+    label = "The fit, the criterion and the design"
+    chart(design_figures.design(now), "world", label, HEIGHT, lesson_page.clicker(STORE, 1))
+with right:
+    if not now.is_gp:
+        chart(design_figures.ellipse(now), "ellipse", "The Cramér-Rao ellipse over simulated estimates", 300)
+    figure = lesson_page.trace([now], "queries", None if now.is_gp else "mse")
+    chart(figure, "trace", "The error by query", HEIGHT if now.is_gp else HEIGHT - 309)
+lesson_page.closing(STORE, "queries")

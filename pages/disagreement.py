@@ -1,0 +1,46 @@
+"""Query by disagreement and by committee."""
+
+import streamlit as st
+
+from amsel.classic.disagreement import Disagreeing
+from amsel.lesson import Lesson
+from amsel.ui import class_figures, lesson_page, widgets
+from amsel.ui.chart import chart
+from amsel.ui.lesson_page import HEIGHT
+from amsel.ui.state import Store
+
+STORE = Store("disagreement", Disagreeing, Disagreeing)
+
+
+def noise(now: Disagreeing) -> None:
+    hint = "The chance that a label is wrong. One wrong label can rule out the true hypothesis."
+    widgets.slider(
+        "Label noise",
+        (0.0, 0.3, 0.05),
+        now.noise,
+        lesson_page.restarter(STORE, "noise"),
+        "label-noise",
+        help=hint,
+    )
+
+
+with st.sidebar:
+    lesson_page.choices(STORE)
+    st.caption(STORE.value.METHODS[STORE.value.method].idea)
+    lesson_page.rare(STORE, noise)
+
+now = lesson_page.opening(STORE, "Ask where hypotheses disagree.")
+left, right = st.columns([2.4, 1], gap="small")
+with left:
+    clicked = lesson_page.clicker(STORE, now.world.x.shape[1])
+    chart(
+        class_figures.disagreement(now),
+        "world",
+        "The labels and the region of disagreement",
+        HEIGHT - 30,
+        clicked,
+    )
+with right:
+    runs: list[Lesson] = [now, now.uncertain()] if now.example == "caveat" else [now]
+    chart(lesson_page.trace(runs, "labels"), "trace", "How well the learner does, by label", HEIGHT - 30)
+lesson_page.closing(STORE, "labels")

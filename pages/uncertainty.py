@@ -1,0 +1,71 @@
+"""Uncertainty sampling."""
+
+import streamlit as st
+
+from amsel.classic.uncertainty import SCENARIOS, Sampling
+from amsel.ui import class_figures, lesson_page, widgets
+from amsel.ui.chart import chart
+from amsel.ui.lesson_page import HEIGHT
+from amsel.ui.state import Store
+
+STORE = Store("uncertainty", Sampling, Sampling)
+
+
+def start(now: Sampling) -> None:
+    if not now.is_curve:
+        widgets.toggle(
+            "Start with one class only", now.one_class, lesson_page.restarter(STORE, "one_class"), "one-class"
+        )
+
+
+with st.sidebar:
+    lesson_page.choices(STORE)
+    now = STORE.value
+    if len(now.scenarios) > 1:
+        scenarios = {name: SCENARIOS[name] for name in now.scenarios}
+        widgets.choice(
+            "Scenario", scenarios, now.scenario, lesson_page.restarter(STORE, "scenario"), "scenario"
+        )
+    if now.scenario == "stream":
+        hint = "An arrival is queried if its utility is at least this. Random takes every arrival."
+        widgets.slider(
+            "Threshold",
+            (0.0, 1.0, 0.05),
+            now.threshold,
+            STORE.setter("threshold"),
+            "stream-threshold",
+            help=hint,
+            disabled=now.method == "random",
+        )
+        widgets.number("Budget of labels", (1, 300, 5), now.budget, STORE.setter("budget"), "stream-budget")
+    lesson_page.rare(STORE, start)
+
+now = lesson_page.opening(STORE, "Ask where the learner is least sure.")
+left, right = st.columns([2.4, 1], gap="small")
+with left:
+    if now.is_curve:
+        chart(
+            class_figures.curve(now),
+            "world",
+            "The prediction and its variance",
+            HEIGHT,
+            lesson_page.clicker(STORE, 1),
+        )
+    else:
+        three = len(now.world.classes) == 3
+        label = "The decision regions and the utility"
+        chart(
+            class_figures.sampling(now), "world", label, 325 if three else 440, lesson_page.clicker(STORE, 2)
+        )
+        if three:
+            chart(class_figures.ternaries(now), "ternaries", "The three measures over all probabilities", 175)
+        else:
+            st.caption("With two classes, the three measures rank all points alike.")
+with right:
+    chart(
+        lesson_page.trace([now], "labels"),
+        "trace",
+        "How well the learner does, by label",
+        HEIGHT if len(now.metrics) > 1 else 325,
+    )
+lesson_page.closing(STORE, "labels")

@@ -1,0 +1,37 @@
+import pytest
+
+from amsel import documents, lesson
+from tests.lessons import LESSONS
+from tests.support import SAMPLES
+from tests.ui.pages import open_page, press, set_control, value, words
+
+CASES = [(page, example) for page, cls in LESSONS.items() for example in cls.EXAMPLES if example != "own"]
+
+
+@pytest.mark.parametrize(("page", "example"), CASES)
+def test_every_method_steps_undoes_reopens_and_repeats_over_seeds(page, example):
+    app = open_page(page, ("Truth and seed", "Formulas"))
+    set_control(app, "selectbox", f"{page}-example", example)
+    for method in LESSONS[page].EXAMPLES[example].methods:
+        before = value(press(set_control(app, "selectbox", f"{page}-method", method), "Step"), page)
+        stepped = value(press(app, "Step"), page)
+        assert (stepped.count, stepped.story in words(app).replace("\u2060", "")) == (before.count + 1, True)
+        assert value(press(app, "Undo"), page) == before
+        assert value(press(app, "Step"), page) == stepped
+        assert {len(curve) for curve in lesson.trial((stepped, 3), method, 1).values()} == {3}
+    assert value(open_page(page, **app.query_params), page) == stepped
+
+
+@pytest.mark.parametrize("page", LESSONS)
+def test_version_1_links_open(page):
+    opened = documents.unpack(page, LESSONS[page], (SAMPLES / f"{page}-v1.link").read_text().strip())
+    opened.check()
+    assert (opened.count, opened.seed, opened.example) == (3, 7, list(opened.EXAMPLES)[1])
+
+
+def test_the_method_page_lists_every_method():
+    said = words(open_page("method"))
+    for cls in LESSONS.values():
+        assert all(
+            method.idea.replace("\\", "") in said for name, method in cls.METHODS.items() if name != "random"
+        )
