@@ -113,4 +113,6 @@ def standings(runs: Mapping[str, Run]) -> str:
             )
         else:
             parts.append(f"{name}: p(true) is {percent(p_true[-1])}.")
+    if run.truth_shown and any(run.problem.matches) and not run.problem.unknown:
+        parts.append(f"{run.problem.models[run.problem.matches.index(True)].letter} is true.")
     return " ".join(parts)

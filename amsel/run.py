@@ -14,6 +14,7 @@ from amsel.pools import Pool
 from amsel.presets import PRESETS, TABLE_MODELS
 from amsel.problems import DECIMALS, Problem
 from amsel.study import Study
+from amsel.truths import Truth
 
 VIEWS = {"plots": "Plots", "why": "Why here?", "race": "Race"}
 TOUR_STOPS = 6
@@ -103,11 +104,18 @@ class Run:
 
     @property
     def blind(self) -> bool:
-        return self.view == "race" and self.you_choose and not self.revealed
+        return self.you_choose and not self.revealed
 
     @property
     def truth_shown(self) -> bool:
         return self.show_truth and not self.blind
+
+    def by_hand(self) -> "Run":
+        """The user against the present strategy, on a truth that they have not seen."""
+        run, truth = self.reseeded(), self.problem.truth
+        if truth and any(self.problem.matches) and not (self.problem.start or self.problem.unknown):
+            run = run.restarted(truth=Truth(self.problem.models))
+        return run.but(you_choose=True, rival=self.strategy)
 
     def raced(self, earlier: "Run | None" = None) -> "Run":
         """The rival's run, with as many queries. An `earlier` one is gone on from, if it fits."""

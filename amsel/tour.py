@@ -33,7 +33,7 @@ def _leader(_: Run, after: Run) -> Outcome:
     if np.ptp(belief) < 1e-6:
         return (
             "none",
-            "They are level: all expect the same of a single point, and differ only on how points relate.",
+            "All expect the same of a single point, and differ only on how points relate.",
         )
     letter = after.problem.models[belief.argmax()].letter
     return letter, f"{letter} leads with {percent(belief.max())}."
@@ -42,7 +42,7 @@ def _leader(_: Run, after: Run) -> Outcome:
 def _gainer(before: Run, after: Run) -> Outcome:
     ratio = after.study.log_probabilities - before.study.log_probabilities
     letter = after.problem.models[ratio.argmax()].letter
-    return letter, f"The answer was {np.exp(min(np.ptp(ratio), 600)):.3g} times as likely under {letter}."
+    return letter, f"The value was {np.exp(min(np.ptp(ratio), 600)):.3g} times as likely under {letter}."
 
 
 def _distance(before: Run, after: Run) -> Outcome:
@@ -78,14 +78,14 @@ def _error(_: Run, after: Run) -> Outcome:
     )
     return (
         "lower" if ours < theirs else "higher",
-        f"The mean squared error is {ours:.3g}, against MaxCE's {theirs:.3g}.",
+        f"Its MSE is {ours:.2g}, against MaxCE's {theirs:.2g}. α trades predicting against identifying.",
     )
 
 
 STOPS = [
     Stop(
         "Rival models",
-        "Three hypotheses say how rough the unknown curve is. Each band is what one of them expects.",
+        "Three hypotheses say how rough the unknown curve is. With no data, their 95% bands coincide.",
         "Which will lead after one measurement?",
         ("A", "B", "C", "none"),
         _leader,
@@ -94,7 +94,7 @@ STOPS = [
     ),
     Stop(
         "Evidence",
-        "A hypothesis gains by having expected the answer. The truth is dotted; the next query is upright.",
+        "A hypothesis gains if it expected the value. The vertical line marks the next query, and the truth is dotted.",
         "Which will gain from that query?",
         ("A", "B"),
         _gainer,
@@ -113,7 +113,7 @@ STOPS = [
     ),
     Stop(
         "The two KL directions",
-        "Entropy's score weighs the new belief against the old; MaxCE's, the old against the new. Compare the areas.",
+        "Entropy's score weighs the new belief against the old; MaxCE's, the old against the new. Mind the two scales.",
         "Will MaxCE's query make the entropy rise or fall?",
         ("rise", "fall"),
         _entropy,

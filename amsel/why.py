@@ -97,7 +97,7 @@ def arithmetic(run: Run, answer: Answers) -> list[dict[str, str]]:
     )
     problem, product = run.problem, prior * likelihood
     names = problem.names if problem.unknown else [model.letter for model in problem.models]
-    listed = np.sort(np.argsort(-after)[: 5 if problem.unknown else None])
+    listed = np.sort(np.argsort(-after)[: 3 if problem.unknown else None])
     rows = [(names[i], prior[i], likelihood[i], product[i], after[i]) for i in listed]
     if len(rest := np.setdiff1d(np.arange(len(names)), listed)):
         rows.append(("the rest", prior[rest].sum(), None, product[rest].sum(), after[rest].sum()))

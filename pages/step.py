@@ -16,7 +16,7 @@ if run.problem.pool and not run.problem.families:
     hint += " The hypotheses are only these kernels with these fixed values."
 if not run.linkable:
     hint += " The link cannot hold your table, so keep it with *Save and share*."
-can_get_stuck = run.preset == "misleading-start" and run.view == "plots" and not run.tour
+can_get_stuck = run.preset == "misleading-start" and run.view == "plots" and not (run.tour or run.blind)
 rivals = {}
 with st.container(key="opening"):
     if run.tour:
@@ -30,16 +30,26 @@ with st.container(key="opening"):
         )
     elif run.view == "why":
         st.markdown("**Why here?** A score is the change of belief, averaged over all answers. Move x and y.")
+    elif run.blind and run.view == "plots":
+        st.markdown(
+            "**You choose.** The truth and the objectives stay hidden until you reveal them, under *Race*."
+        )
     elif run.view == "race":
         st.markdown(
             "**A race** on the same truth and noise. "
-            + ("Click the left plot." if run.you_choose else "Press Step.")
+            + (
+                "Find the true hypothesis in as few clicks on the left plot as you can."
+                if run.you_choose
+                else "Press Step."
+            )
         )
     else:
         st.markdown(f"**Which measurement best tells the hypotheses apart?** {hint}")
 
 stepping.toolbar(
-    STORE, None if run.problem.pool else "New truth", by_hand=run.view == "race" and run.you_choose
+    STORE,
+    None if run.problem.pool else "New truth",
+    by_hand=run.you_choose and (run.blind or run.view == "race"),
 )
 with st.container(key="story", horizontal=True):
     verdict = narration.verdict(run)
@@ -50,9 +60,12 @@ with st.container(key="story", horizontal=True):
         + (run.finished or "" if run.count else invitation),
         width="stretch",
     )
-    widgets.tabs("View", VIEWS, run.view, lambda view: set_option(view=view), "view")
+    views = {
+        name: title for name, title in VIEWS.items() if name != "why" or not run.blind or run.view == "why"
+    }
+    widgets.tabs("View", views, run.view, lambda view: set_option(view=view), "view")
 
-height = 500 - 60 * bool(run.tour) - 30 * state.presenting()
+height = 470 if state.presenting() else 440 if run.tour else 500
 with widgets.working():
     if run.view == "plots":
         step_views.plots(run, height, rivals)

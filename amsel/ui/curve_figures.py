@@ -73,6 +73,7 @@ def curves(run: Run, rivals: Mapping[str, Run] | None = None) -> Figure:
         text.plot(x_name), range=[_positions(run).min() - margin, _positions(run).max() + margin]
     )
     layout = style.stacked(x_axis, axes, [3.5] + [1] * (len(axes) - 1), 0.065 if len(axes) > 2 else 0.08)
+    layout["showlegend"] = run.view != "race"  # the bars below give the colours
     return style.figure(traces, f"{run.preset} {x_name} {y_name}", **layout, shapes=shapes, annotations=notes)
 
 

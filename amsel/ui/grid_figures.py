@@ -29,7 +29,7 @@ def density(run: Run, probabilities: np.ndarray) -> Figure:
             style.line(x, height, "posterior", PEN),
             *[style.line(true * 2, [0, top], "truth", style.TRUTH, 2)] * run.truth_shown,
         ]
-        y_axis = style.axis("density (per ln)", range=[0, top], nticks=4)
+        y_axis = style.axis("density", range=[0, top], nticks=4)
     else:
         edges = [each.at(np.linspace(0, 1, each.cells + 1)) for each in unknown]
         joint = probabilities.reshape(unknown[0].cells, -1).T

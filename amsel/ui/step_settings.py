@@ -263,9 +263,9 @@ def _files(run: Run) -> None:
     if run.linkable:
         st.caption("The link in the address bar holds this study. Copy it to share it.")
     if run.savable:
-        widgets.study_file(STORE)
         widgets.download("Page that plays offline", lambda: film.html(run), "amsel-run.html")
         widgets.download("Python script", lambda: script.script(run), "amsel_study.py")
+        widgets.study_file(STORE)
     else:
         st.caption(
             "This table is too large for a study file. The same comparison and seed give this run again."

@@ -45,7 +45,7 @@ def why_here(run: Run, height: int) -> None:
         with st.container(horizontal=True):
             _probe(run)
             low, high = (0.0, 1.0) if problem.labels else why.likely_range(run)
-            step = 1.0 if problem.labels else 10 ** np.floor(np.log10((high - low) / 100))
+            step = 1.0 if problem.labels else 5 * 10 ** np.floor(np.log10((high - low) / 250))
             y = float(answer.y[0])
             limits = (
                 float(np.floor(min(low, y) / step) * step),
@@ -54,8 +54,10 @@ def why_here(run: Run, height: int) -> None:
             )
             widgets.slider("Imagined y", limits, y, imagine, "probe-y", format="%.4g")
         after = belief_figures.probabilities(run, np.exp(answer.log_after[:, 0]))
+        if not problem.unknown:
+            after["layout"]["xaxis"]["title"]["text"] = f"the belief if y were {y:.4g}"
         chart(after, "after", "The belief after the imagined answer", belief_figures.height(run))
-        imagined, real = st.tabs([f"If y = {y:.4g}", "The last query"])
+        imagined, real = st.tabs(["If y were that", "The last real query"])
         with imagined:
             widgets.table(why.arithmetic(run, answer))
         with real:
@@ -82,11 +84,12 @@ def race(run: Run, height: int) -> None:
         titles = {name: strategy.title for name, strategy in strategies.usable(run.problem.labels).items()}
         widgets.choice("Rival", titles, run.rival, lambda name: set_option(rival=name), "rival")
         with st.container(horizontal=True, vertical_alignment="center"):
-            widgets.toggle(
-                "You choose", run.you_choose, lambda on: set_option(you_choose=on, revealed=False), "you"
-            )
+            hint = "Starts again on a new, hidden truth, against the strategy chosen in the sidebar."
+            widgets.toggle("You choose", run.you_choose, _choose_yourself, "you", help=hint)
             if run.blind:
-                st.button("Reveal", on_click=lambda: set_option(revealed=True, show_truth=True))
+                st.button(
+                    "Reveal", type="primary", on_click=lambda: set_option(revealed=True, show_truth=True)
+                )
         chart(
             belief_figures.traces(run, {run.rival: rival}, own),
             "race-trace",
@@ -94,6 +97,10 @@ def race(run: Run, height: int) -> None:
             height - 210,
         )
         st.caption(text.markdown(narration.standings({own: run, other: rival})))
+
+
+def _choose_yourself(on: bool) -> None:
+    STORE.change(lambda run: run.by_hand() if on else run.but(you_choose=False), loses=on)
 
 
 def _world(

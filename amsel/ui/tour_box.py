@@ -20,11 +20,11 @@ def show(run: Run) -> None:
                 st.markdown("The setup has changed, so the question no longer fits.", width="stretch")
                 st.button("Set it up again", on_click=go_to_stop, args=(number,))
             elif outcome:
-                verdict = f"It was “{outcome[0]}”." if guess != outcome[0] else "You were right."
+                verdict = f"{'You were right' if guess == outcome[0] else 'Answer'}: {outcome[0]}."
                 st.markdown(f"**{verdict}** {text.markdown(outcome[1])}", width="stretch")
             else:
                 left = stop.taken + stop.steps - run.count
-                then = f" Now take {left} step{'s' * (left > 1)}." * bool(guess)
+                then = " Then press Step" + f" {left} times" * (left > 1) + "."
                 st.markdown(f"**Predict:** {stop.question}{then}", width="stretch")
                 picked = st.pills(
                     "Your prediction",

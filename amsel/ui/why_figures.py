@@ -36,7 +36,10 @@ def answers(run: Run) -> Figure:
             drawn(np.exp(every.log_after[i]), name, pen, 1),
         ]
     traces.append(drawn(every.averaged, "averaged, q", style.TRUTH, 0))
-    titles = ["Predictions", "The belief that each answer would leave"]
+    titles = [
+        "" if problem.unknown else "Predictions",
+        "The belief that each answer would leave" + " (3 typical cells)" * bool(problem.unknown),
+    ]
     for index, (name, values) in enumerate(every.integrands.items(), 2):
         pen, score = style.STRATEGIES[name], run.study.scores(name, at=[at])[0]
         traces.append(
@@ -51,7 +54,11 @@ def answers(run: Run) -> Figure:
         )
         total = "sum" if problem.labels else "area"
         titles.append(f"<b>{STRATEGIES[name].title}</b>: q × {_DIRECTIONS[name]}, {total} = {score:.3g} nats")
-    units = ["chance", "p", "nats", "nats"] if problem.labels else ["density", "p", "nats / y", "nats / y"]
+    units = (
+        ["chance", "belief", "nats", "nats"]
+        if problem.labels
+        else ["density", "belief", "nats / y", "nats / y"]
+    )
     axes = [style.axis(unit, nticks=3, rangemode="tozero") for unit in units]
     name = text.plot(problem.pool.y_name) if problem.pool else "y"
     ticks = {"tickvals": [0, 1]} if problem.labels else {"range": why.likely_range(run)}
@@ -60,7 +67,7 @@ def answers(run: Run) -> Figure:
     return style.figure(
         traces,
         str(at),
-        **style.stacked(x_axis, axes, [1.3, 1.3, 1, 1], 0.065),
+        **style.stacked(x_axis, axes, [1.3, 1.3, 1, 1], 0.075),
         shapes=[style.upright(y, index, style.INK) | {"opacity": 0.5} for index in range(4)],
         annotations=[style.heading(title, index) for index, title in enumerate(titles)],
         margin={"l": 68, "r": 12, "t": 26, "b": 44},

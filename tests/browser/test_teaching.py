@@ -25,7 +25,10 @@ def test_you_choose_hides_the_truth_and_the_objectives_until_revealed(visit):
     assert v.button("Step").is_disabled()
     assert len(v.trace("race-rival", "observations")["x"]) == 4
     assert not {"truth", "MaxCE", "Random"} & {*names(v, "race-own"), *names(v, "race-rival")}
-    assert "true" not in v.main.inner_text().replace("same truth", "")
+    assert "true" not in v.main.inner_text().replace("Find the true", "")
+    v.click("Plots")
+    assert "truth" not in names(v, "curves")
+    v.click("Race")
     v.press("Reveal")
     assert {"truth", "MaxCE"} <= set(names(v, "race-own"))
 
