@@ -73,8 +73,8 @@ def intervals(run: Run) -> str:
     return f"With 90% probability {', and '.join(parts)}."
 
 
-def place(x: Array) -> str:
-    listed = ", ".join(f"{value:.6g}" for value in x)
+def place(x: Array, digits: int = 6) -> str:
+    listed = ", ".join(f"{value:.{digits}g}" for value in x)
     return f"x = {listed}" if len(x) == 1 else f"x = ({listed})"
 
 

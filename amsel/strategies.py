@@ -152,7 +152,7 @@ STRATEGIES = {
         "Variance reduction",
         "Ask where the answer will lower the predictions' variance most, over all candidates r.",
         r"\sum_m w_m \operatorname{mean}_r \frac{\mathrm{cov}_m(x, r)^2}{\mathrm{var}_m(x) + \sigma_m^2}",
-        f"{LECTURE}, after Cohn (1996)",
+        LECTURE,
         _averaged(variance.reduction),
         unit="variance",
         numbers_only=True,

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from amsel.classic.disagreement import Disagreeing
-from amsel.lesson import Lesson
 from amsel.ui import class_figures, lesson_page, widgets
 from amsel.ui.chart import chart
 from amsel.ui.lesson_page import HEIGHT
@@ -41,6 +40,6 @@ with left:
         clicked,
     )
 with right:
-    runs: list[Lesson] = [now, now.uncertain()] if now.example == "caveat" else [now]
-    chart(lesson_page.trace(runs, "labels"), "trace", "How well the learner does, by label", HEIGHT - 30)
-lesson_page.closing(STORE, "labels")
+    runs = [now, now.uncertain()] if now.example == "caveat" else [now]
+    chart(lesson_page.trace(runs, "queries"), "trace", "How well the learner does, by query", HEIGHT - 30)
+lesson_page.closing(STORE, "queries")

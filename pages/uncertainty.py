@@ -63,9 +63,9 @@ with left:
             st.caption("With two classes, the three measures rank all points alike.")
 with right:
     chart(
-        lesson_page.trace([now], "labels"),
+        lesson_page.trace([now], "queries"),
         "trace",
-        "How well the learner does, by label",
+        "How well the learner does, by query",
         HEIGHT if len(now.metrics) > 1 else 325,
     )
-lesson_page.closing(STORE, "labels")
+lesson_page.closing(STORE, "queries")

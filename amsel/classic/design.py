@@ -41,6 +41,7 @@ REFERENCES = {
     "end": "The prediction at the right end",
 }
 SIMULATIONS = 200
+NAMES = ("θ₀", "θ₁", "θ₂", "θ₃", "θ₄")
 PROCESS = Model(length_scale=0.2, noise=0.1)
 
 _DESIGNS = (*METHODS, "random")
@@ -202,11 +203,11 @@ class Designing(Lesson):
         if self.is_gp:
             return f"{said} The mean variance is {self.metrics['variance']:.2g}."
         if self.bound is None:
-            return (
-                f"{said} {len(self.theta)} parameters need as many different x; until then there is no bound."
-            )
-        least = ", ".join(f"{variance**0.5:.2g}" for variance in self.bound.diagonal())
-        return f"{said} No unbiased estimate of θ has standard deviations under {least}."
+            return f"{said} The queries do not yet pin down all {len(self.theta)} parameters, so there is no bound."
+        least = ", ".join(
+            f"{name} {v**0.5:.2g}" for name, v in zip(NAMES, self.bound.diagonal(), strict=False)
+        )
+        return f"{said} The least sd that an unbiased estimate can have: {least}."
 
 
 @lru_cache(maxsize=8192)

@@ -13,6 +13,7 @@ from amsel.classic.labelling import Labelling, Look
 from amsel.classic.learners import Classifier
 from amsel.classic.uncertainty import Sampling
 from amsel.lesson import RANDOM, Example, Method
+from amsel.strategies import PAPER
 
 METHODS = {
     "version-space": Method(
@@ -34,13 +35,13 @@ METHODS = {
         "Committee: vote entropy",
         "Train a committee on reweighted labels. Ask for the pool point on which its votes are most split.",
         r"-\sum_y \frac{V(y)}{C} \log \frac{V(y)}{C}",
-        "Settles (2012)",
+        "Query by committee, with bagged learners",
     ),
     "kl-to-mean": Method(
         "Committee: KL to the mean",
         "Ask for the pool point on which the members' probabilities stray most from their mean.",
         r"\frac1C \sum_c \mathrm{KL}(P_c \,\|\, \bar P)",
-        "McCallum and Nigam (1998)",
+        f"{PAPER}, Eq. 1",
     ),
 }
 COMMITTEE = {"vote-entropy": measures.vote_entropy, "kl-to-mean": measures.kl_to_mean}
@@ -60,7 +61,7 @@ EXAMPLES = {
     ),
     "caveat": Example(
         "The caveat's two triangles",
-        "Both start from labels that miss the right triangle. Which finds it? Try Step ×10.",
+        "Both start from labels that miss the right triangle. It is found only if hypotheses differ there.",
         (*_ALL[2:5], _ALL[1], "random"),
     ),
 }
@@ -131,7 +132,7 @@ class Disagreeing(Labelling):
     @property
     def finished(self) -> str | None:
         if self.method == "version-space" and self.version_space and self.version_space.empty:
-            return "The version space is empty: no hypothesis fits all labels, so one of them is wrong."
+            return "A label is wrong, so this method cannot go on."
         if self.method not in COMMITTEE and not self.unlabelled[self.arrived :].any():
             return "The stream has ended."
         return super().finished
@@ -144,14 +145,20 @@ class Disagreeing(Labelling):
 
     @property
     def story(self) -> str:
-        said = "No query yet."
+        said = self.no_query
         if self.count:
             look, passed = self.steps[-1], self.arrived - self.head(self.count - 1).arrived
             said = self.last_label if look.asked else "No label was needed."
             if look.arrived:
                 said += f" Arrivals: {self.arrived} so far, {passed - look.asked} discarded in this step."
-        if "region" in self.metrics:
-            said += f" Consistent hypotheses disagree on {self.metrics['region']:.1%} of the inputs."
+        if space := self.version_space:
+            kind = "thresholds" if self.example == "threshold" else "boxes"
+            share = f"The {kind} that fit all labels disagree on {self.metrics['region']:.1%} of the inputs."
+            said += (
+                f" None of the {kind} fits all labels: the version space is empty."
+                if space.empty
+                else f" {share}"
+            )
         return said + self.missing_classes * (self.method != "version-space")
 
     def uncertain(self) -> Sampling:
@@ -176,9 +183,11 @@ def _differ(pair: list[Classifier], points: Array) -> np.ndarray:
 @lru_cache(maxsize=4096)
 def _region(lesson: Disagreeing) -> float:
     space = lesson.version_space
+    if not space or space.empty:
+        return np.nan
     if isinstance(space, version_spaces.Thresholds):
-        return max(space.high - space.low, 0)
-    return float(space.disagree(lesson.world.test_x).mean()) if space else 0.0
+        return space.high - space.low
+    return float(space.disagree(lesson.world.test_x).mean())
 
 
 @lru_cache(maxsize=1024)

@@ -13,6 +13,7 @@ from amsel.checks import Array, Indices
 from amsel.classic import learners, worlds
 from amsel.classic.worlds import World
 from amsel.lesson import Lesson
+from amsel.narration import place
 
 
 @dataclass(frozen=True)
@@ -89,10 +90,16 @@ class Labelling(Lesson):
         return self.then(Look(int(np.where(self.unlabelled, distance, np.inf).argmin())))
 
     @property
+    def no_query(self) -> str:
+        given = len(self.asked)
+        return f"No query yet; the start has {given or 'no'} label{'s' * (given != 1)}."
+
+    @property
     def last_label(self) -> str:
         x, y = self.labelled
-        at = ", ".join(f"{value:.3g}" for value in self.world.shown(x[-1]))
-        return f"Label {self.spent}, at ({at}), is “{self.world.classes[y[-1]]}”."
+        return (
+            f"Query {self.spent}, at {place(self.world.shown(x[-1]), 3)}, is “{self.world.classes[y[-1]]}”."
+        )
 
     @property
     def missing_classes(self) -> str:

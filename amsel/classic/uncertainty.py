@@ -46,7 +46,9 @@ MOST_ON_A_CURVE = 60
 _OF_CLASSES = (*measures.UNCERTAINTY, "random")
 EXAMPLES = {
     "three-classes": Example(
-        "Three classes", "In the triangles, each dot is a pool point's three probabilities.", _OF_CLASSES
+        "Three classes",
+        "In the triangles, a dot is a pool point's three probabilities, and the ring is that measure's pick.",
+        _OF_CLASSES,
     ),
     "iris": Example("Real pool: iris", "Fisher's irises, by two measurements of the petal.", _OF_CLASSES),
     "wine": Example(
@@ -177,7 +179,7 @@ class Sampling(Labelling):
                 else "No query yet."
             )
             return f"{said} The mean squared error is {self.metrics['mse']:.2g}."
-        said = self.last_label if self.count else "No query yet."
+        said = self.last_label if self.count else self.no_query
         if self.count and (look := self.steps[-1]).arrived:
             utility = self.head(self.count - 1).utility(self.world.x[[look.row or 0]])[0]
             fate = f"and was queried. {said}" if look.asked else "and was discarded."

@@ -19,6 +19,7 @@ from amsel.ui.style import Figure, Pen, Trace
 
 PLANE = lattice(51, 2)
 CORNERS = np.array([[0, 0], [1, 0], [0.5, 0.866]])
+_WHO = {"version-space": "Boxes that fit", "specific-general": "The two learners"}
 SPECK = Pen(style.GREY)
 
 
@@ -60,7 +61,7 @@ def ternaries(lesson: Sampling) -> Figure:
                 text=lesson.world.classes,
                 cliponaxis=False,
             ),
-            *([maps.ring(spots[measure(p).argmax()])] if len(p) else []),
+            *([maps.ring(spots[measure(p).argmax()])] if len(p) and lesson.scenario == "pool" else []),
         ]
         traces = [trace | {"showlegend": False, "hoverinfo": "skip", "hovertemplate": ""} for trace in traces]
         panels.append(
@@ -100,7 +101,7 @@ def disagreement(lesson: Disagreeing) -> Figure:
         title = (
             f"<b>Disagreement</b> up to {utility.max():.2g} nats"
             if lesson.method in COMMITTEE
-            else "<b>Region of disagreement</b>"
+            else f"<b>{_WHO[lesson.method]}</b> disagree here"
         )
     if lesson.method == "version-space" and isinstance(space, Boxes) and np.isfinite(space.low).all():
         box = worlds.outline(space.low, space.high)
@@ -113,7 +114,11 @@ def disagreement(lesson: Disagreeing) -> Figure:
         own = f"<b>{lesson.METHODS[lesson.method].title}</b>"
         panels = [
             replace(panels[0], title=own),
-            _panel(rival, "<b>Uncertainty sampling</b>", [_regions(rival), *_truth(rival), *_labels(rival)]),
+            _panel(
+                rival,
+                "<b>Uncertainty</b>: least confident",
+                [_regions(rival), *_truth(rival), *_labels(rival)],
+            ),
         ]
     elif utility is not None:
         panels.append(

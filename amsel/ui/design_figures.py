@@ -3,13 +3,12 @@
 import numpy as np
 
 from amsel.belief import Z95
-from amsel.classic.design import Designing
+from amsel.classic.design import NAMES, Designing
 from amsel.ui import line_figures, maps, style
 from amsel.ui.line_figures import Score
 from amsel.ui.style import Figure
 
 PEN = style.HYPOTHESES[0]
-NAMES = ("θ₀", "θ₁", "θ₂", "θ₃", "θ₄")
 
 
 def design(lesson: Designing) -> Figure:
@@ -52,22 +51,22 @@ def design(lesson: Designing) -> Figure:
 
 def ellipse(lesson: Designing) -> Figure:
     """The first and the last parameter. The frame stays fixed, so that the shrinking shows."""
-    pair, traces = [0, len(lesson.theta) - 1], []
+    pair, traces, said = [0, len(lesson.theta) - 1], [], "no bound yet"
     true = lesson.theta[pair]
+    frames = {"polynomial": (0.9, 0.6 * 1.7**lesson.degree), "logistic": (3.5, 8), "saturation": (0.5, 2.2)}
+    reach = frames[lesson.example]
     if (bound := lesson.bound) is not None:
         cloud, edge = lesson.simulated()[:, pair].round(4), maps.ellipse(true, bound[np.ix_(pair, pair)])
         traces = [
             style.dots(cloud[:, 0], cloud[:, 1], "simulated estimates", style.Pen(style.GREY), 4, 0.7),
             style.line(edge[:, 0], edge[:, 1], "95% Cramér-Rao", PEN),
         ]
-    traces.append(
-        style.dots(true[:1], true[1:], "truth", style.Pen("black", symbol="star"), 11, showlegend=False)
-    )
-    reach = {"polynomial": (0.9, 0.6 * 1.7**lesson.degree), "logistic": (3.5, 8), "saturation": (0.5, 2.2)}[
-        lesson.example
-    ]
-    x_axis, y_axis = (
-        style.axis(NAMES[i], range=[at - by, at + by], nticks=5)
-        for i, at, by in zip(pair, true, reach, strict=True)
-    )
-    return style.figure(traces, lesson.example + str(pair), xaxis=x_axis, yaxis=y_axis, showlegend=True)
+        beyond = int(np.any(np.abs(cloud - true) > reach, axis=1).sum())
+        said = f"{beyond} of {len(cloud)} lie outside this frame" * (beyond > 0)
+    traces.append(style.dots(true[:1], true[1:], "truth", style.Pen("black", symbol="star"), 11))
+    axes = {
+        f"{letter}axis": style.axis(NAMES[i], range=[at - by, at + by], nticks=5)
+        for letter, i, at, by in zip("xy", pair, true, reach, strict=True)
+    }
+    notes = [style.note(said, 1, 0, xanchor="right", yanchor="bottom", bgcolor="white")] * bool(said)
+    return style.figure(traces, lesson.example + str(pair), **axes, annotations=notes, showlegend=True)

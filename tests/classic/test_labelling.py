@@ -112,7 +112,8 @@ def test_one_class_a_late_class_and_an_empty_pool():
 
 def test_an_empty_version_space_says_so():
     run = after(Disagreeing("threshold", "random", noise=0.3), 30).but(method="version-space")
-    assert "The version space is empty" in run.finished
+    assert run.finished and "the version space is empty" in run.story
+    assert np.isnan(run.metrics["region"])
 
 
 def test_a_step_from_outside_is_checked():
