@@ -18,6 +18,10 @@ def main() -> None:
                 st.Page("pages/disagreement.py", title="Disagreement"),
                 st.Page("pages/design.py", title="Optimal design"),
             ],
+            "Optimisation": [
+                st.Page("pages/bayesian.py", title="Bayesian optimisation"),
+                st.Page("pages/evolution.py", title="Surrogate-assisted evolution"),
+            ],
             "Reference": [st.Page("pages/method.py", title="Method")],
         },
         position="top",

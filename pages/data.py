@@ -14,19 +14,16 @@ HEIGHT = 420
 
 def controls(now: Campaign, ready: bool) -> Campaign:
     unsaved = own_settings.unsaved()
+    if now.replay and ready:
+        return stepping.toolbar(STORE, unsaved=unsaved)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if not now.ranges:
-            hint = "Hide the labels, and reveal them as the strategy asks. Off: use every label."
-            widgets.toggle("Replay", now.replay, own_settings.put("replay"), "replay", help=hint)
-        if not (now.replay and ready):
-            st.button("Undo", "undo", on_click=own_entry.undo, shortcut="Left", disabled=not now.entries)
-            stepping.bring_back(STORE)
+        st.button("Undo", "undo", on_click=own_entry.undo, shortcut="Left", disabled=not now.entries)
+        stepping.bring_back(STORE)
         if now.entries:
             last = now.entries[-1]
-            said = f"Last entry: row {last.row + 1}, {'skipped' if last.value is None else last.value or 'emptied'}."
-            st.caption(text.markdown(said) + " Not saved yet: see *Save and load*." * unsaved)
-    if now.replay and ready:
-        return stepping.toolbar(STORE, "New seed", unsaved)
+            said = "skipped" if last.value is None else last.value or "emptied"
+            warning = " Not saved yet: see *Save and share*." * unsaved
+            st.caption(text.markdown(f"Last entry: row {last.row + 1}, {said}.") + warning)
     stepping.events(STORE, unsaved=unsaved)
     STORE.show_error()
     return now

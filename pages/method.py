@@ -4,11 +4,13 @@ import streamlit as st
 
 from amsel.classic import FAMILIES, design, disagreement, uncertainty
 from amsel.kernels import KERNELS
+from amsel.optimize import acquisition, evolution
 from amsel.strategies import STRATEGIES
 from amsel.ui import reference
 
 with st.container(horizontal_alignment="center"), st.container(width=900):
     st.header("Method")
+    st.subheader("Active model selection")
     st.markdown(
         "Each of $M$ hypotheses $m$ is a Gaussian process. The **belief** $w$ gives each a probability given "
         "the data $D$, by Bayes' "
@@ -16,19 +18,32 @@ with st.container(horizontal_alignment="center"), st.container(width=900):
         "scores every candidate, and the highest score is measured next. Scores are in nats."
     )
     st.latex(r"w_m \propto p(m)\, p(D \mid m), \qquad q = \sum_m w_m q_m, \qquad \bar q = \frac1M \sum_m q_m")
-    st.subheader("Strategies")
+    st.markdown("#### Strategies")
     reference.entries(STRATEGIES)
-    st.subheader("What replicates")
+    st.markdown("#### What replicates")
     st.markdown(
         "The paper reports that the entropy objective gets stuck on a wrong belief and that MaxCE beats it. "
         "With the equations as written, entropy does not get stuck, and the two do about equally well. The "
         "equal-weights variants reproduce what the paper describes; whether its authors computed them is unknown."
     )
+    st.subheader("Classic active learning")
+    st.markdown(
+        r"$\mathcal L$ is the labelled set, $\mathcal U$ the unlabelled pool, and $\mathcal V$ the hypotheses that "
+        r"fit all labels. $\hat y_1$ and $\hat y_2$ are the two likeliest classes. Of a committee's $C$ members, "
+        r"$V(y)$ vote for $y$."
+    )
     catalogues = (uncertainty.METHODS, disagreement.METHODS, design.METHODS)
     for (title, (good, bad)), catalogue in zip(FAMILIES.items(), catalogues, strict=True):
-        st.subheader(title)
+        st.markdown(f"#### {title}")
         st.markdown(f"**Good:** {good}  \n**Bad:** {bad}")
         reference.entries(catalogue)
+    st.subheader("Bayesian optimisation")
+    st.markdown(
+        "$f^*$ is the best value so far. Both improvements are averaged under the belief over kernel families."
+    )
+    reference.entries(acquisition.METHODS)
+    st.subheader("Surrogate-assisted evolution")
+    reference.entries(evolution.METHODS)
     st.subheader("Kernels")
     st.markdown(
         "With $r = \\|x - x'\\|$. Each is multiplied by the amplitude squared.\n\n"

@@ -48,7 +48,7 @@ with st.container(key="opening"):
 
 stepping.toolbar(
     STORE,
-    None if run.problem.pool else "New truth",
+    not run.problem.pool,
     by_hand=run.you_choose and (run.blind or run.view == "race"),
 )
 with st.container(key="story", horizontal=True):

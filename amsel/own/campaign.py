@@ -273,9 +273,7 @@ def on_upload(upload: Source) -> Campaign:
 
 def on_ranges(lines: str, name: str, earlier: Campaign) -> Campaign:
     """From a line for each input. If only the ranges differ from `earlier`'s, its values are kept."""
-    listed = tuple(Range.parse(line) for line in lines.splitlines() if line.strip())
-    if not listed:
-        raise ValueError("No input is named. Write one on each line, as: temperature 20 80")
+    listed = ranges.parse(lines)
     if ([each.name for each in listed], name.strip()) == (
         [each.name for each in earlier.ranges],
         earlier.target,

@@ -38,16 +38,20 @@ class Range:
             if word not in ("", "to", "from")
         ]
         words = words[0].split(",") if len(words) == 1 else words
-        ends = [
-            set(cells.readings(word)[0].values()) if "," in word else {cells.readings(word)[0].get(".")}
-            for word in words[-2:]
-        ]
-        if len(words) < 3 or any(len(end) != 1 or None in end for end in ends):
-            raise ValueError(
-                f"'{line[:60]}' is not a name and two plain numbers. Write it as: temperature 20 80"
-            )
-        low, high = (end.pop() or 0.0 for end in ends)
-        return cls(" ".join(words[:-2]), low, high)
+        if len(words) < 3:
+            raise ValueError(f"'{line[:60]}' is not a name and two numbers. Write it as: temperature 20 80")
+        return cls(" ".join(words[:-2]), cells.typed_number(words[-2]), cells.typed_number(words[-1]))
+
+
+def parse(lines: str) -> tuple[Range, ...]:
+    listed = tuple(Range.parse(line) for line in lines.splitlines() if line.strip())
+    if not listed:
+        raise ValueError("No input is named. Write one on each line, as: temperature 20 80")
+    return listed
+
+
+def written(ranges: Sequence[Range]) -> str:
+    return "\n".join(f"{each.name} {each.low:.15g} {each.high:.15g}" for each in ranges)
 
 
 def check(ranges: Sequence[Range], target: str) -> None:
@@ -57,12 +61,12 @@ def check(ranges: Sequence[Range], target: str) -> None:
         raise ValueError("The inputs and the target need different names. Give each its own.")
 
 
-def point(ranges: Sequence[Range], unit: Array) -> Array:
-    """From the unit cube to the ranges, rounded to about a thousandth of each, which people can set."""
+def point(ranges: Sequence[Range], unit: Array, places: int = 3) -> Array:
+    """From the unit cube to the ranges, rounded: by default to about a thousandth of each, which people can set."""
     low, high = np.array([[each.low, each.high] for each in ranges]).T
     x = low + unit * (high - low)
-    digits = 3 - np.floor(np.log10(high - low)).astype(int)
-    rounded = np.stack([x[..., i].round(places) for i, places in enumerate(digits)], axis=-1)
+    digits = places - np.floor(np.log10(high - low)).astype(int)
+    rounded = np.stack([x[..., i].round(count) for i, count in enumerate(digits)], axis=-1)
     return np.clip(rounded, low, high) + 0.0
 
 

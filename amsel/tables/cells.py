@@ -79,6 +79,15 @@ def readings(text: str) -> tuple[dict[str, float], str]:
     return values, match["before"] + match["after"]
 
 
+def typed_number(text: str) -> float:
+    """With a decimal point, or with a decimal comma that cannot be a thousands separator."""
+    values, unit = readings(text)
+    options = {values["."]} if "." in values and "," not in text else set(values.values())
+    if unit or len(options) != 1:
+        raise ValueError(f"'{text.strip()[:40]}' is not one plain number. Type it as 12.5 or 1250.")
+    return options.pop()
+
+
 def decimal_marks(texts: Iterable[str]) -> set[str]:
     """The marks for which some cell can be read in that way alone: 1,5 shows a comma; 1,500 shows nothing."""
     return {next(iter(values)) for text in texts if len(values := readings(text)[0]) == 1}

@@ -1,6 +1,6 @@
 """The parts that every page of the lecture has, in the same places."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -17,12 +17,17 @@ L = TypeVar("L", bound=Lesson)
 
 HEIGHT = 500
 AXES = {
-    "accuracy": style.axis("test accuracy", tickformat=".0%", nticks=5),
+    "accuracy": style.axis(
+        "test accuracy", tickformat=".0%", nticks=5, autorangeoptions={"clipmin": 0, "clipmax": 1.01}
+    ),
     "far": style.axis("right triangle found", range=[-0.03, 1.03], tickformat=".0%", nticks=4),
-    "region": style.axis("region of disagreement", rangemode="tozero", tickformat=".0%", nticks=5),
+    "region": style.axis("version space disagrees on", range=[0, 1.03], tickformat=".0%", nticks=5),
     "mse": style.log_axis("MSE"),
     "variance": style.log_axis("mean variance"),
     "size": style.log_axis("sd bound (geom. mean)"),
+    "regret": style.log_axis("regret"),
+    "best": style.axis("best value"),
+    "lowest": style.log_axis("best value"),
 }
 
 
@@ -63,10 +68,10 @@ def rare(store: Store[L], more: Callable[[L], None] = lambda _: None) -> None:
     widgets.sections({"Truth and seed": truth, "Save and share": files}, store.value)
 
 
-def opening(store: Store[L], question: str, by_hand: bool = False) -> L:
+def opening(store: Store[L], question: str, by_hand: bool = False, fresh: bool = True) -> L:
     """The opening line, the step controls and the last step's story. Returns the state on show."""
     st.markdown(f"**{question}** {store.value.EXAMPLES[store.value.example].hint}")
-    now = stepping.toolbar(store, by_hand=by_hand)
+    now = stepping.toolbar(store, fresh, by_hand=by_hand)
     with st.container(key="story"):
         st.markdown(text.markdown(now.story) + f" **{now.finished}**" * bool(now.finished))
     return now
@@ -76,7 +81,7 @@ def clicker(store: Store[Any], inputs: int) -> Callable[[Click], object]:
     return lambda click: stepping.advance(store, lambda now: now.click((click.x, click.y)[:inputs]))
 
 
-def trace(lessons: list[Lesson], steps: str, only: str | None = None) -> Figure:
+def trace(lessons: Sequence[Lesson], steps: str, only: str | None = None) -> Figure:
     """Each metric by the labels spent, for one run or a few."""
     traces, last, names = [], 0, [name for name in lessons[0].metrics if only in (None, name)]
     for each in lessons:
@@ -92,8 +97,14 @@ def trace(lessons: list[Lesson], steps: str, only: str | None = None) -> Figure:
     return style.figure(traces, f"{last} {names}", **layout, showlegend=len(lessons) > 1)
 
 
-def closing(store: Store[L], steps: str, budget: int = 30) -> None:
-    """The formula, and every method against random sampling over paired seeds."""
+def closing(
+    store: Store[L],
+    steps: str,
+    budget: int = 30,
+    comparison: Callable[[L], None] | None = None,
+    repeatable: bool = True,
+) -> None:
+    """The formula, and every method against random sampling over paired seeds, or a page's own `comparison`."""
     now = store.value
     methods = now.EXAMPLES[now.example].methods
 
@@ -115,7 +126,8 @@ def closing(store: Store[L], steps: str, budget: int = 30) -> None:
         plan = Plan(lesson.trial, (now.restarted(method=methods[0], seed=0), count), methods, runs, now.seed)
         many_runs.panel(store.name, lambda: plan, plan, draw)
 
-    widgets.sections({"Compare over many seeds": curves, "Formulas": formulas}, now)
+    widgets.sections({"Compare over many seeds": comparison or curves} if repeatable else {}, now)
+    widgets.sections({"Formulas": formulas}, now)
 
 
 def formulas(now: Lesson) -> None:

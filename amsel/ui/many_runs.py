@@ -93,8 +93,10 @@ def curves(
     axes: Mapping[str, dict[str, Any]],
     steps: str,
     last: int,
+    stride: int = 1,
 ) -> Figure:
-    """A panel for each metric of `axes`: each method's mean, and its 95% interval, by step."""
+    """A panel for each metric of `axes`: each method's mean, and its 95% interval, up to step `last`. Values are
+    `stride` steps apart."""
     traces, layout = [], {}
     for index, (metric, span) in enumerate(zip(axes, style.spans([1] * len(axes), 0.08), strict=True)):
         where = style.panel(index, own_x=True)
@@ -103,9 +105,9 @@ def curves(
         )  # draws the axes while empty
         for method, runs in finished.items():
             (name, pen), mean = looks[method], estimate(stack(runs, metric))
-            x, shared = np.arange(1.0, last + 1), {"legendgroup": method, **where}
+            x, shared = np.arange(1.0, len(mean.mean) + 1) * stride, {"legendgroup": method, **where}
             if mean.runs > 1:
-                floor = mean.mean / 5 if axes[metric].get("type") == "log" else 0
+                floor = mean.mean / 5 if axes[metric].get("type") == "log" else min(mean.mean.min(), 0)
                 known = np.isfinite(mean.high)
                 traces.append(
                     style.band(x[known], np.maximum(mean.low, floor)[known], mean.high[known], pen, **shared)

@@ -94,6 +94,19 @@ def border(points: Array, values: Array, name: str, pen: Pen, **more: Any) -> Tr
     }
 
 
+def relief(points: Array, values: Array, like: Array, name: str) -> Trace:
+    """Contours at quantiles of `like`, so that two maps with the same `like` can be compared. Blue is low."""
+    shares = np.linspace(0, 1, 21) ** 1.5
+    level = np.interp(values, np.quantile(like, shares), np.linspace(0, 1, 21))
+    drawn = heat(points, level, name, [[0, "rgba(31,131,196,0.75)"], [1, "rgba(31,131,196,0.03)"]], (0, 1))
+    del drawn["zsmooth"], drawn["hovertemplate"]
+    lines = {
+        "contours": {"start": 0.1, "end": 0.9, "size": 0.1, "coloring": "heatmap"},
+        "line": {"color": style.GREY, "width": 0.6},
+    }
+    return drawn | lines | {"type": "contour", "hoverinfo": "none"}
+
+
 def ellipse(centre: Array, covariance: Array) -> Array:
     """The outline that holds 95% of a normal distribution in the plane, shape (61, 2)."""
     (values, vectors), angle = np.linalg.eigh(covariance), np.linspace(0, 2 * np.pi, 61)

@@ -98,7 +98,7 @@ def predictions(campaign: Campaign, along: int, batch: Sequence[Proposal]) -> Fi
                 style.dots(at(study.candidates[best]), scores[best], name, pen, 5, 0.7, **style.panel(1))
             )
             axes.append(style.axis(f"score<br>({strategy.unit})", nticks=4))
-    x_axis = style.axis(text.plot(data.inputs[along]))
+    x_axis = style.axis(text.plot(data.inputs[along]), hoverformat="")
     if study.exploring and not data.dates[along]:
         x_axis["autorangeoptions"] = {"include": maps.extent(study.candidates[:, along])}
     layout = style.stacked(x_axis, axes, [3, 1][: len(axes)])

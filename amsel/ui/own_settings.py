@@ -7,6 +7,7 @@ import streamlit as st
 
 from amsel.families.family import MOST_ASKED
 from amsel.own import campaign as campaigns
+from amsel.own import ranges
 from amsel.own.campaign import MOST_BATCH, MOST_LABELS, QUESTIONS, Campaign
 from amsel.own.source import Source
 from amsel.own.target import KINDS
@@ -49,7 +50,9 @@ def _replace(make: Callable[[], Campaign], saved: bool = False) -> None:
         if not now.linkable:
             new.check()
         if unsaved() and new.entries[: len(now.entries)] != now.entries:
-            raise ValueError("The values that you typed are not saved. Save them first, under Save and load.")
+            raise ValueError(
+                "The values that you typed are not saved. Save them first, under Save and share."
+            )
         return st.session_state.pop("replacement")
 
     with st.spinner("Reading"):
@@ -63,6 +66,8 @@ def sidebar() -> None:
         st.caption(text.markdown(now.upload.name) if now.upload else "Example: diabetes (Efron et al. 2004)")
         names = {name: name for name in now.table.names}
         widgets.choice("Target", names, now.target, _retarget, "target")
+        hint = "Hide the labels, and reveal them as the strategy asks. Off: use every label."
+        widgets.toggle("Replay", now.replay, put("replay"), "replay", help=hint)
     widgets.choice("Question", QUESTIONS, now.question, _requestion, "question")
     inputs = _inputs(now)
     if now.question == "features" and (len(inputs) > MOST_ASKED or now.asked is not None):
@@ -81,7 +86,7 @@ def sidebar() -> None:
     sections |= {
         "Strategy and stopping": _strategy,
         "No table? Name the inputs": _ranges,
-        "Save and load": _files,
+        "Save and share": _files,
     }
     widgets.sections(sections, now)
 
@@ -145,7 +150,7 @@ def _ranges(now: Campaign) -> None:
         )
 
     with st.form("ranges", border=False):
-        lines = "\n".join(f"{each.name} {each.low:.15g} {each.high:.15g}" for each in now.ranges)
+        lines = ranges.written(now.ranges)
         st.text_area("Each input: name, from, to", lines or "temperature 20 80\npH 4 9", key="range-lines")
         st.text_input("What you measure", now.target if now.ranges else "yield", key="range-target")
         st.form_submit_button("Start", on_click=start)

@@ -1,4 +1,4 @@
-"""The controls that every lesson shares: Step, Step ×10, Play, Undo, Reset, a new truth and the history."""
+"""The controls that every lesson shares: Step, Step ×10, Play, Undo, Reset, New draw and the history."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -43,10 +43,8 @@ def advance(store: Store[S], move: Callable[[S], S]) -> bool:
     return store.change(lambda _: move(shown(store)), loses=store.slot.cursor is not None)
 
 
-def toolbar(
-    store: Store[S], fresh: str | None = "New truth", unsaved: bool | None = None, by_hand: bool = False
-) -> S:
-    """Draw the controls, and return the state to show. `fresh` labels the button that takes the next seed.
+def toolbar(store: Store[S], fresh: bool = True, unsaved: bool | None = None, by_hand: bool = False) -> S:
+    """Draw the controls, and return the state to show. `fresh` offers the button that takes the next seed.
     `by_hand` leaves the steps to the user's clicks."""
     slot, now = store.slot, shown(store)
     stuck = by_hand or now.finished is not None
@@ -75,7 +73,13 @@ def toolbar(
         )
         press("Reset", lambda: _reset(store), disabled=not slot.value.count, key="reset")
         if fresh:
-            press(fresh, lambda: store.change(lambda value: value.reseeded(), loses=True), key="fresh")
+            hint = "Start again with the next seed: a new truth, start and noise, where those are random."
+            press(
+                "New draw",
+                lambda: store.change(lambda value: value.reseeded(), loses=True),
+                key="fresh",
+                help=hint,
+            )
         with st.container(key="history"):
             widgets.slider(
                 "History",

@@ -64,6 +64,8 @@ METHODS = STRATEGIES | {
         ("least-confident", "margin", "label-entropy", "variance"),
         ("version-space", "speculative", "specific-general", "vote-entropy", "kl-to-mean"),
         ("d-optimal", "a-optimal", "information-ratio"),
+        ("ei", "pi", "lcb"),
+        ("preselection", "generation-control", "cma", "lq-cma"),
     )
     for name, pen in zip(page, _SPARE, strict=False)
 }
@@ -102,13 +104,14 @@ def axis(title: str, **more: Any) -> dict[str, Any]:
         "zeroline": False,
         "exponentformat": "e",
         "minexponent": 4,
+        "hoverformat": ",.4~g",
         "tickfont": {"size": 12},
         **more,
     }
 
 
 def log_axis(title: str) -> dict[str, Any]:
-    return axis(title, type="log", nticks=6, tickformat=",~g", minorloglabels="complete")
+    return axis(title, type="log", nticks=5, tickformat=",~g", minorloglabels="complete")
 
 
 def panel(index: int, own_x: bool = False) -> dict[str, Any]:

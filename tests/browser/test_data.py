@@ -31,14 +31,14 @@ def test_measure_save_and_go_on_in_another_browser(visit, tmp_path):
         v.sees(message)
         assert suggestion(v) == before
 
-    v.click("Save and load")
+    v.click("Save and share")
     saved = v.download("Save study", tmp_path)
     assert not would_warn(v)
     assert ",1.2\n" in v.download("Download table", tmp_path).read_text()
     other = visit(v.page.url)
     other.sees("Load the study file")
     other.sees("442 read")
-    other.click("Save and load")
+    other.click("Save and share")
     other.upload("Load a study file", saved)
     assert suggestion(other) == before
 

@@ -1,0 +1,211 @@
+"""Bayesian optimisation, with amsel's belief over kernel families as the surrogate."""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+
+from amsel import checks, spacing, strategies, truths
+from amsel.caching import cached
+from amsel.checks import Array
+from amsel.families import kernel_families
+from amsel.lesson import RANDOM, Example, Lesson
+from amsel.narration import place
+from amsel.observation import Observation
+from amsel.optimize import acquisition
+from amsel.optimize.functions import OBJECTIVES, Objective
+from amsel.own import ranges as own_ranges
+from amsel.own.ranges import Range
+from amsel.problems import lattice
+from amsel.study import Study
+
+FAMILIES = [family for family in kernel_families(1) if family.kernel != "periodic"]
+GRID = {1: 201, 2: 31}
+START = {1: 3, 2: 5}  # points of a Latin hypercube before the first step
+AVOIDED = 0.05  # the distance kept from a failed evaluation, in ranges
+ZOOMS = 5
+FLOOR = 1e-8  # of the regret
+
+_ALL = (*acquisition.METHODS, "random")
+EXAMPLES = {
+    "forrester": Example(
+        "Forrester (1-D)", "The three rules weigh a low mean against a wide band differently.", _ALL
+    ),
+    "branin": Example(
+        "Branin (2-D)", "Three minima are equally deep. Watch the rules hop between them.", _ALL
+    ),
+    "camel": Example("Six-hump camel (2-D)", "Of six minima, two are the deepest.", _ALL),
+    "own": Example("Your own function", "Evaluate it where amsel says, and type the value.", _ALL),
+}
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """y is None if it failed."""
+
+    x: tuple[float, ...]
+    y: float | None
+
+
+@dataclass(frozen=True)
+class Optimising(Lesson):
+    """`noise` and `xi` are in y's units. `ranges` are those of the user's own function."""
+
+    EXAMPLES: ClassVar = EXAMPLES
+    METHODS: ClassVar = acquisition.METHODS | {"random": RANDOM}
+    MOST_STEPS: ClassVar = 100
+
+    example: str = "forrester"
+    method: str = "ei"
+    steps: tuple[Evaluation, ...] = ()
+    kappa: float = 2.0
+    xi: float = 0.01
+    noise: float = 0.0
+    ranges: tuple[Range, ...] = (Range("x", 0, 1),)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        checks.within(self.kappa, "κ", 0, 10)
+        checks.within(self.xi, "ξ", 0, 1e6)
+        checks.within(self.noise, "The noise", 0, 100)
+        checks.whole(len(self.ranges), "The number of inputs", 1, 2)
+        for step in self.steps:
+            checks.whole(len(step.x), "The number of a point's inputs", len(self.box), len(self.box))
+
+    @property
+    def objective(self) -> Objective | None:
+        return OBJECTIVES.get(self.example)
+
+    @property
+    def box(self) -> tuple[Range, ...]:
+        return self.objective.ranges if self.objective else self.ranges
+
+    @cached
+    def limits(self) -> tuple[Array, Array]:
+        """The lower ends and the spans."""
+        low, high = np.array([[each.low, each.high] for each in self.box], dtype=float).T
+        return low, high - low
+
+    @cached
+    def grid(self) -> Array:
+        return self.limits[0] + self.limits[1] * lattice(GRID[len(self.box)], len(self.box))
+
+    @cached
+    def evaluations(self) -> tuple[Evaluation, ...]:
+        """The start's, then the steps'."""
+        if not self.objective:
+            return self.steps
+        rng, count = np.random.default_rng([self.seed, 0, 30]), START[len(self.box)]
+        unit = (
+            np.array([rng.permutation(count) for _ in self.box]).T + rng.random((count, len(self.box)))
+        ) / count
+        return (*(self._evaluated(x, 0) for x in own_ranges.point(self.box, unit)), *self.steps)
+
+    @cached
+    def study(self) -> Study:
+        seen = (Observation(each.x, each.y) for each in self.evaluations if each.y is not None)
+        return Study(FAMILIES, self.grid, seed=self.seed).extend(seen)
+
+    @cached
+    def incumbent(self) -> tuple[Array, float]:
+        """The best point so far, and its value. Unless values are known to be exact, by the surrogate's mean."""
+        study = self.study
+        values = (
+            study.y
+            if (self.objective and not self.noise) or study.exploring
+            else study.predict(study.x).average
+        )
+        return study.x[values.argmin()], float(values.min())
+
+    def scores(self, points: Array | None = None) -> dict[str, Array]:
+        """Of each acquisition function, at `points` or on the grid."""
+        forecast, best = self.study.predict(points), self.incumbent[1] if len(self.study.y) else 0.0
+        return {
+            name: acquisition.scores(name, forecast, best, self.kappa, self.xi)
+            for name in acquisition.METHODS
+        }
+
+    @cached
+    def picks(self) -> dict[str, Array]:
+        """Each method's next point: the best of the grid and the incumbent, each refined on ever finer grids."""
+        (low, span), key = self.limits, (self.seed, self.count)
+        picks = {"random": low + span * np.random.default_rng([*key, 1]).random(len(span))}
+        if self.study.exploring:
+            tried = np.reshape([each.x for each in self.evaluations], (-1, len(span)))
+            return picks | dict.fromkeys(
+                acquisition.METHODS, self.grid[strategies.pick(spacing.filling(self.grid, tried), key)]
+            )
+        on_grid = {name: self._allowed(self.grid, values) for name, values in self.scores().items()}
+        centres = np.array(
+            [[self.grid[strategies.pick(values, key)], self.incumbent[0]] for values in on_grid.values()]
+        )
+        around = (2 * lattice(7, len(span)) - 1) * span / (GRID[len(span)] - 1)
+        for _ in range(ZOOMS):
+            points = np.clip(centres[:, :, None] + around, low, low + span)  # (methods, starts, offsets, D)
+            flat = points.reshape(-1, len(span))
+            every = np.array([self._allowed(flat, values) for values in self.scores(flat).values()])
+            own = np.einsum("iijk->ijk", every.reshape(len(every), *points.shape[:3]))
+            centres, around = (
+                np.take_along_axis(points, own.argmax(axis=2)[..., None, None], 2)[:, :, 0],
+                around / 3,
+            )
+        best = centres[np.arange(len(centres)), own.max(axis=2).argmax(axis=1)]
+        return picks | dict(zip(acquisition.METHODS, best, strict=True))
+
+    @property
+    def coming(self) -> tuple[float, ...]:
+        """The next point, to a millionth of the range, or for the user to a thousandth."""
+        return self._rounded(self.picks[self.method])
+
+    def step(self) -> Self:
+        return self.click(self.coming)
+
+    def click(self, at: tuple[float, ...]) -> Self:
+        if not self.objective:
+            raise ValueError("amsel cannot evaluate your function. Type its value.")
+        x = self._rounded(np.array(at))
+        return self.then(self._evaluated(np.array(x), sum(each.x == x for each in self.evaluations)))
+
+    def tell(self, y: float | None, x: tuple[float, ...] | None = None) -> Self:
+        """The value at `x`, by default the next point. None, NaN or infinity is a failure."""
+        failed = y is None or not math.isfinite(y)
+        return self.then(
+            Evaluation(x or self.coming, None if failed else checks.within(y, "The value", -1e30, 1e30))
+        )
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        """The regret is the noise-free value of the best point evaluated, above the minimum."""
+        good = [each for each in self.evaluations if each.y is not None]
+        if not self.objective:
+            return {"best": min((each.y or 0.0 for each in good), default=np.nan)}
+        values = self.objective.function(np.array([each.x for each in good]))
+        return {"regret": max(float(values.min()) - self.objective.minimum, FLOOR)}
+
+    @property
+    def story(self) -> str:
+        said = "No step yet."
+        if self.count:
+            last = self.steps[-1]
+            fate = "failed, so its surroundings are avoided" if last.y is None else f"gave {last.y:.6g}"
+            said = f"Evaluation {len(self.evaluations)}, at {place(np.array(last.x), 4)}, {fate}."
+        if self.study.exploring:
+            return f"{said} Points fill the space until there are three different values."
+        return f"{said} The best so far is {self.incumbent[1]:.6g}, at {place(self.incumbent[0], 4)}."
+
+    def _rounded(self, x: Array) -> tuple[float, ...]:
+        low, span = self.limits
+        unit = np.clip((x - low) / span, 0, 1)
+        return tuple(own_ranges.point(self.box, unit, 6 if self.objective else 3).tolist())
+
+    def _allowed(self, points: Array, scores: Array) -> Array:
+        failed = np.reshape([each.x for each in self.steps if each.y is None], (-1, len(self.box)))
+        near = spacing.squared_distance(points, failed, self.limits[1]) < AVOIDED**2
+        return scores if near.all() else np.where(near, -np.inf, scores)
+
+    def _evaluated(self, x: Array, repeat: int) -> Evaluation:
+        assert self.objective
+        y = float(self.objective.function(x[None])[0])
+        y += self.noise * truths.unit_noise(self.seed, x.tolist(), repeat) if self.noise else 0
+        return Evaluation(tuple(x.tolist()), y if math.isfinite(y) else None)

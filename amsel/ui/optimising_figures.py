@@ -1,0 +1,103 @@
+"""The figures of "Bayesian optimisation"."""
+
+import numpy as np
+
+from amsel.belief import Z95
+from amsel.optimize import acquisition
+from amsel.optimize.bayesian import Optimising
+from amsel.ui import belief_figures, line_figures, maps, style, text
+from amsel.ui.line_figures import Score
+from amsel.ui.maps import Panel
+from amsel.ui.style import Figure, Pen, Trace
+
+SURROGATE, FAILED = style.HYPOTHESES[0], Pen(style.HYPOTHESES[3].colour, symbol="x")
+SHORT = {"ei": "EI", "pi": "PI", "lcb": "LCB"}
+
+
+def world(lesson: Optimising) -> Figure:
+    return _line(lesson) if len(lesson.box) == 1 else _plane(lesson)
+
+
+def kernels(lesson: Optimising) -> Figure:
+    names = [family.name for family in lesson.study.hypotheses]
+    return belief_figures.bars(
+        names, lesson.study.probabilities, style.HYPOTHESES[: len(names)], "probability of each kernel"
+    )
+
+
+def _line(lesson: Optimising) -> Figure:
+    study, x, traces, scores = lesson.study, lesson.grid[:, 0], [], []
+    if not study.exploring:
+        mean, sd = acquisition.moments(study.predict())
+        traces += [
+            style.band(
+                x,
+                mean - Z95 * sd,
+                mean + Z95 * sd,
+                SURROGATE,
+                name="± 1.96 sd, without noise",
+                showlegend=True,
+            ),
+            style.line(x, mean, "surrogate", SURROGATE),
+        ]
+        for name, values in lesson.scores().items():
+            title = f"<b>{acquisition.METHODS[name].title}</b>" + " (lowest wins)" * (name == "lcb")
+            unit, best = "chance" if name == "pi" else "y", lesson.picks[name][0]
+            scores.append(
+                Score(
+                    title,
+                    acquisition.shown(name, values),
+                    style.METHODS[name],
+                    best,
+                    unit,
+                    name == lesson.method,
+                )
+            )
+    if lesson.objective:
+        traces.append(style.line(x, lesson.objective.function(lesson.grid), "truth", style.TRUTH, 2))
+    traces.append(line_figures.observations(study.x[:, 0], study.y))
+    figure = line_figures.figure(x, traces, scores, str(lesson.box), (text.plot(lesson.box[0].name), "y"))
+    failed = [step.x[0] for step in lesson.steps if step.y is None]
+    figure["data"] += [style.line([None], [None], "failed", FAILED, 2)] * bool(failed)
+    figure["layout"]["shapes"] += [style.upright(at, 0, FAILED) for at in failed]
+    return figure
+
+
+def _plane(lesson: Optimising) -> Figure:
+    study, grid, objective = lesson.study, lesson.grid, lesson.objective
+    names, (low, span) = (text.plot(lesson.box[0].name, 20), text.plot(lesson.box[1].name, 20)), lesson.limits
+
+    def panel(title: str, *traces: Trace) -> Panel:
+        return Panel(title, [*traces, *marks], names, np.c_[low - 0.03 * span, low + 1.03 * span].tolist())
+
+    failed = np.reshape([step.x for step in lesson.steps if step.y is None], (-1, 2))
+    marks = [style.dots(study.x[:, 0], study.x[:, 1], "evaluated", style.INK, 7)]
+    marks += [style.dots(failed[:, 0], failed[:, 1], "failed", FAILED)] * bool(len(failed))
+    if study.exploring:
+        return maps.figure([[panel("", maps.ring(np.array(lesson.coming)))]], str(lesson.box))
+    mean, sd = acquisition.moments(study.predict())
+    truth = objective.function(grid) if objective else mean
+    top = [
+        panel("<b>Surrogate</b> mean", maps.relief(grid, mean, truth, "surrogate")),
+        panel(
+            f"<b>Surrogate</b> sd, up to {sd.max():.2g}",
+            maps.heat(grid, sd, "sd", maps.shades(Pen(style.GREY))),
+        ),
+    ]
+    if objective:
+        minima = np.array(objective.minimisers)
+        stars = style.dots(
+            minima[:, 0], minima[:, 1], "minimum", Pen(style.HYPOTHESES[1].colour, symbol="star"), 14
+        )
+        top.insert(0, panel("<b>Truth</b>, blue is low", maps.relief(grid, truth, truth, "truth"), stars))
+    below = []
+    for name, scores in lesson.scores().items():
+        values = acquisition.shown(name, scores)
+        heat = maps.heat(grid, values, name, maps.shades(style.METHODS[name]))
+        if name == "lcb":
+            heat |= {"reversescale": True, "zmax": max(np.quantile(values, 0.4), heat["zmin"] + 1e-12)}
+        best = f"down to {values.min():.3g}" if name == "lcb" else f"up to {values.max():.2g}"
+        below.append(
+            panel(f"<b>{SHORT[name]}</b> {best}", heat, maps.ring(lesson.picks[name], "its next point"))
+        )
+    return maps.figure([top, below], str(lesson.box))

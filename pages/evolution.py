@@ -1,0 +1,74 @@
+"""Surrogate-assisted evolution."""
+
+import streamlit as st
+
+from amsel import batch
+from amsel.batch import Job, Plan
+from amsel.optimize import evolution
+from amsel.optimize.evolution import BUDGETS, CRITERIA, MARKS, METHODS, Evolving
+from amsel.ui import evolution_figures, lesson_page, many_runs, style, widgets
+from amsel.ui.chart import chart
+from amsel.ui.state import Store
+
+STORE = Store("evolution", Evolving, Evolving)
+HEIGHT = 450
+
+
+def results(job: Job | None, _: object) -> None:
+    if job and (finished := job.plan.finished(job.results)):
+        example, inputs, _ = job.plan.setup
+        axes, budget = {"log_best": style.axis("log₁₀ of the best value")}, BUDGETS[inputs]
+        figure = many_runs.curves(
+            finished, lesson_page.looks(METHODS), axes, "true evaluations", budget, budget // MARKS
+        )
+        chart(figure, "means", "Each strategy's mean progress", 330)
+        st.caption(
+            f"{Evolving.EXAMPLES[example].title} in {inputs} dimensions: means over paired seeds, with 95% intervals."
+        )
+        widgets.table(evolution.table(inputs, finished))
+
+
+def comparison(now: Evolving) -> None:
+    with st.container(horizontal=True):
+        runs = st.number_input("Runs", 1, batch.MAX_RUNS, 20, 10, key="evolution-runs", width=150)
+        inputs = st.selectbox("Dimensions", list(BUDGETS), key="evolution-inputs", width=150)
+    plan = Plan(evolution.trial, (now.example, inputs, now.settings), tuple(METHODS), runs, now.seed)
+    many_runs.panel(STORE.name, lambda: plan, plan, results)
+
+
+def restart(name: str) -> widgets.Changed:
+    return lesson_page.restarter(STORE, name)
+
+
+def resize(offspring: int) -> None:
+    STORE.change(lambda old: old.with_offspring(offspring), loses=True)
+
+
+with st.sidebar:
+    lesson_page.choices(STORE, restarts=True)
+    now = STORE.value
+    widgets.number("Parents μ", (2, 20, 1), now.parents, restart("parents"), "parents")
+    widgets.number("Offspring λ", (4, 40, 1), now.offspring, resize, "offspring")
+    if now.method == "preselection":
+        widgets.number(
+            "Drawn before pre-selection", (4, 200, 5), now.extended, restart("extended"), "extended"
+        )
+        widgets.choice("Pre-select by", CRITERIA, now.criterion, restart("criterion"), "criterion")
+    if now.method == "generation-control":
+        widgets.slider("Surrogate generations", (1, 10, 1), now.modelled, restart("modelled"), "modelled")
+    widgets.toggle("Follow the search", now.follow, STORE.setter("follow"), "follow")
+    lesson_page.rare(STORE)
+
+now = lesson_page.opening(STORE, "Can a surrogate save evaluations?")
+left, right = st.columns([2.6, 1], gap="small")
+with left:
+    chart(
+        evolution_figures.landscapes(now),
+        "world",
+        "The true and the surrogate's contours, and the offspring",
+        HEIGHT,
+    )
+with right:
+    runs = [now] if now.method == "cma" else [now, now.plain()]
+    chart(lesson_page.trace(runs, "true evaluations"), "trace", "The best value by true evaluations", HEIGHT)
+lesson_page.closing(STORE, "true evaluations", comparison=comparison)

@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+from scipy.integrate import quad
+from scipy.optimize import differential_evolution
+
+from amsel import lesson
+from amsel.belief import Forecast
+from amsel.optimize import acquisition
+from amsel.optimize.bayesian import AVOIDED, START, Optimising
+from amsel.optimize.functions import OBJECTIVES
+from amsel.own.ranges import Range
+from tests.support import after
+
+
+def test_the_three_rules_match_monte_carlo_under_a_mixture():
+    rng, weights = np.random.default_rng(0), np.array([0.7, 0.3])
+    mean, sd = rng.normal(size=(2, 6)), 0.3 + rng.random((2, 6))
+    which = rng.choice(2, 400_000, p=weights)
+    f, forecast = rng.normal(mean[which], sd[which]), Forecast(np.log(weights), mean, sd + 1, sd)
+    simulated = {
+        "ei": np.maximum(0.1 - f, 0).mean(axis=0),
+        "pi": (f < 0.1).mean(axis=0),
+        "lcb": f.mean(axis=0) - 2 * f.std(axis=0),
+    }
+    for name, expected in simulated.items():
+        assert acquisition.shown(name, acquisition.scores(name, forecast, 0.3, 2, 0.2)) == pytest.approx(
+            expected, abs=0.008
+        )
+
+
+@pytest.mark.parametrize(
+    "score", [acquisition.log_expected_improvement, acquisition.log_probability_of_improvement]
+)
+def test_far_tails_and_certainty_are_finite_and_ranked(score):
+    tail = score(np.r_[-3, 0, np.geomspace(0.5, 1e12, 300)], np.ones(302), 0)
+    assert np.isfinite(tail).all() and (np.diff(tail) < 0).all()
+    sure = score(np.array([-2.0, 0, 1, 5]), np.zeros(4), 0)
+    assert np.isfinite(sure).all() and (np.diff(sure) < 0).all()
+    assert np.exp(sure) == pytest.approx([2 if score is acquisition.log_expected_improvement else 1, 0, 0, 0])
+
+
+@pytest.mark.parametrize("z", [0.9, 1.1, 8, 60])
+def test_the_tail_of_ei_matches_quadrature(z):
+    scaled = quad(lambda gain: gain * np.exp(-z * gain - gain**2 / 2), 0, 40 / z)[0]
+    expected = np.log(scaled) - z**2 / 2 - np.log(2 * np.pi) / 2
+    assert acquisition.log_expected_improvement(np.array([z]), np.ones(1), 0)[0] == pytest.approx(
+        expected, abs=1e-7
+    )
+
+
+@pytest.mark.parametrize("objective", OBJECTIVES.values(), ids=OBJECTIVES)
+def test_the_stated_minima(objective):
+    box = [(each.low, each.high) for each in objective.ranges]
+    found = differential_evolution(lambda x: objective.function(x[None])[0], box, seed=0, tol=1e-10)
+    assert [found.fun, *objective.function(np.array(objective.minimisers))] == pytest.approx(
+        [objective.minimum] * (1 + len(objective.minimisers)), abs=1e-8
+    )
+
+
+def test_the_median_regret_on_branin():
+    setup = Optimising("branin"), 40 - START[2]
+    assert np.median([lesson.trial(setup, "ei", seed)["regret"][-1] for seed in range(20)]) < 0.01
+
+
+@pytest.mark.parametrize("example", ["forrester", "camel"])
+def test_each_pick_is_refined_beyond_the_grid(example):
+    run = after(Optimising(example, noise=0.05), 6)
+    gains = [
+        run.scores(run.picks[name][None])[name][0] - values.max() for name, values in run.scores().items()
+    ]
+    assert min(gains) > -1e-9 and max(gains) > 0
+
+
+def test_a_failed_evaluation_does_not_end_the_run():
+    run = Optimising("own", ranges=(Range("t", 10, 20),))
+    for _ in range(14):
+        (t,) = run.coming
+        run = run.tell(np.nan if 14 < t < 15.5 else (t - 17) ** 2)
+    failed = np.sort([step.x[0] for step in run.steps if step.y is None])
+    assert len(failed) and (np.diff(failed) > 9.9 * AVOIDED).all()
+    assert run.incumbent[0] == pytest.approx([17], abs=0.1)
+    assert "failed" in run.head(1).story

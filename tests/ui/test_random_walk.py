@@ -1,0 +1,116 @@
+"""Seeded abuse of every control. AMSEL_WALK sets the number of actions a page, and AMSEL_WALK_SEED the seed."""
+
+import os
+import random
+
+import pytest
+
+from tests.support import ROOT
+from tests.ui.pages import open_page, rerun
+
+ACTIONS = int(os.environ.get("AMSEL_WALK", 25))
+PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py") if path.stem != "method")
+SECTIONS = (
+    *(
+        "Hypotheses",
+        "Truth and seed",
+        "Type a query",
+        "Save and share",
+        "Compare over many seeds",
+        "Formulas",
+    ),
+    *("Columns", "Strategy and stopping", "No table? Name the inputs", "Entered values and corrections"),
+)
+# One asks another machine, and one needs the navigation, which the browser tests have.
+LEFT_ALONE = ("Download from UCI", "Use the downloaded copy", "Open in Step through")
+TEXTS = [
+    "",
+    "0",
+    "1",
+    "-3.5",
+    "2,25",
+    "1e25",
+    "1e-25",
+    "nan",
+    "yes",
+    "**<b>=x",
+    "a 0 1",
+    "a -1e9 1e9\nb 1e-9 2e-9",
+    "a 2 1",
+]
+KINDS = (
+    "button",
+    "selectbox",
+    "multiselect",
+    "slider",
+    "number_input",
+    "toggle",
+    "text_input",
+    "text_area",
+    "button_group",
+)
+
+
+def act(control, kind, rng):
+    if kind == "button":
+        control.click()
+    elif kind in ("selectbox", "button_group"):
+        control.set_value(rng.choice(ids(control)))
+    elif kind == "multiselect":
+        most = min(len(control.options), control.proto.max_selections or 99)
+        control.set_value(rng.sample(ids(control), rng.randint(0, most)))
+    elif kind == "toggle":
+        control.set_value(not control.value)
+    elif kind in ("text_input", "text_area"):
+        control.set_value(rng.choice(TEXTS))
+    else:
+        low, high = (
+            -1e15 if control.min is None else control.min,
+            1e15 if control.max is None else control.max,
+        )
+        low, high = max(low, -1e15), min(high, 1e15)
+        value = rng.choice([low, high, rng.uniform(low, high), min(max(rng.random(), low), high)])
+        control.set_value(int(value) if control.proto.data_type == 0 else value)
+    return f"{kind} {control.label!r}"
+
+
+def ids(control):
+    """The values behind a control's titles, which the test harness does not keep."""
+    return OFFERED[control.key or control.label]
+
+
+OFFERED = {}
+
+
+@pytest.fixture(autouse=True)
+def remember_options(monkeypatch):
+    import streamlit as st
+
+    for name in ("selectbox", "multiselect", "segmented_control", "pills"):
+
+        def spy(label, options, *more, _real=getattr(st, name), **named):  # noqa: B008
+            OFFERED[named.get("key") or label] = list(options)
+            return _real(label, options, *more, **named)
+
+        monkeypatch.setattr(st, name, spy)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_no_control_raises(page):
+    rng, app, done = (
+        random.Random(f"{page} {os.environ.get('AMSEL_WALK_SEED', 0)}"),
+        open_page(page, SECTIONS),
+        [],
+    )
+    while len(done) < ACTIONS:
+        controls = [
+            (c, kind) for kind in KINDS for c in app.get(kind) if not c.disabled and c.label not in LEFT_ALONE
+        ]
+        weights = [4 if control.label in ("Step", "Record", "Example") else 1 for control, _ in controls]
+        done.append(act(*rng.choices(controls, weights)[0], rng))
+        print(done[-1])
+        rerun(app)
+        for bench in app.session_state["benches"].values() if "benches" in app.session_state else ():
+            if bench.job:
+                bench.job.stop()
+                assert not [error for error in bench.job.errors if "terminal" in error]
