@@ -16,7 +16,7 @@ STORE = Store("bayesian", Optimising, Optimising)
 def own_ranges(now: Optimising) -> None:
     def start() -> None:
         lines = st.session_state["bayesian-ranges"]
-        STORE.change(lambda old: old.restarted(ranges=ranges.parse(lines)), loses=True)
+        STORE.change(lambda old: old.on_ranges(ranges.parse(lines)), loses=True)
 
     with st.form("bayesian-box", border=False):
         st.text_area("One or two inputs: name, from, to", ranges.written(now.ranges), key="bayesian-ranges")
@@ -24,19 +24,17 @@ def own_ranges(now: Optimising) -> None:
 
 
 def typed_value(now: Optimising) -> None:
-    key = f"typed-{now.count}"
-
     def record(failed: bool = False) -> None:
-        typed = st.session_state[key]
-        stepping.advance(STORE, lambda shown: shown.tell(None if failed else cells.typed_number(typed)))
+        typed = st.session_state["typed"]
+        if stepping.advance(STORE, lambda shown: shown.tell(None if failed else cells.typed_number(typed))):
+            st.session_state["typed"] = ""
 
-    at = ", ".join(f"{each.name} = {value:.10g}" for each, value in zip(now.box, now.coming, strict=True))
     with (
         st.form("value", border=False),
         st.container(horizontal=True, vertical_alignment="center", gap="xsmall"),
     ):
-        st.markdown(f"**Measure at** {text.markdown(at)}", width="stretch")
-        st.text_input("Value", key=key, placeholder="value", label_visibility="collapsed", width=170)
+        st.markdown(f"**Measure at** {text.markdown(now.named(now.coming, 10))}")
+        st.text_input("Value", key="typed", placeholder="value", label_visibility="collapsed", width=170)
         st.form_submit_button("Record", on_click=record, type="primary")
         st.form_submit_button("It failed", on_click=record, args=(True,))
 
@@ -54,7 +52,7 @@ with st.sidebar:
         widgets.number("Noise (sd)", (0.0, 100.0, 0.1), now.noise, noise, "bayesian-noise", format="%g")
     else:
         own_ranges(now)
-    lesson_page.rare(STORE)
+    lesson_page.rare(STORE, seeded=bool(now.objective))
 
 own = not now.objective
 now = lesson_page.opening(STORE, "Where is the minimum?", by_hand=own, fresh=not own)

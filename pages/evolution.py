@@ -17,13 +17,24 @@ HEIGHT = 450
 def results(job: Job | None, _: object) -> None:
     if job and (finished := job.plan.finished(job.results)):
         example, inputs, _ = job.plan.setup
-        axes, budget = {"log_best": style.axis("log₁₀ of the best value")}, BUDGETS[inputs]
+        highest = max(run["log_best"][0] for runs in finished.values() for run in runs)
+        axes, budget = (
+            {"log_best": style.axis("log₁₀ of the best value", range=[-6.3, highest + 0.5])},
+            BUDGETS[inputs],
+        )
+        longest = max(run["evaluations"][0] for runs in finished.values() for run in runs)
         figure = many_runs.curves(
-            finished, lesson_page.looks(METHODS), axes, "true evaluations", budget, budget // MARKS
+            finished,
+            lesson_page.looks(METHODS),
+            axes,
+            "true evaluations",
+            int(1.05 * longest),
+            budget // MARKS,
         )
         chart(figure, "means", "Each strategy's mean progress", 330)
         st.caption(
-            f"{Evolving.EXAMPLES[example].title} in {inputs} dimensions: means over paired seeds, with 95% intervals."
+            f"{Evolving.EXAMPLES[example].title} in {inputs} dimensions: means over paired seeds, with 95% "
+            "intervals. A run ends at 1e-6."
         )
         widgets.table(evolution.table(inputs, finished))
 

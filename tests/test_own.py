@@ -1,5 +1,6 @@
 import io
 import json
+import os
 
 import numpy as np
 import openpyxl
@@ -11,6 +12,7 @@ from amsel.own import advice
 from amsel.own.campaign import Campaign, on_ranges, on_upload
 from amsel.own.ranges import Range
 from amsel.own.source import Source
+from amsel.strategies import usable
 from amsel.tables import read_table
 from tests.support import SAMPLES, partly_measured, shared
 
@@ -209,3 +211,33 @@ def test_percentages_in_a_workbook_are_typed_as_they_are_shown():
     book.save(file)
     campaign = on_upload(Source.of(read_table(file.getvalue()), "")).enter(2, "48%")
     assert campaign.study.y.tolist() == [23, 41, 48]
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("AMSEL_WALK", 40))))
+def test_any_small_table_gives_finite_advice(seed):
+    rng = np.random.default_rng(seed)
+    rows, inputs = rng.integers(2, 14), rng.integers(1, 4)
+    x = rng.choice(
+        [
+            rng.random((rows, inputs)),
+            rng.integers(3, size=(rows, inputs)),
+            rng.lognormal(0, 6, (rows, inputs)),
+        ]
+    )
+    y = rng.choice(
+        [x[:, 0], rng.integers(2, size=rows), np.ones(rows), rng.standard_cauchy(rows), np.eye(rows)[0]]
+    )
+    y = y * 10.0 ** rng.integers(-20, 20)
+    lines = [
+        ",".join([*(f"{v:.17e}" for v in point), f"{value:.17e}" * int(rng.random() < 0.8)])
+        for point, value in zip(x, y.tolist(), strict=True)
+    ]
+    table = read_table("\n".join([",".join([*"abc"[:inputs], "y"]), *lines]).encode(), ["none"])
+    options = {
+        "question": rng.choice(["kernel", "features"]).item(),
+        "strategy": rng.choice(list(usable(True))).item(),
+    }
+    summary = advice.summary(
+        Campaign(Source.of(table, ""), target="y", inputs=tuple("abc"[:inputs]), batch=2, **options)
+    )
+    assert sum(json.loads(json.dumps(summary, allow_nan=False))["probabilities"].values()) == pytest.approx(1)

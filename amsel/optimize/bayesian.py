@@ -1,7 +1,8 @@
 """Bayesian optimisation, with amsel's belief over kernel families as the surrogate."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
@@ -11,7 +12,6 @@ from amsel.caching import cached
 from amsel.checks import Array
 from amsel.families import kernel_families
 from amsel.lesson import RANDOM, Example, Lesson
-from amsel.narration import place
 from amsel.observation import Observation
 from amsel.optimize import acquisition
 from amsel.optimize.functions import OBJECTIVES, Objective
@@ -30,7 +30,9 @@ FLOOR = 1e-8  # of the regret
 _ALL = (*acquisition.METHODS, "random")
 EXAMPLES = {
     "forrester": Example(
-        "Forrester (1-D)", "The three rules weigh a low mean against a wide band differently.", _ALL
+        "Forrester (1-D)",
+        "The three rules weigh a low mean against a wide band differently. Step, or click the plot.",
+        _ALL,
     ),
     "branin": Example(
         "Branin (2-D)", "Three minima are equally deep. Watch the rules hop between them.", _ALL
@@ -50,7 +52,8 @@ class Evaluation:
 
 @dataclass(frozen=True)
 class Optimising(Lesson):
-    """`noise` and `xi` are in y's units. `ranges` are those of the user's own function."""
+    """`noise` and `xi` are in y's units. `ranges` are those of the user's own function, whose
+    typed values are `parked` while another example is open."""
 
     EXAMPLES: ClassVar = EXAMPLES
     METHODS: ClassVar = acquisition.METHODS | {"random": RANDOM}
@@ -63,6 +66,7 @@ class Optimising(Lesson):
     xi: float = 0.01
     noise: float = 0.0
     ranges: tuple[Range, ...] = (Range("x", 0, 1),)
+    parked: tuple[Evaluation, ...] = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -72,6 +76,20 @@ class Optimising(Lesson):
         checks.whole(len(self.ranges), "The number of inputs", 1, 2)
         for step in self.steps:
             checks.whole(len(step.x), "The number of a point's inputs", len(self.box), len(self.box))
+
+    def on_example(self, example: str) -> Self:
+        steps, parked = (self.entries, ()) if example == "own" else ((), self.entries)
+        return replace(super().on_example(example), ranges=self.ranges, steps=steps, parked=parked)
+
+    def on_ranges(self, ranges: tuple[Range, ...]) -> Self:
+        """The values are kept if the inputs are the same ones."""
+        same = [each.name for each in ranges] == [each.name for each in self.ranges]
+        return self.but(ranges=ranges) if same else self.restarted(ranges=ranges)
+
+    @property
+    def entries(self) -> tuple[Evaluation, ...]:
+        """What the user typed."""
+        return self.parked if self.objective else self.steps
 
     @property
     def objective(self) -> Objective | None:
@@ -185,14 +203,23 @@ class Optimising(Lesson):
 
     @property
     def story(self) -> str:
-        said = "No step yet."
+        said = f"No step yet; the start has {len(self.evaluations) or 'no'} points."
         if self.count:
             last = self.steps[-1]
             fate = "failed, so its surroundings are avoided" if last.y is None else f"gave {last.y:.6g}"
-            said = f"Evaluation {len(self.evaluations)}, at {place(np.array(last.x), 4)}, {fate}."
-        if self.study.exploring:
+            said = f"Step {self.count}, at {self.named(last.x, 4)}, {fate}."
+        study = self.study
+        if study.exploring:
             return f"{said} Points fill the space until there are three different values."
-        return f"{said} The best so far is {self.incumbent[1]:.6g}, at {place(self.incumbent[0], 4)}."
+        said += (
+            f" The lowest value seen is {study.y.min():.6g}, at {self.named(study.x[study.y.argmin()], 4)}."
+        )
+        return said + f" Allowing for noise, the surrogate's best is {self.incumbent[1]:.4g}." * bool(
+            self.noise
+        )
+
+    def named(self, x: Iterable[float], digits: int) -> str:
+        return ", ".join(f"{each.name} = {value:.{digits}g}" for each, value in zip(self.box, x, strict=True))
 
     def _rounded(self, x: Array) -> tuple[float, ...]:
         low, span = self.limits

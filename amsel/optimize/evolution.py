@@ -89,8 +89,8 @@ class Evolving(Lesson):
     def __post_init__(self) -> None:
         super().__post_init__()
         checks.whole(self.offspring, "λ", 4, 40)
-        checks.whole(self.parents, "μ, which is at most half of λ,", 2, self.offspring // 2)
-        checks.whole(self.extended, "λ_pre, which is at least λ,", self.offspring, 200)
+        checks.whole(self.parents, "The number of parents (at most half of λ)", 2, self.offspring // 2)
+        checks.whole(self.extended, "The number drawn (at least λ)", self.offspring, 200)
         checks.whole(self.modelled, "The number of surrogate generations", 1, 10)
         checks.one_of(self.criterion, "criterion", CRITERIA)
 

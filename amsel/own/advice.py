@@ -24,6 +24,7 @@ def proposals(campaign: Campaign) -> list[Proposal]:
     radius, open_ = spacing.reach(candidates[study.available], campaign.batch + 1), study.available.copy()
     scores = study.ranking(campaign.strategy, campaign.alpha)
     floor, height = scores[open_].min(), np.ptp(scores[open_])
+    scores = np.where(open_, scores, floor)
     filling = study.chooser(campaign.strategy, campaign.alpha) == strategies.FILLING or not height
     # With no table, a point that was skipped stands for its surroundings.
     avoided = [entry.x for entry in campaign.latest.values() if entry.value is None and entry.x]

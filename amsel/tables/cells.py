@@ -81,6 +81,8 @@ def readings(text: str) -> tuple[dict[str, float], str]:
 
 def typed_number(text: str) -> float:
     """With a decimal point, or with a decimal comma that cannot be a thousands separator."""
+    if not text.strip():
+        raise ValueError("The field is empty. Type a value first.")
     values, unit = readings(text)
     options = {values["."]} if "." in values and "," not in text else set(values.values())
     if unit or len(options) != 1:

@@ -34,6 +34,7 @@ AXES = {
 def choices(store: Store[L], restarts: bool = False) -> None:
     """The top of the sidebar. With `restarts`, the method cannot change in mid-run."""
     now = store.value
+    st.markdown(f"**{st.session_state['page']}**")
     examples = {name: example.title for name, example in now.EXAMPLES.items()}
     widgets.choice(
         "Example",
@@ -54,7 +55,7 @@ def restarter(store: Store[L], name: str) -> widgets.Changed:
     return lambda value: store.change(lambda now: now.restarted(**{name: value}), loses=True)
 
 
-def rare(store: Store[L], more: Callable[[L], None] = lambda _: None) -> None:
+def rare(store: Store[L], more: Callable[[L], None] = lambda _: None, seeded: bool = True) -> None:
     """The bottom of the sidebar."""
 
     def truth(now: L) -> None:
@@ -65,7 +66,7 @@ def rare(store: Store[L], more: Callable[[L], None] = lambda _: None) -> None:
         st.caption("The link in the address bar holds this study. Copy it to share it.")
         widgets.study_file(store)
 
-    widgets.sections({"Truth and seed": truth, "Save and share": files}, store.value)
+    widgets.sections(({"Truth and seed": truth} if seeded else {}) | {"Save and share": files}, store.value)
 
 
 def opening(store: Store[L], question: str, by_hand: bool = False, fresh: bool = True) -> L:

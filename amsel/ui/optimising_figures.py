@@ -10,7 +10,7 @@ from amsel.ui.line_figures import Score
 from amsel.ui.maps import Panel
 from amsel.ui.style import Figure, Pen, Trace
 
-SURROGATE, FAILED = style.HYPOTHESES[0], Pen(style.HYPOTHESES[3].colour, symbol="x")
+SURROGATE, FAILED = style.HYPOTHESES[0], Pen(style.HYPOTHESES[3].colour, "dot", "x")
 SHORT = {"ei": "EI", "pi": "PI", "lcb": "LCB"}
 
 
@@ -42,7 +42,7 @@ def _line(lesson: Optimising) -> Figure:
         ]
         for name, values in lesson.scores().items():
             title = f"<b>{acquisition.METHODS[name].title}</b>" + " (lowest wins)" * (name == "lcb")
-            unit, best = "chance" if name == "pi" else "y", lesson.picks[name][0]
+            unit, best = {"ei": "gain in y", "pi": "chance", "lcb": "y"}[name], lesson.picks[name][0]
             scores.append(
                 Score(
                     title,
@@ -59,7 +59,9 @@ def _line(lesson: Optimising) -> Figure:
     figure = line_figures.figure(x, traces, scores, str(lesson.box), (text.plot(lesson.box[0].name), "y"))
     failed = [step.x[0] for step in lesson.steps if step.y is None]
     figure["data"] += [style.line([None], [None], "failed", FAILED, 2)] * bool(failed)
-    figure["layout"]["shapes"] += [style.upright(at, 0, FAILED) for at in failed]
+    figure["layout"]["shapes"] += [
+        style.upright(at, 0, FAILED) | {"line": {"color": FAILED.colour, "dash": "dot"}} for at in failed
+    ]
     return figure
 
 
@@ -71,7 +73,9 @@ def _plane(lesson: Optimising) -> Figure:
         return Panel(title, [*traces, *marks], names, np.c_[low - 0.03 * span, low + 1.03 * span].tolist())
 
     failed = np.reshape([step.x for step in lesson.steps if step.y is None], (-1, 2))
-    marks = [style.dots(study.x[:, 0], study.x[:, 1], "evaluated", style.INK, 7)]
+    marks = [
+        style.dots(study.x[:, 0], study.x[:, 1], "evaluated", style.INK, [7] * (len(study.y) - 1) + [12])
+    ]
     marks += [style.dots(failed[:, 0], failed[:, 1], "failed", FAILED)] * bool(len(failed))
     if study.exploring:
         return maps.figure([[panel("", maps.ring(np.array(lesson.coming)))]], str(lesson.box))
@@ -98,6 +102,10 @@ def _plane(lesson: Optimising) -> Figure:
             heat |= {"reversescale": True, "zmax": max(np.quantile(values, 0.4), heat["zmin"] + 1e-12)}
         best = f"down to {values.min():.3g}" if name == "lcb" else f"up to {values.max():.2g}"
         below.append(
-            panel(f"<b>{SHORT[name]}</b> {best}", heat, maps.ring(lesson.picks[name], "its next point"))
+            panel(
+                f"<b>{SHORT[name]}</b> {best}" + " (in use)" * (name == lesson.method),
+                heat,
+                maps.ring(lesson.picks[name], "its next point"),
+            )
         )
     return maps.figure([top, below], str(lesson.box))

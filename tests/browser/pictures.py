@@ -28,6 +28,13 @@ def step(browser, url):
     frames[0].save(PICTURES / "step.gif", save_all=True, append_images=frames[1:], duration=1800, loop=0)
 
 
+def others(browser, url):
+    for name, presses in {"data": 0, "uncertainty": 4, "evolution": 5}.items():
+        v = Visitor(browser, f"{url}/{name}")
+        v.press("Step", presses)
+        save(v, name)
+
+
 def replication(browser, url):
     """The full-size experiments, which take several minutes. Their tables are printed."""
     for name in ("misleading-start", "regression", "classification"):
@@ -48,5 +55,5 @@ def replication(browser, url):
 
 if __name__ == "__main__":
     with serving() as server, chromium() as browser:
-        for part in sys.argv[1:] or ["step"]:
+        for part in sys.argv[1:] or ["step", "others"]:
             globals()[part](browser, server.url)

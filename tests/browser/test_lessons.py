@@ -42,6 +42,6 @@ def test_typed_values_for_ones_own_function(visit):
         v.type("Value", value)
     v.press("It failed")
     v.type("Value", 2)
-    v.sees("The best so far is")
+    v.sees("The lowest value seen is 1.5")
     v.open(v.page.url)
     assert v.trace("world", "observations")["y"] == [3, 1.5, 2]

@@ -80,3 +80,9 @@ def test_a_failed_evaluation_does_not_end_the_run():
     assert len(failed) and (np.diff(failed) > 9.9 * AVOIDED).all()
     assert run.incumbent[0] == pytest.approx([17], abs=0.1)
     assert "failed" in run.head(1).story
+
+
+def test_typed_values_outlast_other_examples_and_a_wider_range():
+    own = Optimising("own").tell(3).tell(1.5)
+    assert own.on_example("branin").step().on_example("camel").reseeded().on_example("own").steps == own.steps
+    assert own.on_ranges((Range("x", 0, 2),)).steps == own.steps
