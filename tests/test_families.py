@@ -11,6 +11,7 @@ from amsel import (
     Observation,
     Study,
     adequacy,
+    criteria,
     input_families,
     kernel_families,
 )
@@ -18,6 +19,7 @@ from amsel.families import grids, members, strengths
 from amsel.families.likelihoods import Numbers
 from amsel.kernels import KERNELS, Periodic
 from amsel.strategies import usable
+from tests.support import SAMPLES
 
 
 def told(families, x, y, candidates=None, **options):
@@ -188,3 +190,20 @@ def test_the_interval_is_that_of_the_mixture():
 def test_bad_arguments(make):
     with pytest.raises(ValueError, match=r"\. [A-Z]"):
         make()
+
+
+def test_a_version_1_study_of_families_opens():
+    study = Study.from_json((SAMPLES / "families-v1.json").read_bytes())
+    assert (list(study.hypotheses), study.labels, study.coarse) == (input_families("ab"), True, True)
+    assert study.available.tolist() == [True, False, True, False]
+
+
+@pytest.mark.parametrize("rows", [6, 15, 40])
+def test_the_coarse_integral_serves_the_inputs_question(rows):
+    rng = np.random.default_rng(rows)
+    x = rng.random((rows, 5))
+    y = np.sin(4 * x[:, 0]) + 0.3 * x[:, 1] + 0.05 * rng.standard_normal(rows)
+    study = told(input_families("abcde"), x, y, rng.random((40, 5)), coarse=True)
+    forecast = study.predict()
+    exact = criteria.information_gain(forecast.log_weights, forecast.mean, forecast.sd)
+    assert np.abs(study.scores("entropy") - exact).max() <= 0.01 * exact.max()

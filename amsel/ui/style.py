@@ -104,7 +104,7 @@ def axis(title: str, **more: Any) -> dict[str, Any]:
         "zeroline": False,
         "exponentformat": "e",
         "minexponent": 4,
-        "hoverformat": ",.4~g",
+        "hoverformat": more.get("tickformat", ",.4~g"),  # Plotly formats listed ticks by this too
         "tickfont": {"size": 12},
         **more,
     }
