@@ -32,7 +32,7 @@ with st.container(key="opening"):
         st.markdown("**Why here?** A score is the change of belief, averaged over all answers. Move x and y.")
     elif run.blind and run.view == "plots":
         st.markdown(
-            "**You choose.** The truth and the objectives stay hidden until you reveal them, under *Race*."
+            "**You choose.** The truth and the objectives stay hidden until you reveal them in the race."
         )
     elif run.view == "race":
         st.markdown(
