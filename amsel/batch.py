@@ -111,7 +111,8 @@ class Job:
 
 def warm_up() -> None:
     """Start the workers, so that the first results come sooner."""
-    Job(Plan(_idle, None, ("",), _workers()))._thread.join(0.05)
+    plan = Plan(_idle, None, ("",), _workers())
+    threading.Thread(target=_work, args=(plan, {}, threading.Event(), []), daemon=True).start()
 
 
 def _work(plan: Plan, results: Results, stop: threading.Event, errors: list[str]) -> None:

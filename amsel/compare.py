@@ -81,10 +81,10 @@ def knows_truth(finished: Finished) -> bool:
 
 def table(setup: Setup, finished: Finished) -> list[dict[str, str]]:
     """A row for each method. ± is a 95% interval."""
-    rows = []
+    rows, with_truth = [], knows_truth(finished)
     for method, runs in finished.items():
         row = {"Strategy": chooser(method), "Runs": str(len(runs))}
-        if knows_truth(finished):
+        if with_truth:
             needed = steps_until(stack(runs, "p_true") > belief.CONFIDENT)
             row["Queries until p(true) > 0.95"] = (
                 f"> {setup.queries}" if needed.min() > setup.queries else str(estimate(needed))

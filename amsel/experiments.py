@@ -1,6 +1,7 @@
 """The experiments that strategies are compared on, and the settings of a comparison."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from amsel import batch, checks, compare, strategies
 from amsel.models import PARAMETERS, Model
@@ -68,6 +69,9 @@ class Comparison:
         checks.whole(self.candidates, "The number of candidates", *CANDIDATES)
         checks.seed(self.seed)
         Model(length_scale=self.length_scale, amplitude=self.amplitude, noise=self.noise)
+
+    def but(self, **changes: Any) -> "Comparison":
+        return replace(self, **changes)
 
     def on(self, experiment: str) -> "Comparison":
         """The same strategies and seed, with that experiment's own settings."""

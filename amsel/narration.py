@@ -29,12 +29,7 @@ def last_query(run: Run) -> str:
     study, problem = run.study, run.problem
     count = len(study.observations)
     if problem.unknown:
-        said = (
-            f"Query {run.count} ({chooser(study.observations[-1].by)}) gave {_answer(run)}"
-            if run.count
-            else ""
-        )
-        return f"{said or 'No query yet'}. {intervals(run)}"
+        return f"{_seen(run) if run.count else 'No query yet'}. {intervals(run)}"
     if not run.count:
         top = study.probabilities.max()
         if np.ptp(study.probabilities) < 1e-9:
@@ -45,7 +40,7 @@ def last_query(run: Run) -> str:
             f"No query yet: {problem.models[study.probabilities.argmax()].letter} leads with {percent(top)}."
         )
     before, after = study.trace([count - 1, count])
-    seen = f"Query {run.count} ({chooser(study.observations[-1].by)}) gave {_answer(run)}"
+    seen = _seen(run)
     if study.exploring:
         return f"{seen}. Families say nothing until there are three values that are not all the same."
     gain = np.exp(after) - np.exp(before)
@@ -76,6 +71,10 @@ def intervals(run: Run) -> str:
 def place(x: Array, digits: int = 6) -> str:
     listed = ", ".join(f"{value:.{digits}g}" for value in x)
     return f"x = {listed}" if len(x) == 1 else f"x = ({listed})"
+
+
+def _seen(run: Run) -> str:
+    return f"Query {run.count} ({chooser(run.study.observations[-1].by)}) gave {_answer(run)}"
 
 
 def _answer(run: Run) -> str:

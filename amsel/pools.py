@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist
 from sklearn.datasets import load_diabetes
 from sklearn.decomposition import PCA
 
-from amsel import checks
+from amsel import checks, spacing
 from amsel.caching import FieldsOnly, cached
 from amsel.checks import Array, Indices
 from amsel.own.dataset import repeats
@@ -44,8 +44,7 @@ class Pool(FieldsOnly):
     @cached
     def x_scale(self) -> tuple[Array, Array]:
         """The offset and span that take each input to 0–1."""
-        span = np.ptp(self.x, axis=0)
-        return self.x.min(axis=0), np.where(span > 0, span, 1.0)
+        return self.x.min(axis=0), spacing.span_of(self.x)
 
     def scaled_x(self, x: Array) -> Array:
         scaled = np.asarray(x) - np.asarray(self.x_scale[0])

@@ -236,9 +236,9 @@ class Run:
 
 
 @lru_cache(maxsize=16)
-def rehearse(problem: Problem, strategy: str, queries: int, alpha: float = 0.5) -> Run:
+def rehearse(problem: Problem, strategy: str, queries: int) -> Run:
     """What `strategy` does with the problem from its start."""
-    run = Run(problem, strategy=strategy, alpha=alpha)
+    run = Run(problem, strategy=strategy)
     for _ in range(queries):
         run = run.step()
     return run

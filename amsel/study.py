@@ -79,7 +79,7 @@ class Study:
         if self.chooser(strategy, alpha) == strategies.FILLING and at is None:
             return spacing.filling(self.candidates, self.x)
         lifted = strategies.lifted(chosen, situation)
-        return chosen.score(lifted) if lifted else self.scores(strategy, alpha, at)
+        return chosen.score(lifted or situation) if lifted or at is not None else self.scores(strategy, alpha)
 
     def chooser(self, strategy: str, alpha: float) -> str:
         """What the next query will record as its `by`."""

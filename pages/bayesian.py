@@ -68,6 +68,11 @@ with left:
     )
 with right:
     top = belief_figures.bars_height(len(now.study.hypotheses))
-    chart(optimising_figures.kernels(now), "belief", "The probability of each kernel family", top)
+    chart(
+        belief_figures.families(now.study, "probability of each kernel"),
+        "belief",
+        "The probability of each kernel family",
+        top,
+    )
     chart(lesson_page.trace([now], "steps"), "trace", "The regret by step", height - top - 9)
 lesson_page.closing(STORE, "steps", 20, repeatable=not own)

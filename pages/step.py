@@ -5,7 +5,7 @@ import streamlit as st
 from amsel import narration
 from amsel.run import VIEWS, rehearse
 from amsel.ui import state, step_settings, step_views, stepping, text, tour_box, widgets
-from amsel.ui.step_settings import STORE, set_option
+from amsel.ui.step_settings import STORE
 
 with st.sidebar:
     step_settings.sidebar()
@@ -18,7 +18,7 @@ if not run.linkable:
     hint += " The link cannot hold your table, so keep it with *Save and share*."
 can_get_stuck = run.preset == "misleading-start" and run.view == "plots" and not (run.tour or run.blind)
 rivals = {}
-with st.container(key="opening"):
+with st.container():
     if run.tour:
         tour_box.show(run)
     elif can_get_stuck and run.show_equal_weights:
@@ -63,7 +63,7 @@ with st.container(key="story", horizontal=True):
     views = {
         name: title for name, title in VIEWS.items() if name != "why" or not run.blind or run.view == "why"
     }
-    widgets.tabs("View", views, run.view, lambda view: set_option(view=view), "view")
+    widgets.tabs("View", views, run.view, lambda view: STORE.set(view=view), "view")
 
 height = 470 if state.presenting() else 440 if run.tour else 500
 with widgets.working():
@@ -75,5 +75,5 @@ with widgets.working():
 if can_get_stuck:
     label = "Show entropy getting stuck, as in the paper"
     widgets.toggle(
-        label, run.show_equal_weights, lambda on: set_option(show_equal_weights=on), "equal-weights"
+        label, run.show_equal_weights, lambda on: STORE.set(show_equal_weights=on), "equal-weights"
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logsumexp, softmax
 
-from amsel import progress
+from amsel import progress, spacing
 from amsel.caching import cached
 from amsel.checks import Array
 from amsel.covariance import blocks
@@ -86,8 +86,7 @@ class Blank:
 def learner(
     families: Sequence[Family], candidates: Array, labels: bool
 ) -> Callable[[Array, Array], tuple[Posterior, ...]]:
-    low, span = candidates.min(axis=0), np.ptp(candidates, axis=0)
-    span[span == 0] = 1
+    low, span = candidates.min(axis=0), spacing.span_of(candidates)
     for family in families:
         if family.kernel == "periodic" and len(_used(family, len(low))) != 1:
             raise ValueError(f"The periodic family {family.name!r} takes one input. List it as features=[0].")

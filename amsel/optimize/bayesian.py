@@ -102,7 +102,7 @@ class Optimising(Lesson):
     @cached
     def limits(self) -> tuple[Array, Array]:
         """The lower ends and the spans."""
-        low, high = np.array([[each.low, each.high] for each in self.box], dtype=float).T
+        low, high = own_ranges.ends(self.box)
         return low, high - low
 
     @cached
@@ -185,11 +185,11 @@ class Optimising(Lesson):
         x = self._rounded(np.array(at))
         return self.then(self._evaluated(np.array(x), sum(each.x == x for each in self.evaluations)))
 
-    def tell(self, y: float | None, x: tuple[float, ...] | None = None) -> Self:
-        """The value at `x`, by default the next point. None, NaN or infinity is a failure."""
+    def tell(self, y: float | None) -> Self:
+        """The value at the next point. None, NaN or infinity is a failure."""
         failed = y is None or not math.isfinite(y)
         return self.then(
-            Evaluation(x or self.coming, None if failed else checks.within(y, "The value", -1e30, 1e30))
+            Evaluation(self.coming, None if failed else checks.within(y, "The value", -1e30, 1e30))
         )
 
     @property

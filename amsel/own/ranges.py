@@ -61,9 +61,14 @@ def check(ranges: Sequence[Range], target: str) -> None:
         raise ValueError("The inputs and the target need different names. Give each its own.")
 
 
+def ends(ranges: Sequence[Range]) -> Array:
+    """The lower ends and the upper ends, shape (2, D)."""
+    return np.array([[each.low, each.high] for each in ranges], dtype=float).T
+
+
 def point(ranges: Sequence[Range], unit: Array, places: int = 3) -> Array:
     """From the unit cube to the ranges, rounded: by default to about a thousandth of each, which people can set."""
-    low, high = np.array([[each.low, each.high] for each in ranges]).T
+    low, high = ends(ranges)
     x = low + unit * (high - low)
     digits = places - np.floor(np.log10(high - low)).astype(int)
     rounded = np.stack([x[..., i].round(count) for i, count in enumerate(digits)], axis=-1)
@@ -73,4 +78,4 @@ def point(ranges: Sequence[Range], unit: Array, places: int = 3) -> Array:
 def candidates(ranges: Sequence[Range]) -> Array:
     """Sobol's points, and two corners so that they span the ranges exactly."""
     inside = point(ranges, qmc.Sobol(len(ranges), scramble=False).random_base2(9)[1:])
-    return np.vstack([[each.low for each in ranges], inside, [each.high for each in ranges]])
+    return np.insert(ends(ranges), 1, inside, axis=0)

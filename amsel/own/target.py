@@ -22,9 +22,6 @@ class Target:
     classes: tuple[str, ...] | None = None
     unit: str = ""
 
-    def shown(self, y: float) -> str:
-        return f"{y:.6g}" if self.classes is None else self.classes[int(y)]
-
 
 def read(table: Table, name: str, typed: Mapping[int, str], kind: str = "auto") -> Target:
     """`typed` replaces cells, by row index. Its numbers have a decimal point, and "" is not measured."""
@@ -64,9 +61,9 @@ def parse(text: str, target: Target, mark: str | None) -> str:
                 f"Type {text}0 or {text.replace(',', '').replace('.', '')}."
             )
         return f"{values.get(',' if ',' in text and mark == ',' else '.', next(iter(values.values()))):.15g}"
-    if values and not unit and len(target.classes or ()) == 1 and not numeric:
+    if values and not unit and target.classes and len(target.classes) == 1 and not numeric:
         raise ValueError(
-            f"'{text}' is a number, but the target holds the class '{target.shown(0)}'. If that was no class, "
+            f"'{text}' is a number, but the target holds the class '{target.classes[0]}'. If that was no class, "
             "undo it, and use Skip for a row that failed."
         )
     if numeric or (not measured and text[0].isdigit()):

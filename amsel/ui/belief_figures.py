@@ -9,6 +9,7 @@ from amsel.checks import Array
 from amsel.narration import percent
 from amsel.run import Run
 from amsel.strategies import STRATEGIES
+from amsel.study import Study
 from amsel.ui import grid_figures, style, text
 from amsel.ui.style import Figure, Pen
 
@@ -71,6 +72,11 @@ def probabilities(run: Run, weights: Array | None = None) -> Figure:
     if run.problem.unknown:
         return grid_figures.density(run, weights)
     return bars(run.problem.names, weights, pens(run), "probability of each hypothesis")
+
+
+def families(study: Study, title: str) -> Figure:
+    names = [family.name for family in study.hypotheses]
+    return bars(names, study.probabilities, style.HYPOTHESES[: len(names)], title)
 
 
 def height(run: Run) -> int:

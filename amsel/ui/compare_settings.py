@@ -1,7 +1,6 @@
 """The sidebar of the "Compare strategies" page."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import streamlit as st
 
@@ -82,7 +81,7 @@ def extend(switch: str) -> widgets.Changed:
     def flip(on: bool) -> None:
         bench = many_runs.bench("compare")
         on_screen = bench.settings == settings()
-        STORE.change(lambda now: replace(now, **{switch: on}))  # type: ignore[arg-type]
+        STORE.set(**{switch: on})
         if on_screen:
             bench.start(plan, settings())
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from amsel import narration
 from amsel.run import Run
-from amsel.ui import belief_figures, curve_figures, map_figures
+from amsel.ui import belief_figures, map_figures
 from amsel.ui.chart import to_json
 from amsel.ui.server import PLOTLY_JS
 
@@ -26,9 +26,8 @@ def html(run: Run) -> str:
 
 
 def _frame(run: Run) -> dict[str, object]:
-    world = curve_figures.curves(run) if run.problem.inputs == 1 else map_figures.views(run)
     top = belief_figures.height(run)
-    figures = [world, belief_figures.probabilities(run), belief_figures.traces(run)]
+    figures = [map_figures.world(run), belief_figures.probabilities(run), belief_figures.traces(run)]
     for figure, height in zip(figures, (HEIGHT, top, HEIGHT - top), strict=True):
         figure["layout"]["height"] = height
     return {"story": f"{narration.last_query(run)} {narration.verdict(run) or ''}", "figures": figures}

@@ -1,5 +1,7 @@
 """A run with two inputs as maps, and one with three as pairwise views of the candidates."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from amsel.checks import Array
@@ -7,7 +9,7 @@ from amsel.models import INPUTS
 from amsel.run import Run
 from amsel.strategies import STRATEGIES
 from amsel.ui import maps, style
-from amsel.ui.curve_figures import objectives
+from amsel.ui.curve_figures import curves, objectives
 from amsel.ui.maps import Panel
 from amsel.ui.style import Figure, Trace
 
@@ -19,7 +21,10 @@ def columns(run: Run, panel: int) -> tuple[int, int]:
     return PAIRS[panel % 3 if run.problem.inputs == 3 else 0]
 
 
-def views(run: Run) -> Figure:
+def world(run: Run, rivals: Mapping[str, Run] | None = None) -> Figure:
+    """A run's main figure, whatever its number of inputs."""
+    if run.problem.inputs == 1:
+        return curves(run, rivals)
     rows = _planes(run) if run.problem.inputs == 2 else _pairs(run)
     return maps.figure(rows, f"{run.preset} {[len(row) for row in rows]}")
 

@@ -63,19 +63,19 @@ def extent(values: Array) -> tuple[float, float]:
     return low, high if high - low > 1e-9 * abs(high) else low + max(abs(low), 1)
 
 
-def keyed(trace: Trace, title: str, **place: Any) -> Trace:
-    """The trace with a colour bar, by default along the right edge."""
+def keyed(trace: Trace, title: str) -> Trace:
+    """The trace with a colour bar along the right edge."""
     bar = {
         "title": {"text": title, "side": "right"},
         "thickness": 10,
         "outlinewidth": 0,
         "tickfont": {"size": 12},
     }
-    shown = {"showscale": True, "colorbar": bar | place}
+    shown = {"showscale": True, "colorbar": bar}
     return trace | ({"marker": trace["marker"] | shown} if "marker" in trace else shown)
 
 
-def border(points: Array, values: Array, name: str, pen: Pen, **more: Any) -> Trace:
+def border(points: Array, values: Array, name: str, pen: Pen) -> Trace:
     """Where `values` pass one half, on a lattice as for `heat`."""
     drawn = {
         key: value
@@ -90,7 +90,6 @@ def border(points: Array, values: Array, name: str, pen: Pen, **more: Any) -> Tr
         "line": line,
         "hoverinfo": "skip",
         "showlegend": True,
-        **more,
     }
 
 
@@ -122,14 +121,14 @@ def ring(point: Array, name: str = "next query") -> Trace:
     }
 
 
-def figure(rows: Sequence[Sequence[Panel]], revision: str = "", height: int = 500) -> Figure:
+def figure(rows: Sequence[Sequence[Panel]], revision: str = "") -> Figure:
     """Panels count along the rows. Each name appears once in the legend."""
     traces: list[Trace] = []
     layout: dict[str, Any] = {"annotations": []}
     named, index = set(), 0
     columns = max(map(len, rows))
     across = style.spans([1] * columns, 0.03 if len({p.names for row in rows for p in row}) == 1 else 0.085)
-    down = style.spans([1] * len(rows), 36 / (height - 100))[::-1]
+    down = style.spans([1] * len(rows), 0.09)[::-1]
     for r, row in enumerate(rows):
         for c, panel in enumerate(row):
             where = style.panel(index, own_x=True)

@@ -5,7 +5,7 @@ import numpy as np
 from amsel.belief import Z95
 from amsel.optimize import acquisition
 from amsel.optimize.bayesian import Optimising
-from amsel.ui import belief_figures, line_figures, maps, style, text
+from amsel.ui import line_figures, maps, style, text
 from amsel.ui.line_figures import Score
 from amsel.ui.maps import Panel
 from amsel.ui.style import Figure, Pen, Trace
@@ -16,13 +16,6 @@ SHORT = {"ei": "EI", "pi": "PI", "lcb": "LCB"}
 
 def world(lesson: Optimising) -> Figure:
     return _line(lesson) if len(lesson.box) == 1 else _plane(lesson)
-
-
-def kernels(lesson: Optimising) -> Figure:
-    names = [family.name for family in lesson.study.hypotheses]
-    return belief_figures.bars(
-        names, lesson.study.probabilities, style.HYPOTHESES[: len(names)], "probability of each kernel"
-    )
 
 
 def _line(lesson: Optimising) -> Figure:

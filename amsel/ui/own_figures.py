@@ -20,17 +20,13 @@ PREDICTION = style.HYPOTHESES[0]
 
 
 def probabilities(campaign: Campaign) -> Figure:
-    study = campaign.study
     if campaign.question == "features":
         each = advice.input_probabilities(campaign)
         pens = style.HYPOTHESES[: len(each)]
         return belief_figures.bars(
             list(each), np.array([*each.values()]), pens, "probability that each input matters"
         )
-    names = [hypothesis.name for hypothesis in study.hypotheses]
-    return belief_figures.bars(
-        names, study.probabilities, style.HYPOTHESES[: len(names)], "probability of each family"
-    )
+    return belief_figures.families(campaign.study, "probability of each family")
 
 
 def trace(studies: Mapping[str, Study]) -> Figure:

@@ -19,10 +19,6 @@ from amsel.ui.state import Store
 STORE = Store("data", Campaign, campaigns.example)
 
 
-def put(name: str) -> widgets.Changed:
-    return lambda value: STORE.change(lambda now: now.but(**{name: value}))
-
-
 def unsaved() -> bool:
     """Whether values were typed that are in no downloaded file."""
     return STORE.value.entries not in [(), *st.session_state.get("saved", [])]
@@ -67,7 +63,7 @@ def sidebar() -> None:
         names = {name: name for name in now.table.names}
         widgets.choice("Target", names, now.target, _retarget, "target")
         hint = "Hide the labels, and reveal them as the strategy asks. Off: use every label."
-        widgets.toggle("Replay", now.replay, put("replay"), "replay", help=hint)
+        widgets.toggle("Replay", now.replay, STORE.setter("replay"), "replay", help=hint)
     widgets.choice("Question", QUESTIONS, now.question, _requestion, "question")
     inputs = _inputs(now)
     if now.question == "features" and (len(inputs) > MOST_ASKED or now.asked is not None):
@@ -77,7 +73,7 @@ def sidebar() -> None:
             "In question",
             {n: n for n in inputs},
             asked,
-            put("asked"),
+            STORE.setter("asked"),
             "asked",
             max_selections=MOST_ASKED,
             help=hint,
@@ -129,12 +125,14 @@ def _columns(now: Campaign) -> None:
 
 def _strategy(now: Campaign) -> None:
     stepping.strategy_controls(STORE, STRATEGIES)
-    widgets.number("Batch size", (1, MOST_BATCH, 1), now.batch, put("batch"), "batch", disabled=now.replay)
+    widgets.number(
+        "Batch size", (1, MOST_BATCH, 1), now.batch, STORE.setter("batch"), "batch", disabled=now.replay
+    )
     limits = (0.5, 0.9999, 0.01)
     widgets.number(
-        "Threshold for a verdict", limits, now.threshold, put("threshold"), "threshold", format="%g"
+        "Threshold for a verdict", limits, now.threshold, STORE.setter("threshold"), "threshold", format="%g"
     )
-    budget = put("budget")
+    budget = STORE.setter("budget")
     hint = "Measured values in all; 0 is no budget."
     widgets.number(
         "Budget", (0, MOST_LABELS, 5), now.budget or 0, lambda n: budget(n or None), "budget", help=hint

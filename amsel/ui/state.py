@@ -1,7 +1,7 @@
 """A page's state: one frozen value, kept in the visitor's session and mirrored in the link."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
@@ -68,9 +68,13 @@ class Store(Generic[T]):
         _publish()
         return True
 
+    def set(self: "Store[Any]", **fields: Any) -> None:
+        """By the value's `but`, which keeps whatever work still holds."""
+        self.change(lambda value: value.but(**fields))
+
     def setter(self, name: str) -> Callable[[Any], object]:
         """For a control that sets one field."""
-        return lambda new: self.change(lambda value: replace(value, **{name: new}))  # type: ignore[type-var]
+        return lambda new: self.set(**{name: new})
 
     def bring_back(self) -> None:
         slot = self.slot

@@ -32,7 +32,7 @@ def sidebar() -> None:
         "Example", examples, run.preset or "", lambda name: _restart(lambda r: r.on_preset(name)), "preset"
     )
     stepping.strategy_controls(STORE, strategies.usable(run.problem.labels))
-    widgets.toggle("Show the truth", run.show_truth, lambda on: set_option(show_truth=on), "show-truth")
+    widgets.toggle("Show the truth", run.show_truth, lambda on: STORE.set(show_truth=on), "show-truth")
     sections = {
         "Hypotheses": _hypotheses,
         "Truth and seed": _truth,
@@ -53,10 +53,6 @@ def go_to_stop(number: int) -> None:
     STORE.slot.cursor = None
     st.session_state.get("guesses", {}).pop(number, None)
     st.session_state["playing"] = False
-
-
-def set_option(**options: Any) -> None:
-    STORE.change(lambda run: run.but(**options))
 
 
 def _restart(change: Callable[[Run], Run]) -> None:

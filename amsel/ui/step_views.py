@@ -7,9 +7,9 @@ import streamlit as st
 
 from amsel import narration, strategies, why
 from amsel.run import Run
-from amsel.ui import belief_figures, curve_figures, map_figures, stepping, text, why_figures, widgets
+from amsel.ui import belief_figures, map_figures, stepping, text, why_figures, widgets
 from amsel.ui.chart import Click, chart
-from amsel.ui.step_settings import STORE, set_option
+from amsel.ui.step_settings import STORE
 
 
 def plots(run: Run, height: int, rivals: dict[str, Run]) -> None:
@@ -28,14 +28,15 @@ def plots(run: Run, height: int, rivals: dict[str, Run]) -> None:
 
 def why_here(run: Run, height: int) -> None:
     problem, answer = run.problem, why.imagined(run)
+    y, (low, high) = float(answer.y[0]), (0.0, 1.0) if problem.labels else why.likely_range(run)
 
     def imagine(y: float) -> None:
-        set_option(probe_y=(y - problem.y_scale[0]) / problem.y_scale[1])
+        STORE.set(probe_y=(y - problem.y_scale[0]) / problem.y_scale[1])
 
     left, right = st.columns([1.55, 1], gap="small")
     with left:
         chart(
-            why_figures.answers(run),
+            why_figures.answers(run, y, (low, high)),
             "answers",
             "What each answer would do",
             height,
@@ -44,9 +45,7 @@ def why_here(run: Run, height: int) -> None:
     with right:
         with st.container(horizontal=True):
             _probe(run)
-            low, high = (0.0, 1.0) if problem.labels else why.likely_range(run)
             step = 1.0 if problem.labels else 5 * 10 ** np.floor(np.log10((high - low) / 250))
-            y = float(answer.y[0])
             limits = (
                 float(np.floor(min(low, y) / step) * step),
                 float(np.ceil(max(high, y) / step) * step),
@@ -82,13 +81,13 @@ def race(run: Run, height: int) -> None:
             chart(belief_figures.probabilities(each), f"belief-{key}", f"The belief of {name}", top)
     with right:
         titles = {name: strategy.title for name, strategy in strategies.usable(run.problem.labels).items()}
-        widgets.choice("Rival", titles, run.rival, lambda name: set_option(rival=name), "rival")
+        widgets.choice("Rival", titles, run.rival, lambda name: STORE.set(rival=name), "rival")
         with st.container(horizontal=True, vertical_alignment="center"):
             hint = "Starts again on a new, hidden truth, against the strategy chosen in the sidebar."
             widgets.toggle("You choose", run.you_choose, _choose_yourself, "you", help=hint)
             if run.blind:
                 st.button(
-                    "Reveal", type="primary", on_click=lambda: set_option(revealed=True, show_truth=True)
+                    "Reveal", type="primary", on_click=lambda: STORE.set(revealed=True, show_truth=True)
                 )
         chart(
             belief_figures.traces(run, {run.rival: rival}, own),
@@ -114,7 +113,7 @@ def _world(
                 STORE, lambda shown: shown.click((click.x, click.y), map_figures.columns(shown, click.panel))
             )
 
-    figure = curve_figures.curves(run, rivals) if run.problem.inputs == 1 else map_figures.views(run)
+    figure = map_figures.world(run, rivals)
     chart(
         figure,
         key,
@@ -134,7 +133,7 @@ def _probe(run: Run) -> None:
             "Row",
             (1, len(points), 1),
             row,
-            lambda new: set_option(probe=tuple(points[new - 1].tolist()), probe_y=None),
+            lambda new: STORE.set(probe=tuple(points[new - 1].tolist()), probe_y=None),
             "probe",
         )
         return
@@ -142,7 +141,7 @@ def _probe(run: Run) -> None:
 
     def move(i: int, value: float) -> None:
         moved = np.where(np.arange(len(x)) == i, (value - low) / (high - low), x)
-        set_option(probe=tuple(moved.tolist()), probe_y=None)
+        STORE.set(probe=tuple(moved.tolist()), probe_y=None)
 
     for i, name in enumerate(problem.x_names):
         limits = (float(low[i]), float(high[i]), float(high[i] - low[i]) / 200)

@@ -120,19 +120,16 @@ def events(store: Store[S], playing: bool = False, count: int = 0, unsaved: bool
 def strategy_controls(store: Store[Any], catalogue: Mapping[str, Strategy]) -> None:
     """For a state with `strategy`, `alpha` and `but`."""
 
-    def choose(**options: Any) -> None:
-        store.change(lambda value: value.but(**options))
-
     now, titles = store.value, {name: strategy.title for name, strategy in catalogue.items()}
     idea = catalogue[now.strategy].idea
     widgets.choice(
-        "Strategy", titles, now.strategy, lambda name: choose(strategy=name), "strategy", help=idea
+        "Strategy", titles, now.strategy, lambda name: store.set(strategy=name), "strategy", help=idea
     )
     widgets.slider(
         "α of Mix: predict ↔ identify",
         (0.0, 1.0, 0.05),
         now.alpha,
-        lambda alpha: choose(strategy="mix", alpha=alpha),
+        lambda alpha: store.set(strategy="mix", alpha=alpha),
         "alpha",
         help="The weight of MaxCE against uncertainty. Moving it selects the Mix strategy.",
     )

@@ -173,9 +173,9 @@ def dots(x: Any, y: Any, name: str, pen: Pen, size: Any = 9, opacity: float = 1,
     return {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": name, "marker": marker, **more}
 
 
-def upright(x: float, index: int, pen: Pen, own_x: bool = False) -> dict[str, Any]:
+def upright(x: float, index: int, pen: Pen) -> dict[str, Any]:
     """A vertical line across a panel, for the layout's shapes."""
-    axes, style = panel(index, own_x), {"color": pen.colour, "width": 2}
+    axes, style = panel(index), {"color": pen.colour, "width": 2}
     span = {"x0": x, "x1": x, "y0": 0, "y1": 1}
     return {"type": "line", "xref": axes["xaxis"], "yref": f"{axes['yaxis']} domain", "line": style, **span}
 

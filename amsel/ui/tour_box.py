@@ -5,7 +5,7 @@ import streamlit as st
 from amsel import tour
 from amsel.run import Run
 from amsel.ui import text
-from amsel.ui.step_settings import go_to_stop, set_option
+from amsel.ui.step_settings import STORE, go_to_stop
 
 
 def show(run: Run) -> None:
@@ -44,4 +44,4 @@ def show(run: Run) -> None:
                     args=(number + 1,),
                     type="primary" if outcome else "secondary",
                 )
-            st.button("End tour", on_click=lambda: set_option(tour=None), type="tertiary")
+            st.button("End tour", on_click=lambda: STORE.set(tour=None), type="tertiary")

@@ -13,7 +13,8 @@ from amsel.ui.style import Figure, Pen, Trace
 _DIRECTIONS = {"entropy": "KL(after ‖ before)", "maxce": "KL(before ‖ after)"}
 
 
-def answers(run: Run) -> Figure:
+def answers(run: Run, y: float, ends: tuple[float, float]) -> Figure:
+    """`y` is the imagined answer, and `ends` are those of the axis."""
     problem, every, at = run.problem, why.every_answer(run), why.point(run)
 
     def drawn(values: Any, name: str, pen: Pen, index: int, **more: Any) -> Trace:
@@ -61,9 +62,8 @@ def answers(run: Run) -> Figure:
     )
     axes = [style.axis(unit, nticks=3, rangemode="tozero") for unit in units]
     name = text.plot(problem.pool.y_name) if problem.pool else "y"
-    ticks = {"tickvals": [0, 1]} if problem.labels else {"range": why.likely_range(run)}
+    ticks = {"tickvals": [0, 1]} if problem.labels else {"range": ends}
     x_axis = style.axis(f"the answer {name} at {why.where(run)}", **ticks)
-    y = why.imagined(run).y[0]
     return style.figure(
         traces,
         str(at),
