@@ -241,3 +241,9 @@ def test_any_small_table_gives_finite_advice(seed):
         Campaign(Source.of(table, ""), target="y", inputs=tuple("abc"[:inputs]), batch=2, **options)
     )
     assert sum(json.loads(json.dumps(summary, allow_nan=False))["probabilities"].values()) == pytest.approx(1)
+
+
+def test_none_can_be_the_first_typed_class_and_every_class_can_be_emptied():
+    campaign = on_ranges("t 0 10", "y", Campaign()).enter(None, "none", (5.0,)).enter(None, "some", (7.0,))
+    assert (campaign.measured.classes, campaign.study.y.tolist()) == (("none", "some"), [0, 1])
+    assert opened("x,y\n1.5,yes\n2,\n4,\n", target="y").enter(0, "").measured.classes == ()

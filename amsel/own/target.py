@@ -82,7 +82,7 @@ def _labels(table: Table, name: str, typed: Mapping[int, str]) -> Target:
     column = table.column(name)
     texts, missing = column.texts.tolist(), column.missing.copy()
     for row, text in typed.items():
-        texts[row], missing[row] = text, cells.is_missing(text)
+        texts[row], missing[row] = text, not text
     keys = np.array([" ".join(text.casefold().split()) for text in texts], dtype="T")
     others = len(set(keys[~missing].tolist()))
     for word in _ALSO_LABELS:
@@ -96,7 +96,7 @@ def _labels(table: Table, name: str, typed: Mapping[int, str]) -> Target:
     }
     order = sorted(spelled)
     classes = _at_most_two(column.name, [spelled[key] for key in order])
-    return Target(column.name, np.where(missing, np.nan, keys != order[0]), classes)
+    return Target(column.name, np.where(missing, np.nan, np.isin(keys, order[1:])), classes)
 
 
 def _at_most_two(name: str, labels: list[str]) -> tuple[str, ...]:
