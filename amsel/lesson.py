@@ -62,6 +62,11 @@ class Lesson:
         raise NotImplementedError
 
     @property
+    def caveat(self) -> str:
+        """What a reader of the comparison over many seeds must know about these settings, if anything."""
+        return ""
+
+    @property
     def count(self) -> int:
         return len(self.steps)
 
@@ -111,6 +116,16 @@ class Lesson:
         """The labels spent, and the metrics, at the start and after each step that spent one."""
         heads = {head.spent: head for head in map(self.head, range(self.count + 1))}
         return list(heads), [head.metrics for head in heads.values()]
+
+
+def decimals(span: float, places: int = 4) -> int:
+    """The decimals that show `places` digits beyond the leading one of a range's `span`."""
+    return places - int(np.floor(np.log10(span)))
+
+
+def coordinate(value: float, span: float, places: int = 4) -> str:
+    """A position as text, to a precision that follows its range and not its own size."""
+    return f"{round(float(value), decimals(span, places)) + 0.0:.15g}"
 
 
 def trial(setup: tuple[Lesson, int], method: str, seed: int) -> Outcome:

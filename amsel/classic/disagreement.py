@@ -94,16 +94,7 @@ class Disagreeing(Labelling):
             return [learners.classifier(world, x, y, each) for each in weights]
         if self.method == "speculative" and self.spent:
             return _speculate(self, x[-1], len(y) - 1)
-        if self.method != "specific-general":
-            return []
-        points = np.vstack([x, world.x[-BACKGROUND:]])
-        weights = np.r_[
-            np.ones(len(y)), np.full(BACKGROUND, BACKGROUND_WEIGHT / (1 if world.curved else 1000))
-        ]
-        return [
-            learners.classifier(world, points, np.r_[y, np.full(BACKGROUND, label)], weights)
-            for label in (0, 1)
-        ]
+        return _specific_and_general(self) if self.method == "specific-general" else []
 
     def disagreement(self, points: Array) -> Array | None:
         """1 or 0, or a committee's utility in nats. None for a method that has no map."""
@@ -152,14 +143,30 @@ class Disagreeing(Labelling):
             if look.arrived:
                 said += f" Arrivals: {self.arrived} so far, {passed - look.asked} discarded in this step."
         if space := self.version_space:
-            kind = "thresholds" if self.example == "threshold" else "boxes"
-            share = f"The {kind} that fit all labels disagree on {self.metrics['region']:.1%} of the inputs."
-            said += (
-                f" None of the {kind} fits all labels: the version space is empty."
-                if space.empty
-                else f" {share}"
-            )
+            if space.empty:
+                said += (
+                    f" A label is wrong, and none of the {self._kind} fits them all: the version space is empty."
+                    " It has no region of disagreement, so its curve ends."
+                )
+            else:
+                share = self.metrics["region"]
+                said += f" The {self._kind} that fit all labels disagree on {share:.1%} of the inputs."
         return said + self.missing_classes * (self.method != "version-space")
+
+    @property
+    def caveat(self) -> str:
+        if not self.noise or not self.version_space:
+            return ""
+        return (
+            f"With label noise, a run can reach labels that none of the {self._kind} fits. Its version space is "
+            "then empty and has no region of disagreement, so that strategy's mean curve ends at the first such "
+            "run. The version-space strategy never asks for a label that could contradict the others: its region "
+            "keeps shrinking, but may no longer hold the truth."
+        )
+
+    @property
+    def _kind(self) -> str:
+        return "thresholds" if self.example == "threshold" else "boxes"
 
     def uncertain(self) -> Sampling:
         """Uncertainty sampling on the same pool, with as many labels."""
@@ -172,6 +179,37 @@ class Disagreeing(Labelling):
 def _speculate(lesson: Disagreeing, point: Array, count: int | None = None) -> list[Classifier]:
     x, y = (each[:count] for each in lesson.labelled)
     return [learners.classifier(lesson.world, np.vstack([x, point]), np.r_[y, label]) for label in (0, 1)]
+
+
+def _specific_and_general(lesson: Disagreeing) -> list[Classifier]:
+    """Two learners that call as little, and as much, class 1 as the labels allow."""
+    (x, y), world = lesson.labelled, lesson.world
+    if len(np.unique(y)) < 2:  # the background alone would decide where the other class lies
+        return [lesson.learner] * 2
+    points = np.vstack([x, world.x[-BACKGROUND:]])
+    weights = np.r_[np.ones(len(y)), np.full(BACKGROUND, BACKGROUND_WEIGHT / (1 if world.curved else 1000))]
+    pair = []
+    for label in (0, 1):
+        learner = learners.classifier(world, points, np.r_[y, np.full(BACKGROUND, label)], weights)
+        pair.append(_widened(learner, label, x[y != label]))
+    return pair
+
+
+def _widened(learner: Classifier, label: int, others: Array) -> Classifier:
+    """The learner with class `label` grown until its border meets the first of `others`.
+
+    Regularisation keeps a fitted border midway between the classes, and a faint background barely moves it.
+    """
+    at_others = learner(others)
+    edge = at_others[at_others[:, label].argmax()].clip(1e-12)
+    if edge[label] >= 0.5:
+        return learner
+
+    def predict(points: Array) -> Array:
+        odds = learner(points) / edge
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    return predict
 
 
 def _differ(pair: list[Classifier], points: Array) -> np.ndarray:

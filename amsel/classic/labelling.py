@@ -19,12 +19,13 @@ from amsel.narration import place
 @dataclass(frozen=True)
 class Look:
     """A step. It `asked` for the label of the pool's `row`, or of a made-up point `x`, or let the row pass.
-    `arrived` counts the stream's rows so far."""
+    `arrived` counts the stream's rows so far, and `by` is the method whose utility judged the arrival, if known."""
 
     row: int | None = None
     x: tuple[float, ...] = ()
     asked: bool = True
     arrived: int = 0
+    by: str = ""
 
 
 @dataclass(frozen=True)

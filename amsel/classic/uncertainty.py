@@ -117,9 +117,8 @@ class Sampling(Labelling):
             return Look(self.best_row(self.utility(self.world.x)))
         if self.scenario == "stream":
             row = self.arrived + int(self.unlabelled[self.arrived :].argmax())
-            return Look(
-                row, asked=bool(self.utility(self.world.x[[row]])[0] >= self.threshold), arrived=row + 1
-            )
+            asked = bool(self.utility(self.world.x[[row]])[0] >= self.threshold)
+            return Look(row, asked=asked, arrived=row + 1, by=self.method)
         plane = lattice(41, 2)
         start = plane[self.pick(self.utility(plane))]
         options = {"maxfev": 40, "initial_simplex": start + np.sign(0.51 - start) * 0.02 * np.eye(3, 2, -1)}
@@ -181,10 +180,18 @@ class Sampling(Labelling):
             return f"{said} The mean squared error is {self.metrics['mse']:.2g}."
         said = self.last_label if self.count else self.no_query
         if self.count and (look := self.steps[-1]).arrived:
-            utility = self.head(self.count - 1).utility(self.world.x[[look.row or 0]])[0]
-            fate = f"and was queried. {said}" if look.asked else "and was discarded."
-            said = f"Arrival {look.arrived} had utility {utility:.2f}, {fate}"
+            fate = f"was queried. {said}" if look.asked else "was discarded."
+            if look.by:
+                judge = self.head(self.count - 1).but(method=look.by)
+                utility = judge.utility(self.world.x[[look.row or 0]])[0]
+                fate = f"had utility {utility:.2f} ({self.METHODS[look.by].title}), and {fate}"
+            said = f"Arrival {look.arrived} {fate}"
         return f"{said} Accuracy is {self.metrics['accuracy']:.1%}.{self.missing_classes}"
+
+    def check(self) -> None:
+        for look in self.steps:
+            checks.one_of(look.by or self.method, "method", self.EXAMPLES[self.example].methods)
+        super().check()
 
 
 def curve(points: Array) -> Array:

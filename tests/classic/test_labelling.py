@@ -120,3 +120,44 @@ def test_a_step_from_outside_is_checked():
     for damaged in (Sampling(steps=(Look(9999),)), Sampling("iris", steps=(Look(x=(0.5, 0.5)),))):
         with pytest.raises(ValueError, match="do not match"):
             damaged.check()
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_specific_and_general_ask_for_every_arrival_that_thresholds_disagree_on(seed):
+    run = after(Disagreeing("threshold", "specific-general", seed=seed), 200)
+    x, y = run.world.x[:, 0], run.world.y
+    asked, low, high = {look.row for look in run.steps if look.asked}, 0, 1
+    for row in range(len(x)):
+        assert row in asked or not low < x[row] < high
+        low, high = (low, min(high, x[row])) if y[row] else (max(low, x[row]), high)
+    assert len(asked) < 40
+
+
+@pytest.mark.parametrize("example", ["boxes", "caveat"])
+def test_specific_and_general_keep_asking_in_the_plane(example):
+    for seed in range(3):
+        assert after(Disagreeing(example, "specific-general", seed=seed), 20).spent == 20
+
+
+def test_label_noise_explains_why_the_regions_curve_ends():
+    run = after(Disagreeing("threshold", "random", noise=0.3), 30)
+    assert np.isnan(run.metrics["region"]) and "its curve ends" in run.story
+    assert "empty" in run.restarted().caveat
+    assert (
+        Disagreeing().caveat == Disagreeing("caveat", "random", noise=0.3).caveat == Sampling().caveat == ""
+    )
+
+
+def test_an_arrival_is_told_by_the_strategy_that_judged_it():
+    run = after(Sampling(method="margin", scenario="stream"), 4)
+    second, first = np.sort(run.head(3).learner(run.world.x[[run.steps[-1].row]])[0])[-2:]
+    assert f"utility {1 - (first - second):.2f}" in run.story
+    assert {run.but(method=method).story for method in ("label-entropy", "random")} == {run.story}
+    assert "(Margin)" in run.story
+
+
+def test_an_arrival_of_an_unknown_strategy_gets_no_utility():
+    run = Sampling(scenario="stream", steps=(Look(0, asked=False, arrived=1),))
+    assert run.story.startswith("Arrival 1 was discarded.")
+    with pytest.raises(ValueError, match="Unknown method"):
+        run.but(steps=(Look(0, arrived=1, by="guess"), Look(1))).check()
