@@ -6,10 +6,16 @@ from typing import Any
 
 from sklearn.gaussian_process.kernels import Kernel, Product
 
-from amsel import truths
+from amsel import truths, unknowns
 from amsel.models import Model
 from amsel.problems import DECIMALS, GRID, Problem
 from amsel.run import Run
+
+_PROBABILITIES = [
+    "for hypothesis, p in zip(hypotheses, study.probabilities):",
+    "    percent = '> 99.9%' if p > 0.999 else '< 0.1%' if p < 0.001 else f'{p:.1%}'",
+    "    print(f'Probability of {hypothesis.name}: {percent}')",
+]
 
 
 def script(run: Run) -> str:
@@ -26,7 +32,6 @@ def script(run: Run) -> str:
         ]
     else:
         told = [f"study = study.tell({list(seen.x)!r}, {seen.y!r})" for seen in study.observations]
-    asks = f"study.ask({run.strategy!r}, alpha={run.alpha!r})"
     body = [
         *_hypotheses(problem),
         f"candidates = {_candidates(problem)}",
@@ -34,9 +39,9 @@ def script(run: Run) -> str:
         *[f"study = study.skip({_listed(list(study.skipped))})"] * bool(study.skipped),
         *told,
         "",
-        "print('probabilities:', study.probabilities)",
-        "print('entropy (nats):', study.entropy)",
-        *[f"print('next query:', {asks}.x)"] * bool(study.available.any()),
+        *(_intervals(problem) if problem.unknown else _PROBABILITIES),
+        "print(f'Entropy: {study.entropy:.2f} nats')",
+        *(_next_query(run) if study.available.any() else []),
     ]
     modules = {
         "sklearn.gaussian_process.kernels": [
@@ -52,8 +57,39 @@ def script(run: Run) -> str:
     code = "\n".join(body)
     used = {module: [name for name in names if f"{name}(" in code] for module, names in modules.items()}
     imports = [f"from {module} import {', '.join(names)}" for module, names in used.items() if names]
-    scaled = " x is scaled to 0-1, and y to mean 0 and sd 1." * bool(problem.pool)
+    scaled = " Inside it, x is scaled to 0-1, and y to mean 0 and sd 1." * bool(problem.pool)
     return "\n".join([f'"""A study from amsel.{scaled}"""', "", "import numpy as np", *imports, "", code, ""])
+
+
+def _intervals(problem: Problem) -> list[str]:
+    """Each unknown's credible interval, as `Unknown.interval` has it."""
+    tails = [round((1 - unknowns.LEVEL) / 2, 10), round((1 + unknowns.LEVEL) / 2, 10)]
+    lines = [f"joint = study.probabilities.reshape({[u.cells for u in problem.unknown]})"]
+    for axis, u in enumerate(problem.unknown):
+        mass = "joint" if len(problem.unknown) == 1 else f"joint.sum(axis={1 - axis})"
+        lines += [
+            f"shares = np.interp({tails}, np.r_[0, np.cumsum({mass})], np.linspace(0, 1, {u.cells + 1}))",
+            f"low, high = {u.low!r} * ({u.high!r} / {u.low!r}) ** shares",
+            f"print(f'With {unknowns.LEVEL:.0%} probability the {u.words} is {{low:.3g}} to {{high:.3g}}.')",
+        ]
+    return lines
+
+
+def _next_query(run: Run) -> list[str]:
+    """In the user's units; for a table of several inputs, as its row."""
+    pool, asks = run.problem.pool, f"query = study.ask({run.strategy!r}, alpha={run.alpha!r})"
+    if pool and len(pool.x_names) > 1:
+        return [asks, "print(f'Next query: row {query.index + 1}')"]
+    if pool:
+        offset, span = (each.item() for each in pool.x_scale)
+        return [
+            asks,
+            f"x = query.x[0] * {span!r} + {offset!r}  # back to the table's units",
+            "print(f'Next query: x = {x:g}')",
+        ]
+    listed = ", ".join(f"{{query.x[{i}]:g}}" for i in range(run.problem.inputs))
+    place = listed if run.problem.inputs == 1 else f"({listed})"
+    return [asks, f"print(f'Next query: x = {place}')"]
 
 
 def _hypotheses(problem: Problem) -> list[str]:

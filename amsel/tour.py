@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from amsel import strategies
 from amsel.narration import percent
 from amsel.run import Run, rehearse
 
@@ -26,6 +27,14 @@ class Stop:
     options: dict[str, Any]
     taken: int = 0
     steps: int = 1
+
+    @property
+    def strategy(self) -> str:
+        return self.options.get("strategy", Run.strategy)
+
+    @property
+    def alpha(self) -> float:
+        return self.options.get("alpha", Run.alpha)
 
 
 def _leader(_: Run, after: Run) -> Outcome:
@@ -153,21 +162,26 @@ def at(number: int) -> Run:
 
 
 def is_on_track(run: Run) -> bool:
-    """Whether the run still has its stop's problem and strategy, so that the stop's words hold."""
+    """Whether the run still has its stop's problem, strategy and steps, so that the stop's words hold."""
     if not run.tour:
         return False
     stop = STOPS[run.tour - 1]
-    same = replace(run.problem, seed=0) == Run.of(stop.preset).problem
     return (
-        same
-        and run.strategy == stop.options.get("strategy", "maxce")
-        and run.alpha == stop.options.get("alpha", 0.5)
+        replace(run.problem, seed=0) == Run.of(stop.preset).problem
+        and (run.strategy, run.alpha) == (stop.strategy, stop.alpha)
+        and _chosen_by_strategy(run, stop)
     )
 
 
 def outcome(run: Run) -> Outcome | None:
-    """None until the stop's steps are taken."""
+    """None until the stop's steps are taken, and if its strategy did not choose them all."""
     stop = STOPS[(run.tour or 1) - 1]
-    if run.count < stop.taken + stop.steps:
+    if run.count < stop.taken + stop.steps or not _chosen_by_strategy(run, stop):
         return None
     return stop.judge(run.head(stop.taken), run.head(stop.taken + stop.steps))
+
+
+def _chosen_by_strategy(run: Run, stop: Stop) -> bool:
+    """Of the queries that the stop's answer rests on. Later ones are the student's to choose."""
+    by = strategies.label(stop.strategy, stop.alpha)
+    return all(seen.by == by for seen in run.queries[: stop.taken + stop.steps])

@@ -1,6 +1,7 @@
 """One query taken apart: every answer that it could get, and what each would do to the belief."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import log_ndtr
@@ -9,6 +10,7 @@ from amsel.belief import Forecast, normalise
 from amsel.checks import Array
 from amsel.narration import place
 from amsel.run import Run
+from amsel.study import Study
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,7 @@ def where(run: Run) -> str:
 
 
 def every_answer(run: Run) -> Answers:
-    """On a grid that is fine wherever a hypothesis has its mass."""
+    """As the scores see them, with one Gaussian for each hypothesis, on a grid that is fine wherever one has mass."""
     forecast = run.study.predict([point(run)])
     if forecast.labels:
         return _answers(run, forecast, np.array([0.0, 1.0]))
@@ -67,7 +69,22 @@ def imagined(run: Run) -> Answers:
     """For the one answer that the user imagines; at first the expected one."""
     forecast = run.study.predict([point(run)])
     y = forecast.average[0] if run.probe_y is None else run.probe_y
-    return _answers(run, forecast, np.array([float(y >= 0.5) if forecast.labels else y]))
+    return told(run, float(y >= 0.5) if forecast.labels else float(y))
+
+
+@lru_cache(maxsize=4)  # the bars, the table and the figure ask for the same answer
+def told(run: Run, y: float) -> Answers:
+    """What telling `y`, in the study's units, really does.
+
+    A family's prediction is a mixture, and a label's evidence comes from expectation propagation, so for those the
+    scores' one Gaussian is only near the likelihood. For a fixed hypothesis of numbers it is exact.
+    """
+    study, x = run.study, point(run)
+    if run.problem.families or run.problem.labels:
+        after = study.tell(x, y)
+        if not after.exploring:
+            return _between(run, study, after)
+    return _answers(run, study.predict([x]), np.array([y]))
 
 
 def likely_range(run: Run) -> tuple[float, float]:
@@ -80,12 +97,11 @@ def likely_range(run: Run) -> tuple[float, float]:
 
 
 def last_step(run: Run) -> Answers | None:
-    """The answer that the last query got, with each likelihood as the ratio of two evidences."""
+    """The answer that the last query got."""
     study = run.study
     if not run.count or (before := study.undo()).exploring:
         return None
-    log_density = study.log_evidence - before.log_evidence - np.log(run.problem.y_scale[1])
-    return Answers(run.problem.shown_y(study.y[-1:]), before.log_probabilities, log_density[:, None])
+    return _between(run, before, study)
 
 
 def arithmetic(run: Run, answer: Answers) -> list[dict[str, str]]:
@@ -107,6 +123,12 @@ def arithmetic(run: Run, answer: Answers) -> list[dict[str, str]]:
         {"": name} | {title: "" if v is None else f"{v:.4g}" for title, v in zip(titles, values, strict=True)}
         for name, *values in rows
     ]
+
+
+def _between(run: Run, before: Study, after: Study) -> Answers:
+    """The observation that `after` adds, with each likelihood as the ratio of two evidences."""
+    log_density = after.log_evidence - before.log_evidence - np.log(run.problem.y_scale[1])
+    return Answers(run.problem.shown_y(after.y[-1:]), before.log_probabilities, log_density[:, None])
 
 
 def _answers(run: Run, forecast: Forecast, y: Array) -> Answers:

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from amsel import launch, script, tour, why
+from amsel import launch, narration, script, tour, why
 from amsel.kernels import KERNELS
 from amsel.models import Model
+from amsel.pools import Pool
 from amsel.presets import PRESETS, lettered
 from amsel.run import TOUR_STOPS, Run, rehearse
 from amsel.ui.step_settings import STORE
@@ -24,12 +25,16 @@ def test_the_integrands_areas_are_the_scores_and_the_table_is_the_step(preset):
         area = values.sum() if run.problem.labels else np.trapezoid(values, every.y)
         assert area == pytest.approx(run.study.scores(name, at=[why.point(run)])[0], rel=0.02)
     assert np.exp(why.last_step(run).log_after[:, 0]) == pytest.approx(run.study.probabilities)
-    if not run.problem.families:
-        y = why.imagined(run).y[0]
-        real = run.study.tell(why.point(run), y).probabilities
-        assert np.exp(why.imagined(run).log_after[:, 0]) == pytest.approx(
-            real, abs=0.01 if run.problem.labels else 1e-9
-        )
+
+
+@pytest.mark.parametrize("steps", [0, 2, 4])
+@pytest.mark.parametrize("preset", PRESETS)
+def test_an_imagined_answer_leaves_the_belief_that_telling_it_does(preset, steps):
+    run = after(Run.of(preset), steps).but(probe_y=1.0)
+    answer, real = why.imagined(run), run.study.tell(why.point(run), 1.0).probabilities
+    assert np.exp(answer.log_after[:, 0]) == pytest.approx(real, abs=1e-9)
+    listed = [float(row["÷ sum = posterior"]) for row in why.arithmetic(run, answer)]
+    assert any(value == pytest.approx(real.max(), rel=1e-3) for value in listed)
 
 
 def test_a_rival_meets_the_same_truth_and_noise():
@@ -48,7 +53,26 @@ def test_the_script_reproduces_the_numbers(start, capsys):
     run, names = after(start, 4), {}
     exec(script.script(run), names)
     assert names["study"].probabilities == pytest.approx(run.study.probabilities, rel=1e-9)
-    assert f"next query: {run.study.ask(run.strategy, run.alpha).x}" in capsys.readouterr().out
+    printed, problem, query = capsys.readouterr().out, run.problem, run.study.ask(run.strategy, run.alpha)
+    if problem.pool and len(query.x) > 1:
+        assert f"Next query: row {query.index + 1}\n" in printed
+    else:
+        x = problem.pool.x[query.index] if problem.pool else query.x
+        assert f"Next query: {narration.place(x)}\n" in printed
+    if problem.unknown:
+        for claim in re.findall(r"the [a-z ]+ is \S+ to \S+", narration.intervals(run)):
+            assert claim in printed
+        assert printed.count("With 90% probability") == len(problem.unknown)
+    else:
+        for model, probability in zip(problem.models, run.study.probabilities, strict=True):
+            assert f"{model.letter}: {narration.percent(probability)}\n" in printed
+
+
+def test_a_script_holds_no_name_of_the_users(capsys):
+    pool = Pool(("secret dose",), "secret yield", np.array([[20.0], [41.3], [42.0]]), np.array([1.0, 3, 2]))
+    code = script.script(Run.of().on_table(pool).take(0).take(2))
+    exec(code, {})
+    assert "secret" not in code and "Next query: x = 41.3\n" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("number", range(1, TOUR_STOPS + 1))
@@ -57,6 +81,18 @@ def test_each_stop_has_an_answer_among_its_choices(number):
     assert (tour.is_on_track(run), tour.outcome(run), len(tour.STOPS)) == (True, None, TOUR_STOPS)
     assert tour.outcome(after(run, stop.steps))[0] in stop.choices
     assert not tour.is_on_track(run.but(strategy="random"))
+
+
+@pytest.mark.parametrize("number", range(1, TOUR_STOPS + 1))
+def test_a_stop_answers_only_for_steps_that_its_strategy_chose(number):
+    run, stop = tour.at(number), tour.STOPS[number - 1]
+    borrowed = run.but(strategy="random").step().but(strategy=run.strategy)
+    for strayed in (run.click((0.9,)), borrowed):
+        assert not tour.is_on_track(strayed)
+        assert tour.outcome(after(strayed, stop.steps)) is None
+    answered = after(run, stop.steps)
+    assert tour.is_on_track(answered.click((0.9,)))
+    assert tour.outcome(answered.click((0.9,))) == tour.outcome(answered)
 
 
 def test_the_guides_links_and_answers():

@@ -30,17 +30,23 @@ def answers(run: Run, y: float, ends: tuple[float, float]) -> Figure:
             }
         return style.line(every.y, values, name, pen, 2, **shared, **more)
 
+    log_after = every.log_after
+    if problem.labels:
+        log_after = np.hstack([why.told(run, label).log_after for label in (0.0, 1.0)])
     traces = []
     for i, name, pen in _shown(run):
         traces += [
             drawn(np.exp(every.log_density[i]), name, pen, 0),
-            drawn(np.exp(every.log_after[i]), name, pen, 1),
+            drawn(np.exp(log_after[i]), name, pen, 1),
         ]
     traces.append(drawn(every.averaged, "averaged, q", style.TRUTH, 0))
     titles = [
         "" if problem.unknown else "Predictions",
         "The belief that each answer would leave" + " (3 typical cells)" * bool(problem.unknown),
     ]
+    if problem.families:
+        titles[1] = "Belief after each answer. Lines: the scores' one-Gaussian approximation. Dots: real"
+        traces += _real_belief(run)
     for index, (name, values) in enumerate(every.integrands.items(), 2):
         pen, score = style.STRATEGIES[name], run.study.scores(name, at=[at])[0]
         traces.append(
@@ -80,6 +86,16 @@ def answers(run: Run, y: float, ends: tuple[float, float]) -> Figure:
             "tracegroupgap": 0,
         },
     )
+
+
+def _real_belief(run: Run) -> list[Trace]:
+    """A dot for each hypothesis, at the imagined answer."""
+    answer = why.imagined(run)
+    shared = {"showlegend": False, "cliponaxis": False, **style.panel(1)}
+    return [
+        style.dots(answer.y, np.exp(answer.log_after[i]), f"{name}, real", pen, legendgroup=name, **shared)
+        for i, name, pen in _shown(run)
+    ]
 
 
 def _shown(run: Run) -> list[tuple[int, str, Pen]]:
