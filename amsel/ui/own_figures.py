@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from amsel import belief
-from amsel.checks import Array
+from amsel.checks import Array, Indices
 from amsel.own import advice
 from amsel.own.campaign import Campaign, Proposal
 from amsel.strategies import STRATEGIES
@@ -56,7 +56,7 @@ def predictions(campaign: Campaign, along: int, batch: Sequence[Proposal]) -> Fi
         return date_texts(points[:, along]) if data.dates[along] else points[:, along]
 
     rows = np.flatnonzero(study.available) if study.available.any() else np.arange(len(study.candidates))
-    rows = rows[:: len(rows) // MOST_DOTS + 1]
+    rows = rows[_spread(study.candidates[rows, along], MOST_DOTS)]
     points = study.candidates[rows]
     if study.exploring:
         traces = []
@@ -66,7 +66,7 @@ def predictions(campaign: Campaign, along: int, batch: Sequence[Proposal]) -> Fi
         )[:, None]
         traces = _curve(study, grid, at(grid))
     else:
-        some = points[:: len(points) // 150 + 1]
+        some = points[_spread(points[:, along], 150)]
         traces = [_whiskers(study, some, at(some))]
     every = len(study.y) // 1000 + 1
     traces.append(
@@ -101,6 +101,16 @@ def predictions(campaign: Campaign, along: int, batch: Sequence[Proposal]) -> Fi
     return style.figure(
         traces, f"{data.inputs[along]} {target.name}", **layout, shapes=shapes, showlegend=True
     )
+
+
+def _spread(values: Array, most: int) -> Indices:
+    """The positions of up to `most` values, evenly by rank from the lowest to the highest.
+
+    A stride through the rows would fall in step with a pattern in their order, as Sobol's points have.
+    """
+    shuffled = np.random.default_rng(0).permutation(len(values))  # so that ties follow no pattern either
+    ranked = shuffled[np.argsort(values[shuffled], kind="stable")]
+    return np.sort(ranked[np.linspace(0, len(values) - 1, min(most, len(values))).round().astype(int)])
 
 
 def _name(study: Study) -> str:
