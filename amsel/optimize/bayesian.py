@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import ClassVar, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from amsel import checks, spacing, strategies, truths
 from amsel.caching import cached
 from amsel.checks import Array
 from amsel.families import kernel_families
-from amsel.lesson import RANDOM, Example, Lesson
+from amsel.lesson import RANDOM, Example, Lesson, coordinate
 from amsel.observation import Observation
 from amsel.optimize import acquisition
 from amsel.optimize.functions import OBJECTIVES, Objective
@@ -26,6 +27,9 @@ START = {1: 3, 2: 5}  # points of a Latin hypercube before the first step
 AVOIDED = 0.05  # the distance kept from a failed evaluation, in ranges
 ZOOMS = 5
 FLOOR = 1e-8  # of the regret
+SAME = 5e-4  # points this near each other count as one, in ranges
+MOST_XI_SHARE = 10.0
+OLD_DEFAULT_XI = 0.01  # in y's units
 
 _ALL = (*acquisition.METHODS, "random")
 EXAMPLES = {
@@ -52,8 +56,11 @@ class Evaluation:
 
 @dataclass(frozen=True)
 class Optimising(Lesson):
-    """`noise` and `xi` are in y's units. `ranges` are those of the user's own function, whose
-    typed values are `parked` while another example is open."""
+    """`noise` is in y's units, and ξ is `xi_share` times the sd of the values so far. `ranges` are those of the
+    user's own function, whose typed values are `parked` while another example is open.
+
+    Older links hold `xi`, in y's units. It is turned into a share as they open, and is None from then on.
+    """
 
     EXAMPLES: ClassVar = EXAMPLES
     METHODS: ClassVar = acquisition.METHODS | {"random": RANDOM}
@@ -63,19 +70,23 @@ class Optimising(Lesson):
     method: str = "ei"
     steps: tuple[Evaluation, ...] = ()
     kappa: float = 2.0
-    xi: float = 0.01
+    xi_share: float = 0.001
     noise: float = 0.0
     ranges: tuple[Range, ...] = (Range("x", 0, 1),)
     parked: tuple[Evaluation, ...] = ()
+    xi: float | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         checks.within(self.kappa, "κ", 0, 10)
-        checks.within(self.xi, "ξ", 0, 1e6)
+        checks.within(self.xi_share, "ξ", 0, MOST_XI_SHARE)
         checks.within(self.noise, "The noise", 0, 100)
         checks.whole(len(self.ranges), "The number of inputs", 1, 2)
         for step in self.steps:
             checks.whole(len(step.x), "The number of a point's inputs", len(self.box), len(self.box))
+        if self.xi is not None:
+            object.__setattr__(self, "xi_share", self._as_share(checks.within(self.xi, "ξ", 0, 1e6)))
+            object.__setattr__(self, "xi", None)
 
     def on_example(self, example: str) -> Self:
         steps, parked = (self.entries, ()) if example == "own" else ((), self.entries)
@@ -90,6 +101,20 @@ class Optimising(Lesson):
     def entries(self) -> tuple[Evaluation, ...]:
         """What the user typed."""
         return self.parked if self.objective else self.steps
+
+    @property
+    def listed(self) -> list[dict[str, str]]:
+        """The typed values as a table's rows, with every digit. The inputs' names are the user's own text."""
+        if self.objective:
+            return []
+        return [
+            {
+                "Number": str(number),
+                "Point": self.named(step.x, 15),
+                "Value": "failed" if step.y is None else f"{step.y:.15g}",
+            }
+            for number, step in enumerate(self.steps, 1)
+        ]
 
     @property
     def objective(self) -> Objective | None:
@@ -136,11 +161,22 @@ class Optimising(Lesson):
         )
         return study.x[values.argmin()], float(values.min())
 
+    @cached
+    def spread(self) -> float:
+        """The sd of the values so far."""
+        values = [each.y for each in self.evaluations if each.y is not None]
+        return float(np.std(values)) if len(set(values)) > 1 else 0.0
+
+    @property
+    def least_gain(self) -> float:
+        """ξ in y's units."""
+        return self.xi_share * self.spread
+
     def scores(self, points: Array | None = None) -> dict[str, Array]:
         """Of each acquisition function, at `points` or on the grid."""
         forecast, best = self.study.predict(points), self.incumbent[1] if len(self.study.y) else 0.0
         return {
-            name: acquisition.scores(name, forecast, best, self.kappa, self.xi)
+            name: acquisition.scores(name, forecast, best, self.kappa, self.least_gain)
             for name in acquisition.METHODS
         }
 
@@ -155,12 +191,17 @@ class Optimising(Lesson):
                 acquisition.METHODS, self.grid[strategies.pick(spacing.filling(self.grid, tried), key)]
             )
         on_grid = {name: self._allowed(self.grid, values) for name, values in self.scores().items()}
+        # Ties are judged relative to the best score, so y's unit and offset are taken out first.
+        on_grid["ei"] = on_grid["ei"] - np.log(self.spread)
+        on_grid["lcb"] = on_grid["lcb"] + self.incumbent[1]
         centres = np.array(
             [[self.grid[strategies.pick(values, key)], self.incumbent[0]] for values in on_grid.values()]
         )
         around = (2 * lattice(7, len(span)) - 1) * span / (GRID[len(span)] - 1)
         for _ in range(ZOOMS):
             points = np.clip(centres[:, :, None] + around, low, low + span)  # (methods, starts, offsets, D)
+            if not self.objective:  # else a gain too near to be set would round back onto a measured point
+                points = own_ranges.point(self.box, (points - low) / span)
             flat = points.reshape(-1, len(span))
             every = np.array([self._allowed(flat, values) for values in self.scores(flat).values()])
             own = np.einsum("iijk->ijk", every.reshape(len(every), *points.shape[:3]))
@@ -173,8 +214,19 @@ class Optimising(Lesson):
 
     @property
     def coming(self) -> tuple[float, ...]:
-        """The next point, to a millionth of the range, or for the user to a thousandth."""
-        return self._rounded(self.picks[self.method])
+        return self.next_point(self.method)
+
+    def next_point(self, method: str) -> tuple[float, ...]:
+        """A method's pick, to a millionth of the range, or for the user to a thousandth."""
+        return self._rounded(self.picks[method])
+
+    @property
+    def converged(self) -> bool:
+        """Whether the rule asks next for a point that has its value already."""
+        if self.method == "random" or self.study.exploring:
+            return False
+        distance = spacing.squared_distance(np.array([self.coming]), self.study.x, self.limits[1])
+        return bool(distance[0] < SAME**2)
 
     def step(self) -> Self:
         return self.click(self.coming)
@@ -187,10 +239,15 @@ class Optimising(Lesson):
 
     def tell(self, y: float | None) -> Self:
         """The value at the next point. None, NaN or infinity is a failure."""
-        failed = y is None or not math.isfinite(y)
-        return self.then(
-            Evaluation(self.coming, None if failed else checks.within(y, "The value", -1e30, 1e30))
-        )
+        return self.then(Evaluation(self.coming, _typed(y)))
+
+    def corrected(self, number: int, y: float | None) -> Self:
+        """The run with another value for typed point `number`, counted from 1. The later points stay."""
+        if self.objective or not self.steps:
+            raise ValueError("There is no typed value to correct. Record one for your own function first.")
+        index = checks.whole(number, "The value's number", 1, self.count) - 1
+        step = replace(self.steps[index], y=_typed(y))
+        return self.but(steps=(*self.steps[:index], step, *self.steps[index + 1 :]))
 
     @property
     def metrics(self) -> dict[str, float]:
@@ -204,22 +261,41 @@ class Optimising(Lesson):
     @property
     def story(self) -> str:
         said = f"No step yet; the start has {len(self.evaluations) or 'no'} points."
+        digits = (
+            6 if self.objective else 12
+        )  # a typed value may differ from the others in its last digits only
         if self.count:
             last = self.steps[-1]
-            fate = "failed, so its surroundings are avoided" if last.y is None else f"gave {last.y:.6g}"
-            said = f"Step {self.count}, at {self.named(last.x, 4)}, {fate}."
+            fate = (
+                "failed, so its surroundings are avoided" if last.y is None else f"gave {last.y:.{digits}g}"
+            )
+            said = f"Step {self.count}, at {self.named(last.x)}, {fate}."
         study = self.study
         if study.exploring:
             return f"{said} Points fill the space until there are three different values."
-        said += (
-            f" The lowest value seen is {study.y.min():.6g}, at {self.named(study.x[study.y.argmin()], 4)}."
-        )
-        return said + f" Allowing for noise, the surrogate's best is {self.incumbent[1]:.4g}." * bool(
-            self.noise
+        lowest = study.y.argmin()
+        said += f" The lowest value seen is {study.y[lowest]:.{digits}g}, at {self.named(study.x[lowest])}."
+        if self.noise:
+            said += f" Allowing for noise, the surrogate's best is {self.incumbent[1]:.4g}."
+        if self.converged:
+            said += (
+                " This rule has converged for now: its next point repeats an earlier one. To find a lower minimum"
+                f" elsewhere, raise {'κ' if self.method == 'lcb' else 'ξ'} or change the strategy."
+            )
+        return said
+
+    def named(self, x: Iterable[float], places: int = 4) -> str:
+        """A point as text, to `places` digits of each input's range."""
+        return ", ".join(
+            f"{each.name} = {coordinate(value, each.high - each.low, places)}"
+            for each, value in zip(self.box, x, strict=True)
         )
 
-    def named(self, x: Iterable[float], digits: int) -> str:
-        return ", ".join(f"{each.name} = {value:.{digits}g}" for each, value in zip(self.box, x, strict=True))
+    def _as_share(self, xi: float) -> float:
+        """An older link's ξ. One that nobody chose, or that has no values to go by, gives way to the default."""
+        if xi == OLD_DEFAULT_XI or (xi and not self.spread):
+            return self.xi_share
+        return min(xi / self.spread, MOST_XI_SHARE) if xi else 0.0
 
     def _rounded(self, x: Array) -> tuple[float, ...]:
         low, span = self.limits
@@ -236,3 +312,10 @@ class Optimising(Lesson):
         y = float(self.objective.function(x[None])[0])
         y += self.noise * truths.unit_noise(self.seed, x.tolist(), repeat) if self.noise else 0
         return Evaluation(tuple(x.tolist()), y if math.isfinite(y) else None)
+
+
+def _typed(y: float | None) -> float | None:
+    """None for a failure."""
+    if y is None or (isinstance(y, Real) and not math.isfinite(y)):
+        return None
+    return checks.within(y, "The value", -1e30, 1e30)

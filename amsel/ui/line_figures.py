@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from amsel.checks import Array
+from amsel.lesson import coordinate, decimals
 from amsel.ui import style
 from amsel.ui.style import Figure, Pen, Trace
 
@@ -32,24 +33,27 @@ def figure(
     **y_axis: Any,
 ) -> Figure:
     axes, shapes, notes = [style.axis(names[1], **y_axis)], [], []
+    span = float(np.ptp(x))
     for index, score in enumerate(scores, 1):
         traces = [
             *traces,
             style.line(x, score.values, score.title, score.pen, showlegend=False, **style.panel(index)),
         ]
         axes.append(style.axis(score.unit, nticks=4, rangemode="tozero"))
-        notes.append(
-            style.heading(
-                score.title + ("" if score.best is None else f" · next x = {score.best:.4g}"), index
-            )
-        )
+        coming = "" if score.best is None else f" · next x = {coordinate(score.best, span)}"
+        notes.append(style.heading(score.title + coming, index))
         if score.best is not None:
             shapes.append(style.upright(score.best, index, score.pen))
             shapes += [style.upright(score.best, 0, score.pen) | {"opacity": 0.45}] * score.active
-    margin = 0.015 * np.ptp(x)
-    x_axis = style.axis(names[0], range=[x[0] - margin, x[-1] + margin])
+    margin = 0.015 * span
+    x_axis = style.axis(names[0], range=[x[0] - margin, x[-1] + margin], hoverformat=hover_format(span))
     layout = style.stacked(x_axis, axes, [3.2] + [1] * len(scores), 0.065)
     return style.figure(traces, revision, **layout, shapes=shapes, annotations=notes)
+
+
+def hover_format(span: float) -> str:
+    """Plotly's format for a position in a range this wide."""
+    return f".{max(decimals(span), 0)}~f"
 
 
 def observations(x: Array, y: Array) -> Trace:

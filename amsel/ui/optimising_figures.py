@@ -3,6 +3,7 @@
 import numpy as np
 
 from amsel.belief import Z95
+from amsel.checks import Array
 from amsel.optimize import acquisition
 from amsel.optimize.bayesian import Optimising
 from amsel.ui import line_figures, maps, style, text
@@ -35,7 +36,7 @@ def _line(lesson: Optimising) -> Figure:
         ]
         for name, values in lesson.scores().items():
             title = f"<b>{acquisition.METHODS[name].title}</b>" + " (lowest wins)" * (name == "lcb")
-            unit, best = {"ei": "gain in y", "pi": "chance", "lcb": "y"}[name], lesson.picks[name][0]
+            unit, best = {"ei": "gain in y", "pi": "chance", "lcb": "y"}[name], lesson.next_point(name)[0]
             scores.append(
                 Score(
                     title,
@@ -63,7 +64,8 @@ def _plane(lesson: Optimising) -> Figure:
     names, (low, span) = (text.plot(lesson.box[0].name, 20), text.plot(lesson.box[1].name, 20)), lesson.limits
 
     def panel(title: str, *traces: Trace) -> Panel:
-        return Panel(title, [*traces, *marks], names, np.c_[low - 0.03 * span, low + 1.03 * span].tolist())
+        drawn = [trace | _hover(trace, span) for trace in (*traces, *marks)]
+        return Panel(title, drawn, names, np.c_[low - 0.03 * span, low + 1.03 * span].tolist())
 
     failed = np.reshape([step.x for step in lesson.steps if step.y is None], (-1, 2))
     marks = [
@@ -102,3 +104,12 @@ def _plane(lesson: Optimising) -> Figure:
             )
         )
     return maps.figure([top, below], str(lesson.box))
+
+
+def _hover(trace: Trace, span: Array) -> Trace:
+    """A label that gives the position to a precision that follows the ranges, for a trace that has one."""
+    if "hoverinfo" in trace:
+        return {}
+    x, y = map(line_figures.hover_format, span)
+    value = ": %{z:.3g}" if "z" in trace else ""
+    return {"hovertemplate": f"(%{{x:{x}}}, %{{y:{y}}}){value}<extra>{trace['name']}</extra>"}

@@ -1,9 +1,12 @@
+import json
+import re
+
 import numpy as np
 import pytest
 from scipy.integrate import quad
 from scipy.optimize import differential_evolution
 
-from amsel import lesson
+from amsel import documents, lesson
 from amsel.belief import Forecast
 from amsel.optimize import acquisition
 from amsel.optimize.bayesian import AVOIDED, START, Optimising
@@ -86,3 +89,74 @@ def test_typed_values_outlast_other_examples_and_a_wider_range():
     own = Optimising("own").tell(3).tell(1.5)
     assert own.on_example("branin").step().on_example("camel").reseeded().on_example("own").steps == own.steps
     assert own.on_ranges((Range("x", 0, 2),)).steps == own.steps
+
+
+def typed(function, count, low=0, high=1, **settings):
+    run = Optimising("own", ranges=(Range("t", low, high),), **settings)
+    for _ in range(count):
+        run = run.tell(function(*run.coming))
+    return run
+
+
+@pytest.mark.parametrize("method", acquisition.METHODS)
+def test_the_unit_and_offset_of_y_do_not_change_the_queries(method):
+    def queries(unit, offset):
+        run = typed(lambda t: offset + unit * (np.sin(9 * t) + (t - 0.3) ** 2), 10, method=method)
+        return [step.x for step in run.steps]
+
+    assert queries(1, 0) == queries(1e-3, 0.002) == queries(1e6, 0) == queries(1, -1e6)
+
+
+def reopened(run, xi):
+    """From a link of the time when ξ was in y's units."""
+    content = json.loads(documents.dump("bayesian", run))["content"] | {"xi": xi}
+    del content["xi_share"]
+    return documents.unpack("bayesian", Optimising, documents.pack("bayesian", content))
+
+
+def test_an_older_links_xi_becomes_a_share():
+    run = typed(lambda t: 40 * (t - 0.3) ** 2, 5)
+    opened = reopened(run, 0.7)
+    assert (opened.steps, opened.least_gain) == (run.steps, pytest.approx(0.7))
+    assert documents.unpack("bayesian", Optimising, documents.pack("bayesian", opened)) == opened
+    assert reopened(run, 0.01) == run
+    assert reopened(run.head(1), 0.7) == run.head(1)
+    assert reopened(run, 1e6).xi_share == 10
+
+
+def test_x_is_told_to_a_precision_that_follows_the_range():
+    run = typed(lambda t: (t - 1550.38) ** 2, 9, 1550, 1551)
+    assert float(re.search(r"seen is \S+ at t = ([\d.]+\d)", run.story)[1]) == pytest.approx(
+        1550.38, abs=0.005
+    )
+    assert Optimising("own", ranges=(Range("t", 0, 2e-9),)).named([1.234e-9]) == "t = 1.234e-09"
+
+
+@pytest.mark.parametrize("method", ["pi", "lcb"])
+def test_a_rule_that_repeats_a_point_says_so(method):
+    run = typed(lambda t: (t - 0.3) ** 2, 16, method=method, xi_share=0.02)
+    repeats = [n for n in range(16) if run.steps[n].x in [step.x for step in run.steps[:n]]]
+    assert repeats and repeats == [n for n in range(16) if "has converged" in run.head(n).story]
+    assert "converged" not in run.but(method="random").story
+
+
+def test_a_typed_value_is_listed_and_corrected():
+    run = Optimising("own").tell(3).tell(None).tell(1550.3812)
+    assert [(row["Number"], row["Value"]) for row in run.listed] == [
+        ("1", "3"),
+        ("2", "failed"),
+        ("3", "1550.3812"),
+    ]
+    assert run.listed[0]["Point"] == f"x = {run.steps[0].x[0]:g}"
+    mended = run.corrected(2, 7).corrected(1, None)
+    assert [step.x for step in mended.steps] == [step.x for step in run.steps]
+    assert mended.study.y.tolist() == [7, 1550.3812]
+    for state, number, y, cause in [
+        (run, 0, 1, "from 1 to 3"),
+        (run, 4, 1, "from 1 to 3"),
+        (run, 1, 1e99, "The value"),
+        (run.head(0), 1, 1, "no typed value"),
+        (Optimising().step(), 1, 1, "no typed value"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            state.corrected(number, y)
