@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from amsel.ui import server, shell, state
+from amsel.ui import server
+from amsel.ui.shell import frame
 
 
 def main() -> None:
@@ -26,10 +27,7 @@ def main() -> None:
         },
         position="top",
     )
-    shell.frame(page.title)
-    page.run()
-    if page.title != "Method" or state.presenting():
-        shell.footer()
+    frame.run(page.title, page.run, settings=page.title != "Method")
 
 
 app = st.App(
@@ -37,5 +35,5 @@ app = st.App(
     lifespan=server.lifespan,
     routes=server.ROUTES,
     middleware=server.MIDDLEWARE,
-    on_script_error=shell.apologise,
+    on_script_error=frame.apologise,
 )

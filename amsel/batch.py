@@ -137,7 +137,11 @@ def _parallel(workers: int, most: int) -> joblib.Parallel:
         return joblib.Parallel(1, return_as="generator")
     with joblib.parallel_config("loky", inner_max_num_threads=1, initializer=_stand_back):
         return joblib.Parallel(
-            min(workers, most), return_as="generator", batch_size=1, pre_dispatch="n_jobs+1"
+            min(workers, most),
+            return_as="generator",
+            batch_size=1,
+            pre_dispatch="n_jobs+1",
+            max_nbytes=None,  # or a large table would reach the workers through a file
         )
 
 

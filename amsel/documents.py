@@ -1,6 +1,7 @@
 """Versioned JSON documents, and the same packed for a link. Both hold frozen dataclasses."""
 
 import base64
+import re
 import zlib
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -25,6 +26,11 @@ class _Envelope:
 def dump(kind: str, value: Any) -> bytes:
     content = msgspec.Raw(msgspec.json.encode(value, enc_hook=lambda array: array.tolist()))
     return msgspec.json.encode(_Envelope(f"amsel-{kind}", VERSION, content))
+
+
+def is_document(data: bytes) -> bool:
+    """Whether a file begins as a document does, even if it is damaged further on."""
+    return bool(re.match(rb'[^,]{0,20}\{\s*"format"\s*:\s*"amsel-', data))
 
 
 def load(kind: str, cls: type[T], text: str | bytes) -> T:

@@ -1,13 +1,14 @@
 """Sentences about a run, computed from its state."""
 
 from collections.abc import Mapping
+from operator import itemgetter
 
 import numpy as np
 
 from amsel import belief, unknowns
 from amsel.checks import Array
 from amsel.run import Run
-from amsel.strategies import FILLING, STRATEGIES
+from amsel.strategies import FILLING, STRATEGIES, label
 
 
 def percent(probability: float) -> str:
@@ -98,20 +99,44 @@ def verdict(run: Run) -> str | None:
     return f"{passed}, and it is the true one." if problem.matches[leader] else f"{passed}, but it is wrong."
 
 
+def player(run: Run) -> str:
+    """Who has chosen a run's queries, or before the first who will."""
+    choosers = {seen.by for seen in run.queries} - {FILLING}
+    if not choosers:
+        return "You" if run.you_choose else chooser(label(run.strategy, run.alpha))
+    names = {"You" if by in ("user", "typed") else chooser(by) for by in choosers}
+    return names.pop() if len(names) == 1 else "Several choosers"
+
+
 def standings(runs: Mapping[str, Run]) -> str:
-    """Where a race stands."""
-    parts = []
-    for name, run in runs.items():
-        counts, trace = run.trace()
-        p_true = run.problem.p_true(trace) if run.truth_shown else None
-        if p_true is None:
-            parts.append(f"{name}: entropy {run.study.entropy:.2f} nats.")
-        elif p_true[-1] > belief.CONFIDENT:
-            parts.append(
-                f"{name}: p(true) is past 95%, first seen at query {counts[(p_true > belief.CONFIDENT).argmax()]}."
-            )
-        else:
-            parts.append(f"{name}: p(true) is {percent(p_true[-1])}.")
-    if run.truth_shown and any(run.problem.matches) and not run.problem.unknown:
-        parts.append(f"{run.problem.models[run.problem.matches.index(True)].letter} is true.")
-    return " ".join(parts)
+    """Who has won a race of two, and by how much. The winner is the first whose p(true) passes 95%."""
+    run = next(iter(runs.values()))
+    problem = run.problem
+    if not run.truth_shown or not any(problem.matches):
+        (surer, low), (other, high) = sorted(
+            ((n, r.study.entropy) for n, r in runs.items()), key=itemgetter(1)
+        )
+        why = "while the truth is hidden" if not run.truth_shown else "without a true hypothesis on the list"
+        return f"No winner {why}. The entropy is {low:.2f} nats for {surer}, and {high:.2f} for {other}."
+    curves = {name: problem.p_true(each.study.trace()[len(problem.start) :]) for name, each in runs.items()}
+    truth = "" if problem.unknown else f" {problem.models[problem.matches.index(True)].letter} is true."
+    return _result({name: curve for name, curve in curves.items() if curve is not None}) + truth
+
+
+def _result(p_true: Mapping[str, Array]) -> str:
+    """From each side's p(true) after 0, 1, … queries."""
+    needed = {name: int(np.append(curve > belief.CONFIDENT, True).argmax()) for name, curve in p_true.items()}
+    first, second = sorted(p_true, key=lambda name: (needed[name], -p_true[name][-1]))
+    never, gap = len(p_true[first]), needed[second] - needed[first]
+    if needed[first] == never:
+        ahead, behind = (percent(p_true[name][-1]) for name in (first, second))
+        return f"No winner yet: p(true) is {ahead} for {first}, and {behind} for {second}."
+    if not gap:
+        return f"A tie: for both, p(true) passed 95% at query {needed[first]}."
+    queries = f"{gap} {'query' if gap == 1 else 'queries'}"
+    passed = f"p(true) passed 95% at query {needed[first]}"
+    if needed[second] == never:
+        return (
+            f"{first} won by at least {queries}: {passed}, and is {percent(p_true[second][-1])} for {second}."
+        )
+    return f"{first} won by {queries}: {passed}, against {needed[second]} for {second}."

@@ -10,6 +10,7 @@ from amsel import checks, strategies
 from amsel.caching import cached
 from amsel.checks import Array
 from amsel.observation import Observation, Query
+from amsel.own.source import Source
 from amsel.pools import Pool
 from amsel.presets import PRESETS, TABLE_MODELS
 from amsel.problems import DECIMALS, Problem
@@ -23,13 +24,22 @@ MAX_SAVED_CELLS = 3_500_000
 
 
 @dataclass(frozen=True)
+class Upload:
+    """A user's whole table, and the columns that serve as x and y."""
+
+    source: Source
+    x: str
+    y: str
+
+
+@dataclass(frozen=True)
 class Run:
     """`queries` leaves out the problem's starting points. A query of a table is stored as its row's index
     and y, with no x. `preset` names the example that the problem began as.
 
     "Why here?" looks at the point `probe` (default: the next query) and the answer `probe_y`. In a race the run
     meets the strategy `rival`; if `you_choose`, the truth and the objectives stay hidden until `revealed`. `tour`
-    is the stop of the guided tour, from 1.
+    is the stop of the guided tour, from 1. `upload` is the file that the problem's table was taken from.
     """
 
     problem: Problem
@@ -47,6 +57,7 @@ class Run:
     you_choose: bool = False
     revealed: bool = False
     tour: int | None = None
+    upload: Upload | None = None
 
     def __post_init__(self) -> None:
         strategies.named(self.strategy, self.problem.labels)
@@ -111,11 +122,11 @@ class Run:
         return self.show_truth and not self.blind
 
     def by_hand(self) -> "Run":
-        """The user against the present strategy, on a truth that they have not seen."""
+        """The user against the rival, on a truth that they have not seen."""
         run, truth = self.reseeded(), self.problem.truth
         if truth and any(self.problem.matches) and not (self.problem.start or self.problem.unknown):
             run = run.restarted(truth=Truth(self.problem.models))
-        return run.but(you_choose=True, rival=self.strategy)
+        return run.but(you_choose=True)
 
     def raced(self, earlier: "Run | None" = None) -> "Run":
         """The rival's run, with as many queries. An `earlier` one is gone on from, if it fits."""
@@ -207,16 +218,16 @@ class Run:
                 del kept[name]
         return replace(run, **kept)
 
-    def on_table(self, pool: Pool) -> "Run":
+    def on_table(self, pool: Pool, upload: Upload | None = None) -> "Run":
         problem = Problem(TABLE_MODELS, upload=pool, seed=self.problem.seed, families=True)
         if self.problem.upload and len(self.problem.x_names) == 1:
             problem = replace(self.problem, upload=pool)
-        return Run(problem, **self._kept)
+        return Run(problem, upload=upload, **self._kept)
 
     @property
     def _kept(self) -> dict[str, Any]:
         """The settings that outlast a change of example."""
-        return {name: getattr(self, name) for name in ("strategy", "alpha", "view", "rival", "you_choose")}
+        return {name: getattr(self, name) for name in ("strategy", "alpha", "view", "rival")}
 
     def _told(self, study: Study) -> "Run":
         if self.finished:

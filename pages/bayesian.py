@@ -5,51 +5,70 @@ import streamlit as st
 from amsel.optimize.bayesian import Optimising
 from amsel.own import ranges
 from amsel.tables import cells
-from amsel.ui import belief_figures, lesson_page, optimising_figures, stepping, text, widgets
-from amsel.ui.chart import chart
+from amsel.ui import belief_figures, lesson_page, optimising_figures
 from amsel.ui.lesson_page import HEIGHT
-from amsel.ui.state import Store
+from amsel.ui.shell import controls, forms, stepping
+from amsel.ui.shell.chart import chart
+from amsel.ui.shell.forms import Field, Request
+from amsel.ui.shell.keeping import Personal
+from amsel.ui.shell.store import Store
 
-STORE = Store("bayesian", Optimising, Optimising)
+
+def personal(now: Optimising) -> Personal | None:
+    names = ", ".join(each.name for each in now.ranges)
+    return Personal(f"Your own function of {names}", len(now.entries)) if now.entries else None
+
+
+STORE = Store("bayesian", Optimising, Optimising, personal=personal)
 
 
 def own_ranges(now: Optimising) -> None:
-    def start() -> None:
-        lines = st.session_state["bayesian-ranges"]
-        STORE.change(lambda old: old.on_ranges(ranges.parse(lines)), loses=True)
+    def start(texts: list[str]) -> bool:
+        return STORE.change(lambda old: old.on_ranges(ranges.parse(texts[0])), replaces=True)
 
-    with st.form("bayesian-box", border=False):
-        st.text_area("One or two inputs: name, from, to", ranges.written(now.ranges), key="bayesian-ranges")
-        st.form_submit_button("Start", on_click=start)
+    field = Field("box", "One or two inputs: name, from, to", initial=ranges.written(now.ranges), lines=2)
+    forms.form("box", [field], "Start", start)
 
 
-def typed_value(now: Optimising) -> None:
-    def record(failed: bool = False) -> None:
-        typed = st.session_state["typed"]
-        if stepping.advance(STORE, lambda shown: shown.tell(None if failed else cells.typed_number(typed))):
-            st.session_state["typed"] = ""
+def requests() -> list[Request]:
+    now = stepping.shown(STORE)
+    if now.objective or now.finished:
+        return []
+    where = now.named(now.coming, 10)
+    return [Request(f"evaluation {now.count} at {where}", "Measure at", where)]
 
-    with (
-        st.form("value", border=False),
-        st.container(horizontal=True, vertical_alignment="center", gap="xsmall"),
-    ):
-        st.markdown(f"**Measure at** {text.markdown(now.named(now.coming, 10))}")
-        st.text_input("Value", key="typed", placeholder="value", label_visibility="collapsed", width=170)
-        st.form_submit_button("Record", on_click=record, type="primary")
-        st.form_submit_button("It failed", on_click=record, args=(True,))
+
+def record(values: dict[int, str | None]) -> bool:
+    typed = values[0]
+    return stepping.advance(
+        STORE,
+        lambda shown: shown.tell(None if typed is None else cells.typed_number(typed)),
+        "failure" if typed is None else f"value {typed}",
+    )
+
+
+def typed_values(now: Optimising) -> None:
+    def correct(old: Optimising, step: str, typed: str) -> Optimising:
+        if not step.isdecimal():
+            raise ValueError("Type the number of the step first.")
+        return old.corrected(int(step), None if typed.lower() == "failed" else cells.typed_number(typed))
+
+    fields = [Field("step to correct", "Step"), Field("corrected value", "New value", "a number, or: failed")]
+    forms.form("fix", fields, "Correct", lambda texts: STORE.change(lambda old: correct(old, *texts)))
+    controls.table(now.listed)
 
 
 with st.sidebar:
     lesson_page.choices(STORE)
     now = STORE.value
-    widgets.slider("κ of the confidence bound", (0.0, 10.0, 0.25), now.kappa, STORE.setter("kappa"), "kappa")
+    controls.slider("κ of the confidence bound", (0.0, 10.0, 0.25), now.kappa, STORE.setter("kappa"), "kappa")
     hint = "The least gain that counts as an improvement, in y's units. A larger ξ explores more."
-    widgets.number(
+    controls.number(
         "ξ of EI and PI", (0.0, 1e6, 0.1), now.xi, STORE.setter("xi"), "xi", format="%g", help=hint
     )
     if now.objective:
         noise = lesson_page.restarter(STORE, "noise")
-        widgets.number("Noise (sd)", (0.0, 100.0, 0.1), now.noise, noise, "bayesian-noise", format="%g")
+        controls.number("Noise (sd)", (0.0, 100.0, 0.1), now.noise, noise, "bayesian-noise", format="%g")
     else:
         own_ranges(now)
     lesson_page.rare(STORE, seeded=bool(now.objective))
@@ -58,7 +77,7 @@ own = not now.objective
 now = lesson_page.opening(STORE, "Where is the minimum?", by_hand=own, fresh=not own)
 with st.container():
     if own and not now.finished:
-        typed_value(now)
+        forms.measurements(STORE, requests, Field("", "Value", "value"), "It failed", record)
 left, right = st.columns([2.05, 1], gap="small")
 height = HEIGHT - 45 * own
 with left:
@@ -75,4 +94,6 @@ with right:
         top,
     )
     chart(lesson_page.trace([now], "steps"), "trace", "The regret by step", height - top - 9)
+if own:
+    controls.sections({"Entered values and corrections": typed_values}, STORE.value)
 lesson_page.closing(STORE, "steps", 20, repeatable=not own)

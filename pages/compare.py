@@ -7,16 +7,20 @@ from amsel.batch import Job
 from amsel.compare import Finished
 from amsel.experiments import EXPERIMENTS, Comparison
 from amsel.narration import chooser
-from amsel.ui import compare_figures, compare_settings, many_runs, step_settings, widgets
-from amsel.ui.chart import chart
+from amsel.ui import compare_figures, compare_settings, many_runs, step_settings
 from amsel.ui.compare_settings import STORE, Settings
+from amsel.ui.shell import controls
+from amsel.ui.shell.chart import chart
+from amsel.ui.shell.visit import current
 
 
 def results(job: Job | None, settings: Settings) -> None:
     comparison = settings[0]
     setup = job.plan.setup if job else comparison.setup(*settings[1:])
     finished = job.plan.finished(job.results) if job else {}
-    shown = {method: finished[method] for method in comparison.shown if method in finished}
+    shown = {
+        method: finished[method] for method in comparison.shown or comparison.swept if method in finished
+    }
     chart(compare_figures.by_query(setup, shown), "means", "Each strategy's mean results by query", 330)
     if not job or not shown:
         return
@@ -25,12 +29,15 @@ def results(job: Job | None, settings: Settings) -> None:
         f"{EXPERIMENTS[comparison.experiment].title}{listed}. Lines are means over runs; bands and ± are 95% intervals "
         f"of the mean. {claims.caveat(comparison, setup)}"
     )
-    summary, verdicts, sweep, single = st.tabs(["Summary", "The paper's claims", "α sweep", "Open one run"])
+    summary, verdicts, sweep, single = st.tabs(
+        ["Summary", "The paper's claims", "α sweep", "Open one run"],
+        default=None if comparison.shown else "α sweep",
+    )
     with summary:
-        widgets.table(compare.table(setup, shown))
+        controls.table(compare.table(setup, shown))
         if compare.knows_truth(shown):
             st.caption(f"A run that never gets there counts as {setup.queries + 1} queries.")
-        widgets.download(
+        controls.download(
             "Download CSV",
             lambda: compare.to_csv(setup, finished, comparison.alpha),
             f"amsel-{comparison.experiment}.csv",
@@ -38,9 +45,9 @@ def results(job: Job | None, settings: Settings) -> None:
     with verdicts:
         rows = claims.table(comparison, setup, finished)
         st.caption(claims.RULE)
-        widgets.table([row for row in rows if row["Section"] == claims.SECTIONS.get(comparison.experiment)])
+        controls.table([row for row in rows if row["Section"] == claims.SECTIONS.get(comparison.experiment)])
         with st.expander("Claims about other experiments"):
-            widgets.table(
+            controls.table(
                 [row for row in rows if row["Section"] != claims.SECTIONS.get(comparison.experiment)]
             )
     with sweep:
@@ -62,8 +69,9 @@ def open_one(job: Job, comparison: Comparison, shown: Finished) -> None:
         ready = number <= len(shown[method])
         if st.button("Open in Step through", disabled=not ready):
             outcome = shown[method][number - 1]
-            step_settings.STORE.change(
-                lambda _: compare.reopen(job.plan, method, number - 1, outcome), loses=True
+            run = compare.reopen(job.plan, method, number - 1, outcome)
+            current().post(
+                "opening the run", lambda: step_settings.STORE.change(lambda _: run, replaces=True)
             )
             st.switch_page("pages/step.py")
     if not ready:

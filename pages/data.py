@@ -5,26 +5,22 @@ import streamlit as st
 from amsel.fitness import adequacy
 from amsel.own import advice
 from amsel.own.campaign import Campaign
-from amsel.ui import belief_figures, own_entry, own_figures, own_settings, stepping, text, widgets
-from amsel.ui.chart import chart
+from amsel.ui import belief_figures, own_entry, own_figures, own_settings, text
 from amsel.ui.own_settings import STORE
+from amsel.ui.shell import controls, stepping
+from amsel.ui.shell.chart import chart
 
 HEIGHT = 420
 
 
-def controls(now: Campaign, ready: bool) -> Campaign:
-    unsaved = own_settings.unsaved()
+def toolbar(now: Campaign, ready: bool) -> Campaign:
     if now.replay and ready:
-        return stepping.toolbar(STORE, unsaved=unsaved)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Undo", "undo", on_click=own_entry.undo, shortcut="Left", disabled=not now.entries)
-        stepping.bring_back(STORE)
-        if now.entries:
-            last = now.entries[-1]
+        return stepping.toolbar(STORE)
+    with st.container(horizontal=True, vertical_alignment="center", key="toolbar", gap="xsmall"):
+        stepping.undo_and_redo(STORE, "entry")
+        if last := next((entry for entry in reversed(now.entries) if entry.target == now.target), None):
             said = "skipped" if last.value is None else last.value or "emptied"
-            warning = " Not saved yet: see *Save and share*." * unsaved
-            st.caption(text.markdown(f"Last entry: row {last.row + 1}, {said}.") + warning)
-    stepping.events(STORE, unsaved=unsaved)
+            st.caption(text.markdown(f"Last entry: row {last.row + 1}, {said}."))
     STORE.show_error()
     return now
 
@@ -43,30 +39,35 @@ def findings(now: Campaign) -> None:
     left, right = st.columns([2.05, 1], gap="small")
     with left:
         inputs = now.data.inputs
-        along = inputs.index(chosen) if (chosen := st.session_state.get("along")) in inputs else 0
+        chosen, choose = controls.remembered("along", None)
+        along = inputs.index(chosen) if chosen in inputs else 0
         chart(own_figures.predictions(now, along, batch), "predictions", "Predictions and scores", HEIGHT)
         if len(inputs) > 1:
-            st.selectbox("Plot along", inputs, key="along", width=260)
+            controls.choice(
+                "Plot along", {name: name for name in inputs}, inputs[along], choose, "along", width=260
+            )
     with right:
         bars = own_figures.probabilities(now)
         top = belief_figures.bars_height(len(bars["data"][0]["x"]))
         chart(bars, "belief", "The probability of each hypothesis", top)
-        studies = {"": study}
-        if now.replay:
-            earlier = st.session_state.get("at-random", study)
-            st.session_state["at-random"] = now.at_random().reusing(earlier)
-            studies = {"random": st.session_state["at-random"], now.strategy: study}
+        earlier, remember = controls.remembered("at-random", None)
+        remember(at_random := now.at_random().reusing(earlier or study) if now.replay else None)
         if len(study.y) <= 500 or st.toggle("Compute the trace"):
-            chart(own_figures.trace(studies), "trace", "Entropy by the number of values", HEIGHT - top - 9)
+            chart(
+                own_figures.trace(now, at_random),
+                "trace",
+                "Entropy by the number of values",
+                HEIGHT - top - 9,
+            )
 
 
 def details(now: Campaign) -> None:
     st.caption(text.markdown(advice.reading(now)))
     if aside := advice.set_aside(now):
         with st.expander(f"Set aside ({len(aside):,})"):
-            widgets.notes(aside, 300)
+            controls.notes(aside, 300)
     if not now.replay:
-        widgets.sections({"Entered values and corrections": own_entry.corrections}, now)
+        controls.sections({"Entered values and corrections": own_entry.corrections}, now)
 
 
 with st.sidebar:
@@ -81,12 +82,11 @@ except ValueError as error:
 st.markdown(
     "**What should you measure next?** Upload a table with some targets left empty, or replay a full one. "
     + ("Press Step to try it on this example." if campaign.linkable and campaign.replay else "")
+    + ("" if campaign.linkable else "Your data is kept in this browser.")
 )
-campaign = controls(campaign, not problem)
-own_settings.offer_replacement()
-with widgets.working():
-    if problem:
-        st.error(text.markdown(problem))
-    else:
-        findings(campaign)
-        details(campaign)
+campaign = toolbar(campaign, not problem)
+if problem:
+    st.error(text.markdown(problem))
+else:
+    findings(campaign)
+    details(campaign)

@@ -3,10 +3,11 @@
 import streamlit as st
 
 from amsel.classic.design import REFERENCES, Designing
-from amsel.ui import design_figures, lesson_page, widgets
-from amsel.ui.chart import chart
+from amsel.ui import design_figures, lesson_page
 from amsel.ui.lesson_page import HEIGHT
-from amsel.ui.state import Store
+from amsel.ui.shell import controls
+from amsel.ui.shell.chart import chart
+from amsel.ui.shell.store import Store
 
 STORE = Store("design", Designing, Designing)
 
@@ -14,11 +15,11 @@ with st.sidebar:
     lesson_page.choices(STORE)
     now = STORE.value
     if now.method == "a-optimal":
-        widgets.choice(
+        controls.choice(
             "Reference matrix A", REFERENCES, now.reference, STORE.setter("reference"), "reference"
         )
     if now.example == "polynomial":
-        widgets.slider("Degree", (1, 4, 1), now.degree, lesson_page.restarter(STORE, "degree"), "degree")
+        controls.slider("Degree", (1, 4, 1), now.degree, lesson_page.restarter(STORE, "degree"), "degree")
     lesson_page.rare(STORE)
 
 now = lesson_page.opening(STORE, "Ask where the variance will fall most.")

@@ -3,17 +3,18 @@
 import streamlit as st
 
 from amsel.classic.disagreement import Disagreeing
-from amsel.ui import class_figures, lesson_page, widgets
-from amsel.ui.chart import chart
+from amsel.ui import class_figures, lesson_page
 from amsel.ui.lesson_page import HEIGHT
-from amsel.ui.state import Store
+from amsel.ui.shell import controls
+from amsel.ui.shell.chart import chart
+from amsel.ui.shell.store import Store
 
 STORE = Store("disagreement", Disagreeing, Disagreeing)
 
 
 def noise(now: Disagreeing) -> None:
     hint = "The chance that a label is wrong. One wrong label can rule out the true hypothesis."
-    widgets.slider(
+    controls.slider(
         "Label noise",
         (0.0, 0.3, 0.05),
         now.noise,

@@ -6,9 +6,10 @@ from amsel import batch
 from amsel.batch import Job, Plan
 from amsel.optimize import evolution
 from amsel.optimize.evolution import BUDGETS, CRITERIA, MARKS, METHODS, Evolving
-from amsel.ui import evolution_figures, lesson_page, many_runs, style, widgets
-from amsel.ui.chart import chart
-from amsel.ui.state import Store
+from amsel.ui import evolution_figures, lesson_page, many_runs, style
+from amsel.ui.shell import controls
+from amsel.ui.shell.chart import chart
+from amsel.ui.shell.store import Store
 
 STORE = Store("evolution", Evolving, Evolving)
 HEIGHT = 450
@@ -36,7 +37,7 @@ def results(job: Job | None, _: object) -> None:
             f"{Evolving.EXAMPLES[example].title} in {inputs} dimensions: means over paired seeds, with 95% "
             "intervals. A run ends at 1e-6."
         )
-        widgets.table(evolution.table(inputs, finished))
+        controls.table(evolution.table(inputs, finished))
 
 
 def comparison(now: Evolving) -> None:
@@ -47,27 +48,27 @@ def comparison(now: Evolving) -> None:
     many_runs.panel(STORE.name, lambda: plan, plan, results)
 
 
-def restart(name: str) -> widgets.Changed:
+def restart(name: str) -> controls.Changed:
     return lesson_page.restarter(STORE, name)
 
 
 def resize(offspring: int) -> None:
-    STORE.change(lambda old: old.with_offspring(offspring), loses=True)
+    STORE.change(lambda old: old.with_offspring(offspring), replaces=True)
 
 
 with st.sidebar:
     lesson_page.choices(STORE, restarts=True)
     now = STORE.value
-    widgets.number("Parents μ", (2, 20, 1), now.parents, restart("parents"), "parents")
-    widgets.number("Offspring λ", (4, 40, 1), now.offspring, resize, "offspring")
+    controls.number("Parents μ", (2, 20, 1), now.parents, restart("parents"), "parents")
+    controls.number("Offspring λ", (4, 40, 1), now.offspring, resize, "offspring")
     if now.method == "preselection":
-        widgets.number(
+        controls.number(
             "Drawn before pre-selection", (4, 200, 5), now.extended, restart("extended"), "extended"
         )
-        widgets.choice("Pre-select by", CRITERIA, now.criterion, restart("criterion"), "criterion")
+        controls.choice("Pre-select by", CRITERIA, now.criterion, restart("criterion"), "criterion")
     if now.method == "generation-control":
-        widgets.slider("Surrogate generations", (1, 10, 1), now.modelled, restart("modelled"), "modelled")
-    widgets.toggle("Follow the search", now.follow, STORE.setter("follow"), "follow")
+        controls.slider("Surrogate generations", (1, 10, 1), now.modelled, restart("modelled"), "modelled")
+    controls.toggle("Follow the search", now.follow, STORE.setter("follow"), "follow")
     lesson_page.rare(STORE)
 
 now = lesson_page.opening(STORE, "Can a surrogate save evaluations?")

@@ -4,8 +4,18 @@ import streamlit as st
 
 from amsel import narration
 from amsel.run import VIEWS, rehearse
-from amsel.ui import state, step_settings, step_views, stepping, text, tour_box, widgets
+from amsel.ui import step_settings, step_views, text, tour_box
+from amsel.ui.shell import controls, stepping
+from amsel.ui.shell.visit import presenting
 from amsel.ui.step_settings import STORE
+
+
+def type_a_query() -> None:
+    """Presenter view has no sidebar."""
+    if presenting():
+        with st.popover("Type a query"):
+            step_settings.typed_query(STORE.value, "typed-presenting")
+
 
 with st.sidebar:
     step_settings.sidebar()
@@ -15,7 +25,7 @@ hint = run.hint
 if run.problem.pool and not run.problem.families:
     hint += " The hypotheses are only these kernels with these fixed values."
 if not run.linkable:
-    hint += " The link cannot hold your table, so keep it with *Save and share*."
+    hint += " The link cannot hold your table, so this browser keeps it."
 can_get_stuck = run.preset == "misleading-start" and run.view == "plots" and not (run.tour or run.blind)
 rivals = {}
 with st.container():
@@ -50,6 +60,7 @@ stepping.toolbar(
     STORE,
     not run.problem.pool,
     by_hand=run.you_choose and (run.blind or run.view == "race"),
+    more=type_a_query,
 )
 with st.container(key="story", horizontal=True):
     verdict = narration.verdict(run)
@@ -63,17 +74,16 @@ with st.container(key="story", horizontal=True):
     views = {
         name: title for name, title in VIEWS.items() if name != "why" or not run.blind or run.view == "why"
     }
-    widgets.tabs("View", views, run.view, lambda view: STORE.set(view=view), "view")
+    controls.tabs("View", views, run.view, lambda view: STORE.look(view=view), "view")
 
-height = 470 if state.presenting() else 440 if run.tour else 500
-with widgets.working():
-    if run.view == "plots":
-        step_views.plots(run, height, rivals)
-    else:
-        (step_views.why_here if run.view == "why" else step_views.race)(run, height)
+height = 470 if presenting() else 440 if run.tour else 500
+if run.view == "plots":
+    step_views.plots(run, height, rivals)
+else:
+    (step_views.why_here if run.view == "why" else step_views.race)(run, height)
 
 if can_get_stuck:
     label = "Show entropy getting stuck, as in the paper"
-    widgets.toggle(
+    controls.toggle(
         label, run.show_equal_weights, lambda on: STORE.set(show_equal_weights=on), "equal-weights"
     )

@@ -3,17 +3,18 @@
 import streamlit as st
 
 from amsel.classic.uncertainty import SCENARIOS, Sampling
-from amsel.ui import class_figures, lesson_page, widgets
-from amsel.ui.chart import chart
+from amsel.ui import class_figures, lesson_page
 from amsel.ui.lesson_page import HEIGHT
-from amsel.ui.state import Store
+from amsel.ui.shell import controls
+from amsel.ui.shell.chart import chart
+from amsel.ui.shell.store import Store
 
 STORE = Store("uncertainty", Sampling, Sampling)
 
 
 def start(now: Sampling) -> None:
     if not now.is_curve:
-        widgets.toggle(
+        controls.toggle(
             "Start with one class only", now.one_class, lesson_page.restarter(STORE, "one_class"), "one-class"
         )
 
@@ -23,12 +24,12 @@ with st.sidebar:
     now = STORE.value
     if len(now.scenarios) > 1:
         scenarios = {name: SCENARIOS[name] for name in now.scenarios}
-        widgets.choice(
+        controls.choice(
             "Scenario", scenarios, now.scenario, lesson_page.restarter(STORE, "scenario"), "scenario"
         )
     if now.scenario == "stream":
         hint = "An arrival is queried if its utility is at least this. Random takes every arrival."
-        widgets.slider(
+        controls.slider(
             "Threshold",
             (0.0, 1.0, 0.05),
             now.threshold,
@@ -37,7 +38,7 @@ with st.sidebar:
             help=hint,
             disabled=now.method == "random",
         )
-        widgets.number("Budget of labels", (1, 300, 5), now.budget, STORE.setter("budget"), "stream-budget")
+        controls.number("Budget of labels", (1, 300, 5), now.budget, STORE.setter("budget"), "stream-budget")
     lesson_page.rare(STORE, start)
 
 now = lesson_page.opening(STORE, "Ask where the learner is least sure.")

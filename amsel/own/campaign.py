@@ -49,7 +49,8 @@ class Proposal:
 class Campaign:
     """The data is an `upload`, or inputs with `ranges`, or with neither the example.
 
-    With `replay`, only the rows `revealed` count as measured. `pending` holds the rest of a batch that is partly
+    With `replay`, only the rows `revealed` count as measured; `choosers` says what chose the last of them, which
+    is all unless they come from an early file. `pending` holds the rest of a batch that is partly
     entered. `asked` lists the inputs in question, where there are too many for all to be.
     """
 
@@ -70,6 +71,7 @@ class Campaign:
     threshold: float = 0.95
     budget: int | None = None
     seed: int = 0
+    choosers: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         checks.one_of(self.question, "question", QUESTIONS)
@@ -191,6 +193,8 @@ class Campaign:
         fresh: dict[str, Any] = {"pending": (), "revealed": ()} if reread else {}
         if changes.keys() & {"batch", "strategy", "alpha"}:
             fresh["pending"] = ()
+        if not (fresh | changes).get("revealed", True):
+            fresh["choosers"] = ()
         changed = replace(self, **(fresh | changes))
         if not reread:
             vars(changed).update(
@@ -221,9 +225,6 @@ class Campaign:
         entered.check()
         return entered
 
-    def undo(self) -> "Campaign":
-        return self.but(entries=self.entries[:-1])
-
     def to_csv(self) -> bytes:
         """The table with every value that was entered."""
         changes: dict[str, dict[int, str]] = {}
@@ -235,11 +236,11 @@ class Campaign:
             }
         return source.to_csv(self.table, changes)
 
-    # A replay is stepped as a lesson is.
+    # A replay is stepped as a lesson is. Otherwise the steps are the entries for the present target.
 
     @property
     def count(self) -> int:
-        return len(self.revealed) if self.replay else len(self.entries)
+        return len(self.revealed) if self.replay else sum(e.target == self.target for e in self.entries)
 
     @property
     def finished(self) -> str | None:
@@ -249,10 +250,21 @@ class Campaign:
 
     def step(self) -> "Campaign":
         query = self.study.ask(self.strategy, self.alpha)
-        return self.but(revealed=(*self.revealed, int(self.data.rows[query.index])))
+        return self.but(
+            revealed=(*self.revealed, int(self.data.rows[query.index])), choosers=(*self.choosers, query.by)
+        )
 
     def head(self, count: int) -> "Campaign":
-        return self.but(revealed=self.revealed[:count])
+        if self.replay:
+            known = max(len(self.choosers) - (self.count - count), 0)
+            return self.but(revealed=self.revealed[:count], choosers=self.choosers[:known])
+        dropped = [i for i, entry in enumerate(self.entries) if entry.target == self.target][count:]
+        return self.but(entries=tuple(entry for i, entry in enumerate(self.entries) if i not in dropped))
+
+    @property
+    def chosen_by(self) -> list[str]:
+        """For each revealed row; "" where that is not known."""
+        return ([""] * len(self.revealed) + list(self.choosers))[len(self.choosers) :]
 
     def reseeded(self) -> "Campaign":
         return self.but(seed=(self.seed + 1) % 2**32, revealed=())
@@ -283,12 +295,12 @@ def on_ranges(lines: str, name: str, earlier: Campaign) -> Campaign:
 
 
 def example() -> Campaign:
-    return Campaign(replay=True, revealed=_first_rows())
+    return Campaign(replay=True, **_first_rows())
 
 
 @cache
-def _first_rows() -> tuple[int, ...]:
+def _first_rows() -> dict[str, Any]:
     campaign = Campaign(replay=True)
     for _ in range(20):
         campaign = campaign.step()
-    return campaign.revealed
+    return {"revealed": campaign.revealed, "choosers": campaign.choosers}

@@ -1,5 +1,8 @@
 """The figures of "Compare strategies"."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+
 import numpy as np
 
 from amsel import compare, strategies
@@ -11,9 +14,7 @@ from amsel.ui.style import Figure
 
 
 def by_query(setup: Setup, finished: Finished) -> Figure:
-    looks = {
-        method: (chooser(method), style.STRATEGIES[strategies.from_label(method)[0]]) for method in finished
-    }
+    looks = {method: (chooser(method), _pen(method, finished)) for method in finished}
     axes = {"entropy": style.axis("model entropy (nats)", range=[0, 1.03 * np.log(len(setup.problem.names))])}
     if compare.knows_truth(finished) or (not finished and any(setup.problem.matches)):
         axes["p_true"] = style.axis("p(true)", range=[0, 1.02], tickformat=".0%")
@@ -53,3 +54,11 @@ def sweep(setup: Setup, finished: Finished) -> Figure:
         xaxis=style.axis("identification: mean model entropy (nats, lower is better)", **floor),
         yaxis=style.axis(f"mean {error}", **floor),
     )
+
+
+def _pen(method: str, methods: Iterable[str]) -> style.Pen:
+    """Mix at several α keeps its colour, and differs by dash."""
+    strategy = strategies.from_label(method)[0]
+    alike = [each for each in methods if strategies.from_label(each)[0] == strategy]
+    pen = style.STRATEGIES[strategy]
+    return pen if len(alike) == 1 else replace(style.HYPOTHESES[alike.index(method)], colour=pen.colour)

@@ -11,8 +11,10 @@ from amsel.pools import Pool
 from amsel.problems import CANDIDATES, Problem
 from amsel.run import MAX_QUERIES
 from amsel.strategies import STRATEGIES
-from amsel.ui import many_runs, step_settings, widgets
-from amsel.ui.state import Store
+from amsel.ui import many_runs, step_settings
+from amsel.ui.shell import controls
+from amsel.ui.shell.store import Store
+from amsel.ui.shell.visit import current
 
 STORE = Store("compare", Comparison, Comparison)
 
@@ -22,7 +24,7 @@ Settings = tuple[Comparison, Pool | None, Problem | None]
 def settings() -> Settings:
     """All that a plan is made from."""
     now = STORE.value
-    slices = st.session_state.get("slices") if now.experiment == "ct-slices" else None
+    slices = current().memory.get("slices") if now.experiment == "ct-slices" else None
     return now, slices, step_settings.STORE.value.problem if now.experiment == "step" else None
 
 
@@ -34,14 +36,14 @@ def plan() -> batch.Plan:
 def sidebar() -> None:
     now, put = STORE.value, STORE.setter
     titles = {name: experiment.title for name, experiment in EXPERIMENTS.items()}
-    widgets.choice(
+    controls.choice(
         "Experiment", titles, now.experiment, lambda name: STORE.change(lambda c: c.on(name)), "experiment"
     )
     if now.experiment == "ct-slices":
         _slices()
     titles = {name: strategy.title for name, strategy in STRATEGIES.items()}
-    widgets.several("Strategies", titles, now.strategies, put("strategies"), "strategies")
-    widgets.slider(
+    controls.several("Strategies", titles, now.strategies, put("strategies"), "strategies")
+    controls.slider(
         "α of Mix",
         (0.0, 1.0, 0.05),
         now.alpha,
@@ -50,10 +52,10 @@ def sidebar() -> None:
         disabled="mix" not in now.strategies,
     )
     with st.container(horizontal=True, gap="xsmall"):
-        widgets.number("Runs", (1, batch.MAX_RUNS, 10), now.runs, put("runs"), "runs", width=104)
-        widgets.number("Queries", (1, MAX_QUERIES, 5), now.queries, put("queries"), "queries", width=104)
-    widgets.seed(now.seed, put("seed"), "compare-seed")
-    widgets.toggle(
+        controls.number("Runs", (1, batch.MAX_RUNS, 10), now.runs, put("runs"), "runs", width=104)
+        controls.number("Queries", (1, MAX_QUERIES, 5), now.queries, put("queries"), "queries", width=104)
+    controls.seed(now.seed, put("seed"), "compare-seed")
+    controls.toggle(
         "Add the equal-weights variants",
         now.equal_weights,
         extend("equal_weights"),
@@ -61,21 +63,21 @@ def sidebar() -> None:
         help="MaxCE and entropy, but imagining answers from all hypotheses alike rather than "
         "in proportion to the belief. These reproduce what the paper describes.",
     )
-    widgets.toggle(
+    controls.toggle(
         "Add the α sweep", now.sweep, extend("sweep"), "sweep", help="Also run Mix at α = 0, 0.25, … 1."
     )
     if names := EXPERIMENTS[now.experiment].open:
         with st.expander("Where the paper is silent"):
             for name in names:
                 if name == "candidates":
-                    widgets.number(
+                    controls.number(
                         "Candidates", (*CANDIDATES, 50), now.candidates, put(name), "compare-candidates"
                     )
                 else:
-                    widgets.parameter(PARAMETERS[name], getattr(now, name), put(name), f"compare-{name}")
+                    controls.parameter(PARAMETERS[name], getattr(now, name), put(name), f"compare-{name}")
 
 
-def extend(switch: str) -> widgets.Changed:
+def extend(switch: str) -> controls.Changed:
     """A switch acts at once on the comparison on screen."""
 
     def flip(on: bool) -> None:
@@ -91,20 +93,18 @@ def extend(switch: str) -> widgets.Changed:
 def _slices() -> None:
     def take(read: Callable[[], Pool]) -> None:
         try:
-            st.session_state["slices"], STORE.slot.error = read(), None
+            current().memory["slices"], STORE.slot.error = read(), None
         except ValueError as error:
             STORE.slot.error = str(error)
 
-    def received(data: bytes, _: str) -> None:
-        with st.spinner("Reading the slices"):
-            take(lambda: ct.read(data))
-
-    if slices := st.session_state.get("slices"):
+    if slices := current().memory.get("slices"):
         st.caption(f"{len(slices.y):,} slices of {len(set(slices.groups.tolist()))} patients.")
-        st.button("Use the diabetes data instead", on_click=lambda: st.session_state.pop("slices"))
+        controls.button(
+            "Use the diabetes data instead", "no-slices", lambda: current().memory.pop("slices", None)
+        )
         return
     st.caption("Without the slices, the same experiment runs on scikit-learn's diabetes data.")
-    widgets.upload("CT slices: CSV or UCI's zip", received, "slices-file")
+    controls.upload("CT slices: CSV or UCI's zip", lambda data, _: take(lambda: ct.read(data)), "slices-file")
     if st.button("Use the downloaded copy" if ct.cache_file().exists() else "Download from UCI"):
         bar = st.progress(0.0, "Loading")
         take(

@@ -5,8 +5,8 @@ from pathlib import Path
 from amsel import narration
 from amsel.run import Run
 from amsel.ui import belief_figures, map_figures
-from amsel.ui.chart import to_json
 from amsel.ui.server import PLOTLY_JS
+from amsel.ui.shell.chart import to_json
 
 HEIGHT = 520
 

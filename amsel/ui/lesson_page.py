@@ -8,9 +8,11 @@ import streamlit as st
 from amsel import batch, lesson
 from amsel.batch import Job, Plan
 from amsel.lesson import Lesson
-from amsel.ui import many_runs, reference, stepping, style, text, widgets
-from amsel.ui.chart import Click, chart
-from amsel.ui.state import Store
+from amsel.ui import many_runs, reference, style, text
+from amsel.ui.shell import controls, files, stepping
+from amsel.ui.shell.chart import Click, chart
+from amsel.ui.shell.store import Store
+from amsel.ui.shell.visit import current
 from amsel.ui.style import Figure
 
 L = TypeVar("L", bound=Lesson)
@@ -34,25 +36,25 @@ AXES = {
 def choices(store: Store[L], restarts: bool = False) -> None:
     """The top of the sidebar. With `restarts`, the method cannot change in mid-run."""
     now = store.value
-    st.markdown(f"**{st.session_state['page']}**")
+    st.markdown(f"**{current().page}**")
     examples = {name: example.title for name, example in now.EXAMPLES.items()}
-    widgets.choice(
+    controls.choice(
         "Example",
         examples,
         now.example,
-        lambda name: store.change(lambda old: old.on_example(name), loses=True),
+        lambda name: store.change(lambda old: old.on_example(name), replaces=True),
         f"{store.name}-example",
     )
     titles = {name: now.METHODS[name].title for name in now.EXAMPLES[now.example].methods}
     choose = restarter(store, "method") if restarts else store.setter("method")
-    widgets.choice(
+    controls.choice(
         "Strategy", titles, now.method, choose, f"{store.name}-method", help=now.METHODS[now.method].idea
     )
 
 
-def restarter(store: Store[L], name: str) -> widgets.Changed:
+def restarter(store: Store[L], name: str) -> controls.Changed:
     """For a setting that changes the world, of which the steps so far say nothing."""
-    return lambda value: store.change(lambda now: now.restarted(**{name: value}), loses=True)
+    return lambda value: store.change(lambda now: now.restarted(**{name: value}), replaces=True)
 
 
 def rare(store: Store[L], more: Callable[[L], None] = lambda _: None, seeded: bool = True) -> None:
@@ -60,13 +62,17 @@ def rare(store: Store[L], more: Callable[[L], None] = lambda _: None, seeded: bo
 
     def truth(now: L) -> None:
         more(now)
-        widgets.seed(now.seed, restarter(store, "seed"), f"{store.name}-seed")
+        controls.seed(now.seed, restarter(store, "seed"), f"{store.name}-seed")
 
-    def files(_: L) -> None:
+    def sharing(_: L) -> None:
         st.caption("The link in the address bar holds this study. Copy it to share it.")
-        widgets.study_file(store)
+        files.study_file(store)
 
-    widgets.sections(({"Truth and seed": truth} if seeded else {}) | {"Save and share": files}, store.value)
+    sections: dict[str, Callable[[L], None]] = {"Truth and seed": truth} if seeded else {}
+    sections["Save and share"] = sharing
+    if store.personal:
+        sections[files.KEPT] = lambda _: files.kept(store)
+    controls.sections(sections, store.value)
 
 
 def opening(store: Store[L], question: str, by_hand: bool = False, fresh: bool = True) -> L:
@@ -127,8 +133,8 @@ def closing(
         plan = Plan(lesson.trial, (now.restarted(method=methods[0], seed=0), count), methods, runs, now.seed)
         many_runs.panel(store.name, lambda: plan, plan, draw)
 
-    widgets.sections({"Compare over many seeds": comparison or curves} if repeatable else {}, now)
-    widgets.sections({"Formulas": formulas}, now)
+    controls.sections({"Compare over many seeds": comparison or curves} if repeatable else {}, now)
+    controls.sections({"Formulas": formulas}, now)
 
 
 def formulas(now: Lesson) -> None:

@@ -11,6 +11,7 @@ from amsel import batch
 from amsel.batch import Job, Outcome, Plan
 from amsel.summaries import estimate, stack
 from amsel.ui import style, text
+from amsel.ui.shell.visit import current
 from amsel.ui.style import Figure, Pen
 
 KEPT = 3  # earlier comparisons whose runs are kept, a page
@@ -41,7 +42,7 @@ class Bench:
 
 
 def bench(name: str) -> Bench:
-    benches = st.session_state.setdefault("benches", {})
+    benches = current().memory.setdefault("benches", {})
     if name not in benches:
         benches[name] = Bench()
         batch.warm_up()

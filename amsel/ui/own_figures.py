@@ -1,15 +1,17 @@
 """The figures of "Your data"."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
 from amsel import belief
 from amsel.checks import Array, Indices
+from amsel.narration import chooser
 from amsel.own import advice
 from amsel.own.campaign import Campaign, Proposal
-from amsel.strategies import STRATEGIES
+from amsel.strategies import STRATEGIES, from_label
 from amsel.study import Study
 from amsel.tables.cells import date_texts
 from amsel.ui import belief_figures, maps, style, text
@@ -29,23 +31,36 @@ def probabilities(campaign: Campaign) -> Figure:
     return belief_figures.families(campaign.study, "probability of each family")
 
 
-def trace(studies: Mapping[str, Study]) -> Figure:
-    """The entropy by the number of values, for each strategy's study."""
-    drawn = []
-    for strategy, study in studies.items():
-        counts = study.milestones(6 if len(study.hypotheses) > 8 or len(study.y) > 200 else 12)
-        name, pen = (
-            (STRATEGIES[strategy].title, style.STRATEGIES[strategy]) if strategy else ("entropy", style.INK)
+def trace(campaign: Campaign, at_random: Study | None) -> Figure:
+    """The entropy by the number of values. In a replay each stretch is named by what chose its rows."""
+    study = campaign.study
+    drawn = (
+        [_stretch(at_random, 0, len(at_random.y), "random order", style.STRATEGIES["random"])]
+        if at_random
+        else []
+    )
+    start, named = 0, set[str]()
+    for by, rows in groupby(campaign.chosen_by if campaign.replay else [""] * len(study.y)):
+        end, name = start + len(list(rows)), chooser(by) if by else "entropy"
+        pen = style.STRATEGIES.get(from_label(by)[0], style.INK)
+        drawn.append(
+            _stretch(study, start, end, name, pen) | {"legendgroup": name, "showlegend": name not in named}
         )
-        drawn.append(style.trail(counts, belief.entropy(study.trace(counts).T), name, pen))
+        start, named = end, named | {name}
     return style.figure(
         drawn,
-        str(counts[-1]),
-        xaxis=style.step_axis("measured values", counts[-1]),
+        str(start),
+        xaxis=style.step_axis("measured values", start),
         yaxis=style.axis("entropy (nats)", range=[0, 1.05 * np.log(len(study.hypotheses))], nticks=4),
-        showlegend=len(studies) > 1,
+        showlegend=campaign.replay,
         margin={"l": 56, "r": 14, "t": 24, "b": 44},
     )
+
+
+def _stretch(study: Study, start: int, end: int, name: str, pen: Pen) -> Trace:
+    affordable = study.milestones(6 if len(study.hypotheses) > 8 or len(study.y) > 200 else 12)
+    counts = sorted({start, end, *(count for count in affordable if start < count < end)})
+    return style.trail(counts, belief.entropy(study.trace(counts).T), name, pen)
 
 
 def predictions(campaign: Campaign, along: int, batch: Sequence[Proposal]) -> Figure:

@@ -1,18 +1,21 @@
-"""What amsel adds to Streamlit's server: plotly.js from the plotly package, and a check of who is asking."""
+"""What amsel adds to Streamlit's server: its scripts, Plotly's, and a check of who is asking."""
 
 import ipaddress
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.resources import files
+from typing import Any
 from urllib.parse import urlsplit
 
 import streamlit as st
 from starlette.datastructures import Headers
+from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, PlainTextResponse
-from starlette.routing import Route
+from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 from threadpoolctl import threadpool_limits
 
@@ -70,13 +73,25 @@ async def _plotly(_: Request) -> FileResponse:
     return FileResponse(PLOTLY_JS, media_type="text/javascript")
 
 
+class _Scripts(StaticFiles):
+    def file_response(self, *args: Any, **named: Any) -> Response:
+        response = super().file_response(*args, **named)
+        response.headers["content-type"] = "text/javascript"  # Windows may call it text/plain
+        response.headers["cache-control"] = "no-cache"  # so that an upgrade reaches every browser
+        return response
+
+
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
+    MultiPartParser.spool_max_size = 0  # no size at which an upload moves from memory to disk
     # The matrices are small, and visitors compute at the same time.
     with threadpool_limits(1):
         yield
     batch.CLOSING.set()
 
 
-ROUTES = [Route("/amsel/plotly.min.js", _plotly)]
+ROUTES = [
+    Route("/amsel/plotly.min.js", _plotly),
+    Mount("/amsel/static", _Scripts(packages=[("amsel.ui.shell", "static")])),
+]
 MIDDLEWARE = [Middleware(_Doorkeeper)]

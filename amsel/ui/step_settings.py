@@ -10,17 +10,34 @@ import streamlit as st
 from amsel import edits, pools, script, strategies, tour
 from amsel.kernels import KERNELS
 from amsel.models import LETTERS, PARAMETERS, Model
+from amsel.own.source import Source
 from amsel.presets import PRESETS
 from amsel.problems import Problem
-from amsel.run import Run
-from amsel.tables import Table, read_table
+from amsel.run import Run, Upload
+from amsel.tables import read_table
+from amsel.tables.cells import typed_number
 from amsel.truths import Truth
-from amsel.ui import film, stepping, text, widgets
-from amsel.ui.state import Store
+from amsel.ui import film
+from amsel.ui.shell import controls, files, forms, stepping
+from amsel.ui.shell.forms import Field
+from amsel.ui.shell.keeping import Personal
+from amsel.ui.shell.store import Store
+from amsel.ui.shell.visit import current
 
 _NAMED: dict[str, Callable[[], Run]] = {name: partial(Run.of, name) for name in PRESETS}
 _NAMED |= {f"tour-{number}": partial(tour.at, number) for number in range(1, len(tour.STOPS) + 1)}
-STORE = Store("run", Run, Run.of, _NAMED)
+
+
+def _personal(run: Run) -> Personal | None:
+    typed = sum(seen.by == "typed" for seen in run.queries)
+    if run.upload:
+        return Personal(f"{run.upload.source.name}: {run.upload.y} by {run.upload.x}", typed)
+    if run.problem.upload and run.savable:
+        return Personal(run.problem.upload.y_name, typed)
+    return Personal(PRESETS[run.preset].title if run.preset else "Your own setup", typed) if typed else None
+
+
+STORE = Store("run", Run, Run.of, _NAMED, ("view", "probe", "probe_y"), _personal)
 
 
 def sidebar() -> None:
@@ -28,35 +45,39 @@ def sidebar() -> None:
     examples: dict[str, str] = {name: preset.title for name, preset in PRESETS.items()}
     if run.preset is None:
         examples[""] = "Your table" if run.problem.upload else "Your own setup"
-    widgets.choice(
+    controls.choice(
         "Example", examples, run.preset or "", lambda name: _restart(lambda r: r.on_preset(name)), "preset"
     )
     stepping.strategy_controls(STORE, strategies.usable(run.problem.labels))
-    widgets.toggle("Show the truth", run.show_truth, lambda on: STORE.set(show_truth=on), "show-truth")
-    sections = {
+    controls.toggle("Show the truth", run.show_truth, lambda on: STORE.set(show_truth=on), "show-truth")
+    sections: dict[str, Callable[[Run], None]] = {
         "Hypotheses": _hypotheses,
         "Truth and seed": _truth,
-        "Type a query": _typed_query,
+        "Type a query": typed_query,
         "Use your own table": _own_table,
         "Save and share": _files,
+        files.KEPT: lambda _: files.kept(STORE),
     }
-    widgets.sections(sections, run)
+    controls.sections(sections, run)
     if not run.tour:
-        st.button(
-            "Take the guided tour", on_click=go_to_stop, args=(1,), icon=":material/tour:", width="stretch"
+        controls.button(
+            "Take the guided tour",
+            "start-tour",
+            lambda: go_to_stop(1),
+            icon=":material/tour:",
+            width="stretch",
         )
 
 
 def go_to_stop(number: int) -> None:
-    """Only the study that the tour began from is kept to be brought back."""
-    STORE.change(lambda _: tour.at(number), loses=not STORE.value.tour)
-    STORE.slot.cursor = None
-    st.session_state.get("guesses", {}).pop(number, None)
-    st.session_state["playing"] = False
+    if 1 <= number <= len(tour.STOPS):
+        STORE.change(lambda _: tour.at(number), True, f"tour stop {number}")
+        current().memory.pop(f"guess-{number}", None)
+        current().playing = False
 
 
 def _restart(change: Callable[[Run], Run]) -> None:
-    STORE.change(change, loses=True)
+    STORE.change(change, replaces=True)
 
 
 def _rethink(change: Callable[[Problem], Problem]) -> None:
@@ -68,12 +89,9 @@ def _hypotheses(run: Run) -> None:
     if run.problem.unknown:
         return _grid(run.problem)
     models = {model.slot: model for model in run.problem.models}
-    if st.session_state.get("editing") not in models:
-        st.session_state["editing"] = min(models)
-    slot = st.segmented_control(
-        "Edit", list(models), format_func=LETTERS.__getitem__, key="editing", required=True
-    )
-    assert slot is not None
+    slot, select = controls.remembered("editing", None)
+    slot = slot if slot in models else min(models)
+    controls.tabs("Edit", {each: LETTERS[each] for each in models}, slot, select, "editing", labelled=True)
 
     def edit(changes: dict[str, Any]) -> None:
         _rethink(
@@ -81,23 +99,23 @@ def _hypotheses(run: Run) -> None:
         )
 
     def add() -> None:
+        before = {model.slot for model in STORE.value.problem.models}
         _rethink(edits.with_another_model)
-        st.session_state["editing"] = max(
-            {m.slot for m in STORE.value.problem.models} - set(models), default=slot
-        )
+        select(max({model.slot for model in STORE.value.problem.models} - before, default=slot))
 
     names = () if run.problem.families else models[slot].parameters
     _model_fields(run.problem, models[slot], (*names, "prior"), edit, f"model-{slot}")
     with st.container(horizontal=True):
-        st.button("Add", on_click=add, disabled=len(models) == len(LETTERS), help="Up to 8 hypotheses.")
-        st.button(
+        controls.button("Add", "add", add, disabled=len(models) == len(LETTERS), help="Up to 8 hypotheses.")
+        controls.button(
             f"Remove {LETTERS[slot]}",
-            on_click=lambda: _rethink(lambda p: edits.without_model(p, slot)),
+            f"remove-{slot}",
+            lambda: _rethink(lambda p: edits.without_model(p, slot)),
             disabled=len(models) == 2,
             help="A study needs at least 2 hypotheses.",
         )
     if run.problem.pool:
-        widgets.toggle(
+        controls.toggle(
             "Whole families",
             run.problem.families,
             lambda on: _rethink(lambda p: edits.with_families(p, on)),
@@ -125,14 +143,14 @@ def _grid(problem: Problem) -> None:
 def _model_fields(
     problem: Problem, model: Model, names: tuple[str, ...], edit: Callable[[dict[str, Any]], None], key: str
 ) -> None:
-    def setter(name: str) -> widgets.Changed:
+    def setter(name: str) -> controls.Changed:
         return lambda value: edit({name: value})
 
     kernels = {name: KERNELS[name].title for name in edits.kernels(problem)}
-    widgets.choice("Kernel", kernels, model.kernel, setter("kernel"), f"{key}-kernel")
+    controls.choice("Kernel", kernels, model.kernel, setter("kernel"), f"{key}-kernel")
     if problem.inputs > 1:
         inputs = dict(enumerate(problem.x_names))
-        widgets.several(
+        controls.several(
             "Inputs",
             inputs,
             model.features or inputs,
@@ -140,7 +158,7 @@ def _model_fields(
             f"{key}-inputs",
         )
     for name in names:
-        widgets.parameter(PARAMETERS[name], getattr(model, name), setter(name), f"{key}-{name}")
+        controls.parameter(PARAMETERS[name], getattr(model, name), setter(name), f"{key}-{name}")
 
 
 def _truth(run: Run) -> None:
@@ -158,7 +176,7 @@ def _truth(run: Run) -> None:
     else:
         options = edits.possible_truths(problem)
         titles = {name: title for name, (title, _) in options.items()}
-        widgets.choice(
+        controls.choice(
             "The truth is",
             titles,
             edits.truth_kind(problem),
@@ -167,7 +185,7 @@ def _truth(run: Run) -> None:
             help="Another truth starts the run again; Undo returns. p(true) shows only while a hypothesis matches.",
         )
         if truth.function:
-            widgets.parameter(
+            controls.parameter(
                 PARAMETERS["noise"],
                 truth.noise,
                 lambda noise: become(replace(truth, noise=noise)),
@@ -182,86 +200,66 @@ def _truth(run: Run) -> None:
                 lambda changes: become(Truth((replace(model, **changes),))),
                 "truth-model",
             )
-    widgets.seed(problem.seed, lambda seed: _restart(lambda r: r.restarted(seed=seed)), "seed")
+    controls.seed(problem.seed, lambda seed: _restart(lambda r: r.restarted(seed=seed)), "seed")
 
 
-def _typed_query(run: Run) -> None:
-    pool = run.problem.pool
-    names = run.problem.x_names
+def typed_query(run: Run, key: str = "typed") -> None:
+    pool, names = run.problem.pool, run.problem.x_names
     by_row = pool is not None and len(names) > 1
     names = ("Row",) if by_row else names
 
-    def submit() -> None:
-        x, y = (
-            tuple(st.session_state[f"typed-x{i}"] for i in range(len(names))),
-            st.session_state.get("typed-y"),
-        )
-        if None in x:
-            STORE.slot.error = f"Type a value for {names[x.index(None)]} first."
-        elif by_row:
-            stepping.advance(STORE, lambda r: r.reveal(x[0]))
-        else:
-            stepping.advance(STORE, lambda r: r.query(x, None if pool else y))
+    def query(shown: Run, texts: list[str]) -> Run:
+        if "" in texts[: len(names)]:
+            raise ValueError(f"Type a value for {names[texts.index('')]} first.")
+        x, y = tuple(map(typed_number, texts[: len(names)])), "" if pool else texts[-1]
+        return shown.reveal(x[0]) if by_row else shown.query(x, typed_number(y) if y else None)
 
-    with st.form("typed", border=False):
-        for i, name in enumerate(names):
-            st.number_input(
-                text.markdown(name),
-                value=None,
-                format="%g",
-                key=f"typed-x{i}",
-                placeholder=None if pool else "0 to 1",
-            )
-        if not pool:
-            st.number_input("y", value=None, format="%g", key="typed-y", placeholder="empty: measure it")
-        st.form_submit_button("Reveal the nearest row" if pool else "Query", on_click=submit)
+    fields = [Field(f"query at {name}", name, "" if pool else "0 to 1") for name in names]
+    if not pool:
+        fields.append(Field("query's y", "y", "empty: measure it"))
+    button = "Reveal the nearest row" if pool else "Query"
+    forms.form(key, fields, button, lambda texts: stepping.advance(STORE, lambda shown: query(shown, texts)))
 
 
 def _own_table(run: Run) -> None:
-    def use(table: Table, x: str, y: str) -> None:
-        st.session_state["table-columns"] = x, y
-        _restart(lambda r: r.on_table(pools.from_table(table, x, y)))
+    """A table that cannot be used as read is held, so that other columns or options can be tried."""
+    held, hold = controls.remembered("table", None)
 
-    def received(data: bytes, _: str) -> None:
+    def use(upload: Upload) -> None:
+        def on_table(now: Run) -> Run:
+            return now.on_table(pools.from_table(upload.source.table, upload.x, upload.y), upload)
+
+        hold(None if STORE.change(on_table, replaces=True) else upload)
+
+    def received(data: bytes, name: str) -> None:
         try:
             table = read_table(data)
-            x, y = pools.likely_columns(table)
+            use(Upload(Source.of(table, name), *pools.likely_columns(table)))
         except ValueError as error:
-            STORE.slot.error = str(error)
-        else:
-            st.session_state["table"] = table
-            use(table, x, y)
+            STORE.refuse(str(error))
 
-    def reread(**options: Any) -> None:
-        st.session_state["table"] = new = replace(st.session_state["table"], **options)
-        use(new, *st.session_state["table-columns"])
-
-    widgets.upload("CSV, text or Excel file", received, "table-file")
-    table = st.session_state.get("table")
-    if table:
-        x, y = st.session_state["table-columns"]
-        numeric = {c.name: c.name for c in table.columns if c.kind in ("number", "date")}
-        widgets.choice("x column", numeric, x, lambda name: use(table, name, y), "table-x")
-        widgets.choice("y column", numeric, y, lambda name: use(table, x, name), "table-y")
-        widgets.reading_options(table, reread, "table")
-        if run.problem.upload:
-            widgets.notes(
-                [
-                    f"{len(run.problem.upload.y):,} of {len(table):,} rows have both values and repeat no other.",
-                    *table.notes,
-                ]
-            )
-        else:
-            st.button("Use this table", on_click=use, args=(table, x, y))
+    files.table_box(STORE, "CSV, text or Excel file", received, "table-file")
+    if not (upload := held or run.upload):
+        return
+    table = upload.source.table
+    numeric = {c.name: c.name for c in table.columns if c.kind in ("number", "date")}
+    controls.choice("x column", numeric, upload.x, lambda name: use(replace(upload, x=name)), "table-x")
+    controls.choice("y column", numeric, upload.y, lambda name: use(replace(upload, y=name)), "table-y")
+    controls.reading_options(
+        table, lambda **options: use(replace(upload, source=upload.source.reread(**options))), "table"
+    )
+    if run.problem.upload and not held:
+        used = f"{len(run.problem.upload.y):,} of {len(table):,} rows have both values and repeat no other."
+        controls.notes([used, *table.notes])
 
 
 def _files(run: Run) -> None:
     if run.linkable:
         st.caption("The link in the address bar holds this study. Copy it to share it.")
     if run.savable:
-        widgets.download("Page that plays offline", lambda: film.html(run), "amsel-run.html")
-        widgets.download("Python script", lambda: script.script(run), "amsel_study.py")
-        widgets.study_file(STORE)
+        controls.download("Page that plays offline", lambda: film.html(run), "amsel-run.html")
+        controls.download("Python script", lambda: script.script(run), "amsel_study.py")
+        files.study_file(STORE)
     else:
         st.caption(
             "This table is too large for a study file. The same comparison and seed give this run again."

@@ -7,8 +7,9 @@ import streamlit as st
 
 from amsel import narration, strategies, why
 from amsel.run import Run
-from amsel.ui import belief_figures, map_figures, stepping, text, why_figures, widgets
-from amsel.ui.chart import Click, chart
+from amsel.ui import belief_figures, map_figures, text, why_figures
+from amsel.ui.shell import controls, stepping
+from amsel.ui.shell.chart import Click, chart
 from amsel.ui.step_settings import STORE
 
 
@@ -31,7 +32,7 @@ def why_here(run: Run, height: int) -> None:
     y, (low, high) = float(answer.y[0]), (0.0, 1.0) if problem.labels else why.likely_range(run)
 
     def imagine(y: float) -> None:
-        STORE.set(probe_y=(y - problem.y_scale[0]) / problem.y_scale[1])
+        STORE.look(probe_y=(y - problem.y_scale[0]) / problem.y_scale[1])
 
     left, right = st.columns([1.55, 1], gap="small")
     with left:
@@ -51,55 +52,61 @@ def why_here(run: Run, height: int) -> None:
                 float(np.ceil(max(high, y) / step) * step),
                 float(step),
             )
-            widgets.slider("Imagined y", limits, y, imagine, "probe-y", format="%.4g")
+            controls.slider("Imagined y", limits, y, imagine, "probe-y", format="%.4g")
         after = belief_figures.probabilities(run, np.exp(answer.log_after[:, 0]))
         if not problem.unknown:
             after["layout"]["xaxis"]["title"]["text"] = f"the belief if y were {y:.4g}"
         chart(after, "after", "The belief after the imagined answer", belief_figures.height(run))
         imagined, real = st.tabs(["If y were that", "The last real query"])
         with imagined:
-            widgets.table(why.arithmetic(run, answer))
+            controls.table(why.arithmetic(run, answer))
         with real:
             if last := why.last_step(run):
-                widgets.table(why.arithmetic(run, last))
+                controls.table(why.arithmetic(run, last))
             else:
                 st.caption("No query has moved the belief yet.")
 
 
 def race(run: Run, height: int) -> None:
-    rival = st.session_state["rival-run"] = run.raced(st.session_state.get("rival-run"))
-    own = "You" if run.you_choose else narration.chooser(run.study.chooser(run.strategy, run.alpha))
-    other = narration.chooser(rival.study.chooser(run.rival, run.alpha)) + " (rival)" * (
-        run.rival == run.strategy
-    )
-    *sides, right = st.columns([1, 1, 0.85], gap="small")
+    earlier, remember = controls.remembered("rival-run", None)
+    remember(rival := run.raced(earlier))
+    own, other = narration.player(run), narration.player(rival.but(you_choose=False))
+    if own == other:
+        other += " (rival)"
+    with st.container(horizontal=True, vertical_alignment="center", key="contest"):
+        titles = {
+            name: f"Rival: {each.title}" for name, each in strategies.usable(run.problem.labels).items()
+        }
+        controls.choice(
+            "Rival",
+            titles,
+            run.rival,
+            STORE.setter("rival"),
+            "rival",
+            label_visibility="collapsed",
+            width=230,
+        )
+        hint = "Starts again on a new, hidden truth. Your clicks race the rival."
+        controls.toggle("You choose", run.you_choose, _choose_yourself, "you", help=hint)
+        if run.blind:
+            controls.button(
+                "Reveal", "reveal", lambda: STORE.set(revealed=True, show_truth=True), type="primary"
+            )
+        st.markdown(f"**{text.markdown(narration.standings({own: run, other: rival}))}**", width="stretch")
+    height -= 50
+    *sides, right = st.columns([1, 1, 0.7], gap="small")
     for side, name, each, key in zip(sides, (own, other), (run, rival), ("own", "rival"), strict=True):
         with side:
             st.markdown(f"**{name}**")
             top = belief_figures.height(each)
-            _world(each, f"race-{key}", max(height - top - 43, 300), clickable=each is run)
+            _world(each, f"race-{key}", max(height - top - 43, 250), clickable=each is run)
             chart(belief_figures.probabilities(each), f"belief-{key}", f"The belief of {name}", top)
     with right:
-        titles = {name: strategy.title for name, strategy in strategies.usable(run.problem.labels).items()}
-        widgets.choice("Rival", titles, run.rival, lambda name: STORE.set(rival=name), "rival")
-        with st.container(horizontal=True, vertical_alignment="center"):
-            hint = "Starts again on a new, hidden truth, against the strategy chosen in the sidebar."
-            widgets.toggle("You choose", run.you_choose, _choose_yourself, "you", help=hint)
-            if run.blind:
-                st.button(
-                    "Reveal", type="primary", on_click=lambda: STORE.set(revealed=True, show_truth=True)
-                )
-        chart(
-            belief_figures.traces(run, {run.rival: rival}, own),
-            "race-trace",
-            "Both runs by query",
-            height - 210,
-        )
-        st.caption(text.markdown(narration.standings({own: run, other: rival})))
+        chart(belief_figures.traces(run, {run.rival: rival}, own), "race-trace", "Both runs by query", height)
 
 
 def _choose_yourself(on: bool) -> None:
-    STORE.change(lambda run: run.by_hand() if on else run.but(you_choose=False), loses=on)
+    STORE.change(lambda run: run.by_hand() if on else run.but(you_choose=False), replaces=on)
 
 
 def _world(
@@ -129,11 +136,11 @@ def _probe(run: Run) -> None:
     points = run.study.candidates
     if problem.pool and len(x) > 1:
         row = int(np.abs(points[:, :20] - x[:20]).sum(axis=1).argmin()) + 1
-        widgets.number(
+        controls.number(
             "Row",
             (1, len(points), 1),
             row,
-            lambda new: STORE.set(probe=tuple(points[new - 1].tolist()), probe_y=None),
+            lambda new: STORE.look(probe=tuple(points[new - 1].tolist()), probe_y=None),
             "probe",
         )
         return
@@ -141,9 +148,9 @@ def _probe(run: Run) -> None:
 
     def move(i: int, value: float) -> None:
         moved = np.where(np.arange(len(x)) == i, (value - low) / (high - low), x)
-        STORE.set(probe=tuple(moved.tolist()), probe_y=None)
+        STORE.look(probe=tuple(moved.tolist()), probe_y=None)
 
     for i, name in enumerate(problem.x_names):
         limits = (float(low[i]), float(high[i]), float(high[i] - low[i]) / 200)
         value = float(np.clip(problem.shown_x(x), low, high)[i])
-        widgets.slider(text.markdown(name), limits, value, partial(move, i), f"probe-{i}", format="%.4g")
+        controls.slider(text.markdown(name), limits, value, partial(move, i), f"probe-{i}", format="%.4g")

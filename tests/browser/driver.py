@@ -85,7 +85,7 @@ class Visitor:
         self.page.wait_for_function(
             """() => {
                 const busy = !document.querySelector('[data-test-script-state="notRunning"]')
-                    || document.querySelector('[data-testid="stSkeleton"]')
+                    || document.querySelector('[data-testid="stSkeleton"], [data-amsel-busy]')
                     || [...document.querySelectorAll('.amsel-chart')].some(chart => !chart.dataset.draws);
                 window.calm = busy ? 0 : window.calm + 1;
                 return window.calm > 8;
@@ -95,7 +95,11 @@ class Visitor:
         )
 
     def button(self, label):
-        return self.page.get_by_role("button").filter(has=self.page.get_by_text(label, exact=True)).first
+        if label in ("Undo", "Redo"):  # these go on to say what they will do
+            return self.page.locator(f".st-key-{label.lower()} button")
+        buttons = self.page.get_by_role("button")
+        named = self.page.get_by_role("button", name=label, exact=True)
+        return buttons.filter(has=self.page.get_by_text(label, exact=True)).or_(named).first
 
     def press(self, label, times=1):
         for _ in range(times):

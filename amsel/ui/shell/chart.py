@@ -1,0 +1,36 @@
+"""Show a figure. st.plotly_chart is not used: it mounts anew on each change and reports clicks only on markers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from amsel.ui.shell import scripts
+from amsel.ui.shell.visit import current, presenting
+from amsel.ui.style import Figure
+
+
+@dataclass(frozen=True)
+class Click:
+    x: float
+    y: float
+    panel: int  # counted from 0, by its x axis
+
+
+def to_json(value: object) -> str:
+    return msgspec.json.encode(value, enc_hook=lambda array: array.tolist()).decode()
+
+
+def chart(
+    figure: Figure, key: str, label: str, height: int, clicked: Callable[[Click], object] | None = None
+) -> None:
+    """`label` describes the figure to screen readers."""
+
+    def handle(click: dict[str, Any]) -> object:
+        return clicked and clicked(Click(float(click["x"]), float(click["y"]), int(click["panel"])))
+
+    name = f"{key}-click"
+    current().on(name, "click", handle)
+    data = {"figure": to_json(figure), "height": height, "label": label, "large": presenting()}
+    scripts.mount("chart", key, data | {"click": name if clicked else None})

@@ -1,0 +1,44 @@
+"""Undo and Redo, as moves along a list of frozen values."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T", bound=Any)
+
+MOST_CHANGES = 300
+
+
+@dataclass(frozen=True)
+class Change(Generic[T]):
+    """With `replaces`, `after` does not go on from `before`: it is another study, or starts again."""
+
+    label: str
+    before: T
+    after: T
+    replaces: bool = False
+
+
+@dataclass(frozen=True)
+class History(Generic[T]):
+    """The last of `past` is the next to undo, and the last of `future` the next to redo."""
+
+    past: tuple[Change[T], ...] = ()
+    future: tuple[Change[T], ...] = ()
+
+    def then(self, change: Change[T]) -> "History[T]":
+        return History((*self.past, _bare(change))[-MOST_CHANGES:])
+
+    def preceded_by(self, change: Change[T]) -> "History[T]":
+        """With a change that was made before the history began."""
+        return History((_bare(change), *self.past), self.future)
+
+    def undone(self) -> "History[T]":
+        return History(self.past[:-1], (*self.future, self.past[-1]))
+
+    def redone(self) -> "History[T]":
+        return History((*self.past, self.future[-1]), self.future[:-1])
+
+
+def _bare(change: Change[T]) -> Change[T]:
+    """Without the fitted models that its values have cached, which can be large."""
+    return replace(change, before=replace(change.before), after=replace(change.after))
