@@ -34,7 +34,7 @@ def requests() -> list[Request]:
     now = stepping.shown(STORE)
     if now.objective or now.finished:
         return []
-    where = now.named(now.coming, 10)
+    where = now.named(now.coming)
     return [Request(f"evaluation {now.count} at {where}", "Measure at", where)]
 
 
@@ -48,12 +48,15 @@ def record(values: dict[int, str | None]) -> bool:
 
 
 def typed_values(now: Optimising) -> None:
-    def correct(old: Optimising, step: str, typed: str) -> Optimising:
-        if not step.isdecimal():
-            raise ValueError("Type the number of the step first.")
-        return old.corrected(int(step), None if typed.lower() == "failed" else cells.typed_number(typed))
+    def correct(old: Optimising, number: str, typed: str) -> Optimising:
+        if not number.isdecimal():
+            raise ValueError("Type the value's number first.")
+        return old.corrected(int(number), None if typed.lower() == "failed" else cells.typed_number(typed))
 
-    fields = [Field("step to correct", "Step"), Field("corrected value", "New value", "a number, or: failed")]
+    fields = [
+        Field("value to correct", "Number"),
+        Field("corrected value", "New value", "a number, or: failed"),
+    ]
     forms.form("fix", fields, "Correct", lambda texts: STORE.change(lambda old: correct(old, *texts)))
     controls.table(now.listed)
 
@@ -62,9 +65,15 @@ with st.sidebar:
     lesson_page.choices(STORE)
     now = STORE.value
     controls.slider("κ of the confidence bound", (0.0, 10.0, 0.25), now.kappa, STORE.setter("kappa"), "kappa")
-    hint = "The least gain that counts as an improvement, in y's units. A larger ξ explores more."
     controls.number(
-        "ξ of EI and PI", (0.0, 1e6, 0.1), now.xi, STORE.setter("xi"), "xi", format="%g", help=hint
+        "ξ of EI and PI",
+        (0.0, 10.0, 0.001),
+        now.xi_share,
+        STORE.setter("xi_share"),
+        "xi",
+        format="%g",
+        help="The least gain that counts as an improvement, as a share of the standard deviation of the values so "
+        "far. A larger ξ explores more.",
     )
     if now.objective:
         noise = lesson_page.restarter(STORE, "noise")

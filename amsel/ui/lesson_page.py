@@ -121,7 +121,8 @@ def closing(
             figure = many_runs.curves(finished, looks(now.METHODS), axes, steps, job.plan.setup[1])
             chart(figure, "means", "Each strategy's mean learning curve", 330)
             st.caption(
-                f"{now.EXAMPLES[job.plan.setup[0].example].title}: means over paired seeds, with 95% intervals."
+                f"{now.EXAMPLES[job.plan.setup[0].example].title}: means over paired seeds, with 95% intervals. "
+                + job.plan.setup[0].caveat
             )
 
     def curves(_: L) -> None:

@@ -137,7 +137,7 @@ def test_arrow_keys_step_after_using_a_control(visit):
     v.click("Show the truth")
     v.key("ArrowRight")
     v.sees("Query 2 (Entropy)")
-    v.page.locator(".st-key-alpha").click(position={"x": 40, "y": 45})
+    v.page.locator('[class*="st-key-alpha--"]').click(position={"x": 40, "y": 45})
     v.settle()
     v.key("ArrowRight")
     v.sees("Query 3 (Mix")
