@@ -105,7 +105,7 @@ def test_entries_skips_and_corrections_survive_both_files():
     assert (loaded, advice.summary(loaded)) == (campaign, advice.summary(campaign))
     again = on_upload(Source.of(read_table(campaign.to_csv()), ""))
     np.testing.assert_array_equal(again.measured.y, campaign.measured.y)
-    assert campaign.undo().measured.y[0] != -3
+    assert campaign.head(campaign.count - 1).measured.y[0] != -3
 
 
 @pytest.mark.parametrize("typed", ["abc", "1,500", "12kg", "inf", "1e999"])

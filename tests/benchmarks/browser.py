@@ -16,7 +16,8 @@ REDRAW = """
 import functools, runpy
 import streamlit as st
 from amsel.run import Run
-from amsel.ui import belief_figures, curve_figures, server, shell
+from amsel.ui import belief_figures, curve_figures, server
+from amsel.ui.shell import frame
 
 
 Run.step = functools.cache(Run.step)
@@ -25,9 +26,7 @@ for module, name in [(curve_figures, "curves"), (belief_figures, "probabilities"
     setattr(module, name, lambda run, *_, cached=cached: cached(run))
 
 def main():
-    shell.frame("Step through")
-    runpy.run_path({page!r})
-    shell.footer()
+    frame.run("Step through", lambda: runpy.run_path({page!r}))
 
 app = st.App(main, routes=server.ROUTES)
 """
@@ -66,6 +65,7 @@ def redraw_seconds(browser):
             "--server.fileWatcherType=none",
             "--logger.hideWelcomeMessage=true",
             "--runner.postScriptGC=false",
+            "--runner.fastReruns=false",
         ]
         with serving(
             [sys.executable, "-m", "streamlit", "run", str(app), *options, "--server.port"]

@@ -31,6 +31,6 @@ def visit(browser, server):
 
     yield opened
     for visitor in visitors:
-        assert visitor.page.get_by_text("amsel met an error").count() == 0
+        assert not any(page.get_by_text("amsel met an error").count() for page in visitor.context.pages)
         assert visitor.faults == []
         visitor.context.close()

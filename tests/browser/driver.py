@@ -1,5 +1,6 @@
 """A real server on a loopback address, and a visitor who uses it through Chromium."""
 
+import copy
 import os
 import shutil
 import socket
@@ -14,6 +15,11 @@ from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=30_000)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+STEPPING = {"step": "/"} | {
+    page: f"/{page}" for page in ("data", "uncertainty", "disagreement", "design", "bayesian", "evolution")
+}
 
 
 def find_chromium():
@@ -63,12 +69,23 @@ def serving(command=None, port=None, env=None):
 
 
 class Visitor:
-    def __init__(self, browser, url, width=1366, height=768, **options):
+    def __init__(self, browser, url, width=1366, height=768, script=None, **options):
+        """`script` runs before each page's own."""
         self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
-        self.page, self.faults = self.context.new_page(), []
-        self.page.on("pageerror", lambda error: self.faults.append(str(error)))
-        self.page.on("request", self._stay_home)
+        self.faults = []
+        if script:
+            self.context.add_init_script(script)
+        self.context.on("weberror", lambda error: self.faults.append(str(error.error)))
+        self.context.on("request", self._stay_home)
+        self.page = self.context.new_page()
         self.open(url)
+
+    def new_tab(self, url):
+        """The same visitor, in another tab."""
+        other = copy.copy(self)
+        other.page = self.context.new_page()
+        other.open(url)
+        return other
 
     def _stay_home(self, request):
         if urlsplit(request.url).hostname not in (None, "127.0.0.1"):
@@ -85,14 +102,36 @@ class Visitor:
         self.page.wait_for_function(
             """() => {
                 const busy = !document.querySelector('[data-test-script-state="notRunning"]')
-                    || document.querySelector('[data-testid="stSkeleton"], [data-amsel-busy]')
+                    || document.querySelector('[data-testid="stSkeleton"]')
+                    || document.body.dataset.amsel !== 'idle'
                     || [...document.querySelectorAll('.amsel-chart')].some(chart => !chart.dataset.draws);
                 window.calm = busy ? 0 : window.calm + 1;
-                return window.calm > 8;
+                return window.calm > 5;
             }""",
             polling=40,
             timeout=120_000,
         )
+
+    def await_session(self):
+        """Wait until a server that was restarted has drawn the page."""
+        old = self.page.evaluate("document.querySelector('[class*=st-key-][class*=\"--\"]').className")
+        self.page.wait_for_function(
+            """old => ![undefined, old].includes(document.querySelector('[class*=st-key-][class*="--"]')?.className)""",
+            arg=old,
+            timeout=120_000,
+        )
+
+    def centre(self, element):
+        box = element.bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def unfold(self, section):
+        if not self.page.locator("details[open]", has_text=section).count():
+            self.click(section)
+
+    def entered(self):
+        """The last column of the table of typed values, from the bottom up."""
+        return [text.strip() for text in self.main.locator("tbody td:last-child").all_inner_texts()][::-1]
 
     def button(self, label):
         if label in ("Undo", "Redo"):  # these go on to say what they will do
@@ -122,8 +161,11 @@ class Visitor:
         self.page.get_by_role("option", name=option, exact=True).click()
         self.settle()
 
+    def field(self, label):
+        return self.page.get_by_label(label, exact=True).and_(self.page.locator("input")).first
+
     def type(self, label, value):
-        field = self.page.get_by_label(label, exact=True).and_(self.page.locator("input")).first
+        field = self.field(label)
         field.fill(str(value))
         field.press("Enter")
         self.settle()
@@ -160,11 +202,7 @@ class Visitor:
         )
 
     def click_plot(self, key, x, y):
-        at = self.pixel(key, x, y)
-        self.page.mouse.move(*at, steps=3)
-        self.page.wait_for_timeout(100)
-        self.page.mouse.click(*at)
-        self.page.wait_for_timeout(300)
+        self.page.mouse.click(*self.pixel(key, x, y))
         self.settle()
 
     @property

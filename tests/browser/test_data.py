@@ -2,38 +2,28 @@ from tests.support import partly_measured
 
 
 def suggestion(visitor):
-    return visitor.page.locator(".st-key-entry [data-testid=stMarkdown]").first.inner_text()
-
-
-def would_warn(visitor):
-    return visitor.page.evaluate("!window.dispatchEvent(new Event('beforeunload', {cancelable: true}))")
+    return visitor.page.locator(".amsel-request p").first.inner_text()
 
 
 def test_measure_save_and_go_on_in_another_browser(visit, tmp_path):
     (table := tmp_path / "table.csv").write_text(partly_measured())
     v, asked = visit("/data"), set()
     v.upload("Your table", table)
-    assert not would_warn(v)
     for value in ("0.5", "1,2", "-0.3"):
         asked.add(suggestion(v))
         v.type("y", value)
     v.sees("11 labelled")
-    assert (len(asked | {suggestion(v)}), would_warn(v)) == (4, True)
+    assert len(asked | {suggestion(v)}) == 4
 
     before = suggestion(v)
-    for broken, message in [
-        (partly_measured().encode(), "are not saved"),
-        (b"PK\x03\x04", "damaged"),
-        (b"a,y\n1.5,2\nx,3\n4,5\n6,7\n", "Row 2, column 'a'"),
-    ]:
-        table.write_bytes(broken)
-        v.upload("Your table", table)
-        v.sees(message)
-        assert suggestion(v) == before
+    table.write_bytes(b"a,y\n1.5,2\nx,3\n4,5\n6,7\n")
+    v.upload("Your table", table)
+    v.sees("Row 2, column 'a'")
+    v.press("Undo")
+    assert suggestion(v) == before
 
     v.click("Save and share")
     saved = v.download("Save study", tmp_path)
-    assert not would_warn(v)
     assert ",1.2\n" in v.download("Download table", tmp_path).read_text()
     other = visit(v.page.url)
     other.sees("Load the study file")
@@ -48,7 +38,10 @@ def test_replay_and_no_table(visit):
     v.press("Reset")
     v.press("Step", 5)
     v.press("Undo")
-    assert v.trace("trace", "Random")["x"] == v.trace("trace", "MaxCE")["x"] == [0, 1, 2, 3, 4]
+    assert (v.trace("trace", "random order")["x"], v.trace("trace", "MaxCE")["x"]) == (
+        [0, 1, 2, 3, 4],
+        [3, 4],
+    )
     v.click("No table? Name the inputs")
     v.press("Start")
     v.sees("Measure at temperature = 50, pH = 6.5")

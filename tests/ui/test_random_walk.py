@@ -6,7 +6,7 @@ import random
 import pytest
 
 from tests.support import ROOT
-from tests.ui.pages import open_page, rerun
+from tests.ui.pages import mounted, open_page, rerun, send
 
 ACTIONS = int(os.environ.get("AMSEL_WALK", 25))
 PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py") if path.stem != "method")
@@ -74,6 +74,14 @@ def act(control, kind, rng):
     return f"{kind} {control.label!r}"
 
 
+def fill(app, form, rng):
+    row = rng.choice(form["rows"])
+    texts = {field["id"]: rng.choice([field["initial"] or "1", rng.choice(TEXTS)]) for field in row["fields"]}
+    sent = {"button": rng.choice(row["buttons"])["label"], "field": row["fields"][0]["id"], "texts": texts}
+    print(sent)
+    return send(app, (form["name"], sent))
+
+
 def ids(control):
     """The values behind a control's titles, which the test harness does not keep."""
     return OFFERED[control.key or control.label]
@@ -86,7 +94,7 @@ OFFERED = {}
 def remember_options(monkeypatch):
     import streamlit as st
 
-    for name in ("selectbox", "multiselect", "segmented_control", "pills"):
+    for name in ("selectbox", "multiselect", "segmented_control"):
 
         def spy(label, options, *more, _real=getattr(st, name), **named):  # noqa: B008
             OFFERED[named.get("key") or label] = list(options)
@@ -106,11 +114,14 @@ def test_no_control_raises(page):
         controls = [
             (c, kind) for kind in KINDS for c in app.get(kind) if not c.disabled and c.label not in LEFT_ALONE
         ]
+        if (forms := mounted(app, "form")) and rng.random() < 0.25:
+            done.append(fill(app, rng.choice(forms), rng))
+            continue
         weights = [4 if control.label in ("Step", "Record", "Example") else 1 for control, _ in controls]
         done.append(act(*rng.choices(controls, weights)[0], rng))
         print(done[-1])
         rerun(app)
-        for bench in app.session_state["benches"].values() if "benches" in app.session_state else ():
+        for bench in app.session_state["visit"].memory.get("benches", {}).values():
             if bench.job:
                 bench.job.stop()
                 assert not [error for error in bench.job.errors if "terminal" in error]

@@ -8,7 +8,7 @@ from amsel.presets import PRESETS
 from amsel.run import Run
 from amsel.strategies import STRATEGIES
 from amsel.ui import belief_figures, curve_figures, server, style
-from tests.ui.pages import open_page, press, set_control, value, words
+from tests.ui.pages import control, mounted, open_page, press, rerun, send, set_control, submit, value, words
 
 SECTIONS = ("Hypotheses", "Truth and seed", "Type a query")
 
@@ -20,19 +20,19 @@ def run(app):
 def test_moving_alpha_selects_mix_in_mid_run():
     app = press(open_page("step"), "Step")
     press(set_control(app, "slider", "alpha", 0.2), "Step")
-    assert app.selectbox(key="strategy").value == "mix"
+    assert control(app, "selectbox", "strategy").value == "mix"
     assert [seen.by for seen in run(app).queries] == ["maxce", "mix α=0.2"]
 
 
 def test_editing_a_hypothesis_keeps_the_observations_and_the_truth():
     app = press(open_page("step", SECTIONS), "Step ×10")
     before = run(app)
-    app.session_state["editing"] = 1
-    set_control(press(app, "Undo"), "number_input", "model-1-length_scale", 0.5)
-    assert run(app).queries == before.queries[:-1]
+    set_control(app, "button_group", "editing", 1)
+    set_control(app, "number_input", "model-1-length_scale", 0.5)
+    assert run(app).queries == before.queries
     assert (run(app).problem.true_values == before.problem.true_values).all()
     assert "the truth is not on the list" in words(app)
-    assert app.selectbox(key="truth").value == "other"
+    assert control(app, "selectbox", "truth").value == "other"
 
 
 def test_two_to_eight_hypotheses():
@@ -41,7 +41,7 @@ def test_two_to_eight_hypotheses():
     for _ in range(6):
         press(app, "Add")
     assert next(b for b in app.button if b.label == "Add").disabled
-    app.session_state["editing"] = 2
+    set_control(app, "button_group", "editing", 2)
     press(press(app, "Step"), "Remove C")
     assert [model.letter for model in run(app).problem.models] == list("ABDEFGH")
     assert len({model.length_scale for model in run(app).problem.models}) == 7
@@ -52,11 +52,10 @@ def test_a_change_that_drops_observations_can_be_undone():
     before = run(app)
     set_control(set_control(app, "selectbox", "truth", "sine"), "number_input", "seed", 4)
     assert run(app).count == 0
-    assert run(press(app, "Undo")) == before
+    assert run(send(app, "undo", "undo")) == before
     press(app, "Reset")
     assert len(run(app).study.observations) == 2
-    assert app.button(key="undo").disabled
-    assert run(press(app, "Bring back")) == before
+    assert run(press(app, "Undo")) == before
 
 
 def test_the_history_slider_looks_back_and_stepping_there_branches():
@@ -66,15 +65,56 @@ def test_the_history_slider_looks_back_and_stepping_there_branches():
     assert "Query 1 " in words(app)
     assert run(app) == whole
     assert run(press(app, "Step")) == whole.head(2)
-    assert run(press(app, "Bring back")) == whole
+    assert run(press(app, "Undo")) == whole
 
 
 def test_typed_queries():
     app = open_page("step", SECTIONS)
-    assert "Type a value for x" in words(press(app, "Query"))
-    app.number_input(key="typed-x0").set_value(0.25)
-    app.number_input(key="typed-y").set_value(3.0)
-    assert [(seen.x, seen.y) for seen in run(press(app, "Query")).queries] == [((0.25,), 3.0)]
+    assert "Type a value for x" in words(submit(app, "typed", "", "3"))
+    assert [(seen.x, seen.y) for seen in run(submit(app, "typed", "0,25", "3")).queries] == [((0.25,), 3.0)]
+
+
+def test_why_here_can_be_moved_at_an_earlier_step():
+    app = set_control(press(open_page("step"), "Step ×10"), "slider", "run-history", 1)
+    set_control(set_control(app, "button_group", "view", "why"), "slider", "probe-0", 0.25)
+    set_control(app, "slider", "probe-y", -1.5)
+    assert [control(app, "slider", key).value for key in ("run-history", "probe-0", "probe-y")] == [
+        1,
+        0.25,
+        -1.5,
+    ]
+
+
+def test_you_choose_keeps_the_rival_and_ends_with_the_example():
+    app = set_control(open_page("step"), "button_group", "view", "race")
+    set_control(set_control(app, "selectbox", "rival", "qbc"), "toggle", "you", True)
+    assert (run(app).rival, run(app).you_choose) == ("qbc", True)
+    assert not run(set_control(app, "selectbox", "preset", "labels")).you_choose
+
+
+def test_the_race_says_who_won_and_by_how_much():
+    app = set_control(open_page("step", run="features-3d"), "button_group", "view", "race")
+    assert "No winner yet" in words(app)
+    own = run(send(app, "step-10", "step-10", "step-10"))
+    ours, theirs = (
+        next(n for n in range(31) if each.head(n).study.probabilities[own.problem.matches.index(True)] > 0.95)
+        for each in (own, own.raced())
+    )
+    assert (
+        f"MaxCE won by {theirs - ours} queries: p(true) passed 95% at query {ours}, against {theirs}"
+        in words(app)
+    )
+    assert "MaxCE won by at least 1 query" in words(set_control(app, "slider", "run-history", ours))
+
+
+def test_the_sweep_alone_shows_its_results():
+    app = set_control(open_page("compare"), "multiselect", "strategies", [])
+    for key, number in (("runs", 2), ("queries", 3)):
+        set_control(app, "number_input", key, number)
+    press(set_control(app, "toggle", "sweep", True), "Run")
+    app.session_state["visit"].memory["benches"]["compare"].job.wait()
+    curves, trade = mounted(rerun(app), "chart")
+    assert "Mix α=0.25" in curves["figure"] and "Mix α=0.25" in trade["figure"]
 
 
 @pytest.mark.parametrize("preset", PRESETS)

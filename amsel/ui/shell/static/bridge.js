@@ -30,7 +30,8 @@ function request(presses, kept = {}) {
 // With `now`, it does not wait for the request in flight: the user is reaching for a control that Streamlit
 // handles, and what they pressed before must arrive first.
 async function pump(now = false) {
-  document.body.toggleAttribute("data-amsel-busy", !isIdle() || server.wanted.length > 0);
+  const state = isIdle() && !server.wanted.length ? "idle" : "busy";
+  if (document.body.dataset.amsel !== state) document.body.dataset.amsel = state;
   if (!isConnected() || unread || (flight && !now)) return;
   const presses = queue.ready();
   if (server.wanted.length) {
