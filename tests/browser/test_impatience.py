@@ -7,7 +7,7 @@ from tests.browser.driver import STEPPING
 
 def steps(visitor):
     visitor.settle()
-    return int(visitor.page.locator(".st-key-history input").input_value())
+    return int(visitor.page.locator(".st-key-history input").first.input_value())
 
 
 def burst(visitor, action, times, gap):
@@ -30,7 +30,7 @@ def test_bursts_a_held_key_and_double_clicks(visit, page):
 
     burst(v, lambda: keys.down("ArrowRight"), 45, 30)
     keys.up("ArrowRight")
-    at_release = int(v.page.locator(".st-key-history input").input_value())
+    at_release = int(v.page.locator(".st-key-history input").first.input_value())
     assert start + 9 < steps(v) <= at_release + 1
 
 
