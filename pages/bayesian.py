@@ -88,21 +88,17 @@ with st.container():
     if own and not now.finished:
         forms.measurements(STORE, requests, Field("", "Value", "value"), "It failed", record)
 left, right = st.columns([2.05, 1], gap="small")
-height = HEIGHT - 45 * own
 with left:
     clicked = None if own else lesson_page.clicker(STORE, len(now.box))
     chart(
-        optimising_figures.world(now), "world", "The surrogate and the acquisition functions", height, clicked
+        optimising_figures.world(now), "world", "The surrogate and the acquisition functions", HEIGHT, clicked
     )
 with right:
-    top = belief_figures.bars_height(len(now.study.hypotheses))
+    bars = belief_figures.families(now.study, "probability of each kernel")
     chart(
-        belief_figures.families(now.study, "probability of each kernel"),
-        "belief",
-        "The probability of each kernel family",
-        top,
+        bars, "belief", "The probability of each kernel family", belief_figures.bars_height(bars), fixed=True
     )
-    chart(lesson_page.trace([now], "steps"), "trace", "The regret by step", height - top - 9)
+    chart(lesson_page.trace([now], "steps"), "trace", "The regret by step", 300)
 if own:
     controls.sections({"Entered values and corrections": typed_values}, STORE.value)
 lesson_page.closing(STORE, "steps", 20, repeatable=not own)

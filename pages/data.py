@@ -29,7 +29,7 @@ def findings(now: Campaign) -> None:
     study, fit, reason = now.study, adequacy(now.study), advice.stop(now)
     said = [advice.verdict(now), str(fit or ""), f"You can stop. {reason[1]}" if reason else ""]
     bold = [True, bool(fit and not fit.adequate), False]
-    st.markdown(
+    st.container(key="story").markdown(
         " ".join("**" * b + text.markdown(s) + "**" * b for s, b in zip(said, bold, strict=True) if s)
     )
     batch = advice.proposals(now.but(batch=1) if now.replay and now.batch > 1 else now)
@@ -48,8 +48,8 @@ def findings(now: Campaign) -> None:
             )
     with right:
         bars = own_figures.probabilities(now)
-        top = belief_figures.bars_height(len(bars["data"][0]["x"]))
-        chart(bars, "belief", "The probability of each hypothesis", top)
+        top = belief_figures.bars_height(bars)
+        chart(bars, "belief", "The probability of each hypothesis", top, fixed=True)
         earlier, remember = controls.remembered("at-random", None)
         remember(at_random := now.at_random().reusing(earlier or study) if now.replay else None)
         if len(study.y) <= 500 or st.toggle("Compute the trace"):
@@ -57,7 +57,7 @@ def findings(now: Campaign) -> None:
                 own_figures.trace(now, at_random),
                 "trace",
                 "Entropy by the number of values",
-                HEIGHT - top - 9,
+                250,
             )
 
 

@@ -76,11 +76,10 @@ with st.container(key="story", horizontal=True):
     }
     controls.tabs("View", views, run.view, lambda view: STORE.look(view=view), "view")
 
-height = 470 if presenting() else 440 if run.tour else 500
 if run.view == "plots":
-    step_views.plots(run, height, rivals)
+    step_views.plots(run, rivals)
 else:
-    (step_views.why_here if run.view == "why" else step_views.race)(run, height)
+    (step_views.why_here if run.view == "why" else step_views.race)(run)
 
 if can_get_stuck:
     label = "Show entropy getting stuck, as in the paper"

@@ -1,5 +1,6 @@
 """The belief: each hypothesis's probability now, and its entropy and p(true) by query."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -13,26 +14,32 @@ from amsel.study import Study
 from amsel.ui import grid_figures, style, text
 from amsel.ui.style import Figure, Pen
 
+LINE = 16  # the height of a further line of a name
+
 
 def bars(
     names: Sequence[str], probabilities: Array, pens: Sequence[Pen], title: str = "probability"
 ) -> Figure:
     """Each name stands above its bar, so that long names need no margin."""
     rows = np.arange(len(names))
-    bar = {"type": "bar", "orientation": "h", "y": rows + 0.22, "width": 0.36, "hoverinfo": "skip"}
+    labels = [_wrapped(name) for name in names]
+    unit = _row_height([""] * len(names)) / _row_height(labels)  # a bar's thickness ignores further lines
+    bar = {"type": "bar", "orientation": "h", "hoverinfo": "skip"}
+    bar_place = {"y": rows + 0.5 - 0.28 * unit, "width": 0.36 * unit}
     label = {
         "type": "scatter",
         "mode": "text",
-        "y": rows - 0.22,
+        "y": rows - 0.22 * unit,
         "hoverinfo": "skip",
         "cliponaxis": False,
         "textfont": {"size": 13},
     }
     traces = [
-        bar | {"x": np.ones(len(rows)), "marker": {"color": style.FAINT}},
-        bar | {"x": probabilities, "marker": {"color": [pen.colour for pen in pens]}, "name": title},
-        label
-        | {"x": 0 * rows, "text": [text.plot(name, 46) for name in names], "textposition": "middle right"},
+        bar | bar_place | {"x": np.ones(len(rows)), "marker": {"color": style.FAINT}},
+        bar
+        | bar_place
+        | {"x": probabilities, "marker": {"color": [pen.colour for pen in pens]}, "name": title},
+        label | {"x": 0 * rows, "text": labels, "textposition": "middle right"},
         label
         | {
             "x": 0 * rows + 1,
@@ -58,8 +65,20 @@ def bars(
     )
 
 
-def bars_height(count: int) -> int:
-    return 46 + count * (42 if count < 3 else 32 if count < 5 else 27)
+def _wrapped(name: str) -> str:
+    """In lines that leave room for the percentage."""
+    return "<br>".join(map(text.plot, textwrap.wrap(name, 38, max_lines=3, placeholder="…")))
+
+
+def _row_height(labels: Sequence[str]) -> int:
+    plain = 42 if len(labels) < 3 else 32 if len(labels) < 5 else 27
+    return plain + LINE * max(label.count("<br>") for label in labels)
+
+
+def bars_height(figure: Figure) -> int:
+    """Of a figure made by `bars`."""
+    labels = next(trace["text"] for trace in figure["data"] if "text" in trace)
+    return 46 + len(labels) * _row_height(labels)
 
 
 def pens(run: Run) -> list[Pen]:
@@ -81,25 +100,39 @@ def families(study: Study, title: str) -> Figure:
 
 def height(run: Run) -> int:
     """Of `probabilities`."""
-    return 230 if run.problem.unknown else bars_height(len(run.problem.models))
+    return 230 if run.problem.unknown else bars_height(probabilities(run))
 
 
 def inputs(names: Sequence[str], probabilities: Array) -> Figure:
-    """Upright, so that it fits in a strip."""
+    return _strip(names, probabilities, "black", "inputs", "p(input<br>matters)")
+
+
+def lettered(run: Run) -> Figure:
+    """The run's belief where there is no room for names, which then show on hovering."""
+    letters, colours = [model.letter for model in run.problem.models], [pen.colour for pen in pens(run)]
+    figure = _strip(letters, run.study.probabilities, colours, "belief", "belief")
+    figure["data"][0] |= {"hoverinfo": "text", "hovertext": [text.plot(name) for name in run.problem.names]}
+    figure["layout"]["margin"] |= {"l": 52, "r": 4}
+    figure["layout"]["xaxis"] |= {"tickangle": 0, "tickfont": {"size": 11}}
+    return figure
+
+
+def _strip(
+    names: Sequence[str], probabilities: Array, colour: str | list[str], name: str, title: str
+) -> Figure:
+    """Upright bars."""
     labels = [
-        f"{text.plot(name, 16)}<br><b>{text.plot(percent(p))}</b>"
-        for name, p in zip(names, probabilities, strict=True)
+        f"{text.plot(each, 16)}<br><b>{text.plot(percent(p))}</b>"
+        for each, p in zip(names, probabilities, strict=True)
     ]
     bar = {"type": "bar", "x": np.arange(len(names)), "width": 0.5, "hoverinfo": "skip"}
     return style.figure(
         [
             bar | {"y": np.ones(len(names)), "marker": {"color": style.FAINT}},
-            bar | {"y": probabilities, "marker": {"color": "black"}, "name": "inputs"},
+            bar | {"y": probabilities, "marker": {"color": colour}, "name": name},
         ],
         xaxis=style.axis("", tickvals=bar["x"], ticktext=labels, fixedrange=True),
-        yaxis=style.axis(
-            "p(input<br>matters)", range=[0, 1], tickvals=[0, 1], tickformat=".0%", fixedrange=True
-        ),
+        yaxis=style.axis(title, range=[0, 1], tickvals=[0, 1], tickformat=".0%", fixedrange=True),
         barmode="overlay",
         showlegend=False,
         margin={"l": 72, "r": 14, "t": 10, "b": 36},

@@ -72,8 +72,11 @@ def curves(run: Run, rivals: Mapping[str, Run] | None = None) -> Figure:
     x_axis = style.axis(
         text.plot(x_name), range=[_positions(run).min() - margin, _positions(run).max() + margin]
     )
-    layout = style.stacked(x_axis, axes, [3.5] + [1] * (len(axes) - 1), 0.065 if len(axes) > 2 else 0.08)
+    gap = 0.13 if run.view == "race" else 0.065 if len(axes) > 2 else 0.08
+    layout = style.stacked(x_axis, axes, [3.5] + [1] * (len(axes) - 1), gap)
     layout["showlegend"] = run.view != "race"  # the bars below give the colours
+    if run.view == "race":
+        layout["margin"] = {"l": 68, "r": 12, "t": 4, "b": 40}
     return style.figure(traces, f"{run.preset} {x_name} {y_name}", **layout, shapes=shapes, annotations=notes)
 
 

@@ -48,7 +48,7 @@ def landscapes(lesson: Evolving) -> Figure:
         Panel(title, [*surrogate, *marks], ranges=limits),
     ]
     figure = maps.figure([panels], f"{lesson.example} {limits}")
-    figure["layout"]["margin"] |= {"t": 72, "l": 68}
+    figure["layout"]["margin"] |= {"l": 68}
     return figure
 
 

@@ -38,7 +38,8 @@ def _planes(run: Run) -> list[list[Panel]]:
         Panel(title, [maps.heat(points, values, title, maps.DIVERGING, limits), *seen])
         for title, values in surfaces.items()
     ]
-    top[0] = Panel(top[0].title, [maps.keyed(top[0].traces[0], key), *seen])
+    if run.view != "race":  # which has no room for a colour bar
+        top[0] = Panel(top[0].title, [maps.keyed(top[0].traces[0], key), *seen])
     below = []
     for name in objectives(run):
         scores = study.scores(name, run.alpha)
@@ -66,7 +67,7 @@ def _pairs(run: Run) -> list[list[Panel]]:
         for pair in PAIRS:
             cloud = maps.cloud(study.candidates[:, pair], values, title, scale, bounds)
             marks = _observations(run, pair) if best is None else [maps.ring(best[list(pair)])]
-            traces = [cloud if rows or row else maps.keyed(cloud, key), *marks]
+            traces = [cloud if rows or row or run.view == "race" else maps.keyed(cloud, key), *marks]
             row.append(Panel("" if row else title, traces, (INPUTS[pair[0]], INPUTS[pair[1]])))
         rows.append(row)
     return rows

@@ -122,13 +122,16 @@ def ring(point: Array, name: str = "next query") -> Trace:
 
 
 def figure(rows: Sequence[Sequence[Panel]], revision: str = "") -> Figure:
-    """Panels count along the rows. Each name appears once in the legend."""
+    """Panels count along the rows. Each name appears once in the legend.
+
+    The page's chart fits the gaps and labels to its size (`panels.js`). Those set here serve the exported film.
+    """
     traces: list[Trace] = []
-    layout: dict[str, Any] = {"annotations": []}
+    layout: dict[str, Any] = {"annotations": [], "meta": {"names": [p.names for row in rows for p in row]}}
     named, index = set(), 0
     columns = max(map(len, rows))
     across = style.spans([1] * columns, 0.03 if len({p.names for row in rows for p in row}) == 1 else 0.085)
-    down = style.spans([1] * len(rows), 0.09)[::-1]
+    down = (0.95 * np.array(style.spans([1] * len(rows), 0.09)[::-1])).tolist()  # headings go above
     for r, row in enumerate(rows):
         for c, panel in enumerate(row):
             where = style.panel(index, own_x=True)
@@ -155,7 +158,5 @@ def figure(rows: Sequence[Sequence[Panel]], revision: str = "") -> Figure:
                 style.note(panel.title, 0, 1, *refs, xanchor="left", yanchor="bottom")
             )
             index += 1
-    margin = {"l": 8, "r": 8, "t": 24, "b": 4} if rows[0][0].bare else {"l": 52, "r": 12, "t": 48, "b": 44}
-    made = style.figure(traces, revision, **layout, margin=margin)
-    made["layout"]["legend"] |= {"y": 1, "yref": "container", "yanchor": "top"}
-    return made
+    margin = {"l": 8, "r": 8, "t": 4, "b": 4} if rows[0][0].bare else {"l": 52, "r": 12, "t": 30, "b": 44}
+    return style.figure(traces, revision, **layout, margin=margin)

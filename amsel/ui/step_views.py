@@ -12,22 +12,30 @@ from amsel.ui.shell import controls, stepping
 from amsel.ui.shell.chart import Click, chart
 from amsel.ui.step_settings import STORE
 
+HEIGHT = 500
+STRIP = 84
 
-def plots(run: Run, height: int, rivals: dict[str, Run]) -> None:
+
+def plots(run: Run, rivals: dict[str, Run]) -> None:
     left, right = st.columns([2.05, 1], gap="small")
     with left:
-        _world(run, "curves" if run.problem.inputs == 1 else "maps", height, rivals)
+        _world(run, "curves" if run.problem.inputs == 1 else "maps", HEIGHT, rivals)
     with right:
-        room = height - (top := belief_figures.height(run)) - 9
-        chart(belief_figures.probabilities(run), "belief", "The probability of each hypothesis", top)
+        top = belief_figures.height(run)
+        chart(
+            belief_figures.probabilities(run),
+            "belief",
+            "The probability of each hypothesis",
+            top,
+            fixed=not run.problem.unknown,
+        )
         if run.problem.inputs > 1:
             matter = belief_figures.inputs(run.problem.x_names, run.study.input_probabilities)
-            chart(matter, "inputs", "The probability that each input matters", 84)
-            room -= 93
-        chart(belief_figures.traces(run, rivals), "trace", "Entropy and p(true) by query", max(room, 160))
+            chart(matter, "inputs", "The probability that each input matters", STRIP, fixed=True)
+        chart(belief_figures.traces(run, rivals), "trace", "Entropy and p(true) by query", 250)
 
 
-def why_here(run: Run, height: int) -> None:
+def why_here(run: Run) -> None:
     problem, answer = run.problem, why.imagined(run)
     y, (low, high) = float(answer.y[0]), (0.0, 1.0) if problem.labels else why.likely_range(run)
 
@@ -40,7 +48,7 @@ def why_here(run: Run, height: int) -> None:
             why_figures.answers(run, y, (low, high)),
             "answers",
             "What each answer would do",
-            height,
+            HEIGHT,
             lambda click: imagine(click.x),
         )
     with right:
@@ -56,7 +64,7 @@ def why_here(run: Run, height: int) -> None:
         after = belief_figures.probabilities(run, np.exp(answer.log_after[:, 0]))
         if not problem.unknown:
             after["layout"]["xaxis"]["title"]["text"] = f"the belief if y were {y:.4g}"
-        chart(after, "after", "The belief after the imagined answer", belief_figures.height(run))
+        chart(after, "after", "The belief after the imagined answer", belief_figures.height(run), fixed=True)
         imagined, real = st.tabs(["If y were that", "The last real query"])
         with imagined:
             controls.table(why.arithmetic(run, answer))
@@ -67,7 +75,7 @@ def why_here(run: Run, height: int) -> None:
                 st.caption("No query has moved the belief yet.")
 
 
-def race(run: Run, height: int) -> None:
+def race(run: Run) -> None:
     earlier, remember = controls.remembered("rival-run", None)
     remember(rival := run.raced(earlier))
     own, other = narration.player(run), narration.player(rival.but(you_choose=False))
@@ -93,16 +101,29 @@ def race(run: Run, height: int) -> None:
                 "Reveal", "reveal", lambda: STORE.set(revealed=True, show_truth=True), type="primary"
             )
         st.markdown(f"**{text.markdown(narration.standings({own: run, other: rival}))}**", width="stretch")
-    height -= 50
-    *sides, right = st.columns([1, 1, 0.7], gap="small")
+    *sides, right = st.columns([1, 1, 0.65], gap="small")
     for side, name, each, key in zip(sides, (own, other), (run, rival), ("own", "rival"), strict=True):
         with side:
             st.markdown(f"**{name}**")
-            top = belief_figures.height(each)
-            _world(each, f"race-{key}", max(height - top - 43, 250), clickable=each is run)
-            chart(belief_figures.probabilities(each), f"belief-{key}", f"The belief of {name}", top)
+            _world(each, f"race-{key}", 300, clickable=each is run)
+            _racing_belief(each, f"belief-{key}", f"The belief of {name}")
     with right:
-        chart(belief_figures.traces(run, {run.rival: rival}, own), "race-trace", "Both runs by query", height)
+        chart(belief_figures.traces(run, {run.rival: rival}, own), "race-trace", "Both runs by query", HEIGHT)
+
+
+def _racing_belief(run: Run, key: str, label: str) -> None:
+    """Maps, and long lists, leave room only for a strip."""
+    problem = run.problem
+    if not problem.unknown and (problem.inputs > 1 or len(problem.models) > 4):
+        chart(belief_figures.lettered(run), key, label, STRIP, fixed=True)
+    else:
+        chart(
+            belief_figures.probabilities(run),
+            key,
+            label,
+            belief_figures.height(run),
+            fixed=not problem.unknown,
+        )
 
 
 def _choose_yourself(on: bool) -> None:

@@ -79,7 +79,7 @@ def answers(run: Run, y: float, ends: tuple[float, float]) -> Figure:
         margin={"l": 68, "r": 12, "t": 26, "b": 44},
         legend={
             "orientation": "h",
-            "x": 0.94,  # clear of the plot's buttons
+            "x": 1,
             "xanchor": "right",
             "y": 1,
             "yanchor": "bottom",

@@ -23,14 +23,29 @@ def to_json(value: object) -> str:
 
 
 def chart(
-    figure: Figure, key: str, label: str, height: int, clicked: Callable[[Click], object] | None = None
+    figure: Figure,
+    key: str,
+    label: str,
+    height: int,
+    clicked: Callable[[Click], object] | None = None,
+    fixed: bool = False,
 ) -> None:
-    """`label` describes the figure to screen readers."""
+    """`label` describes the figure to screen readers.
+
+    `height` suits a window 768 px high. In a page's first row of columns it is the chart's share of the room that
+    the window leaves, unless it is `fixed`.
+    """
 
     def handle(click: dict[str, Any]) -> object:
         return clicked and clicked(Click(float(click["x"]), float(click["y"]), int(click["panel"])))
 
     name = f"{key}-click"
     current().on(name, "click", handle)
-    data = {"figure": to_json(figure), "height": height, "label": label, "large": presenting()}
+    data = {
+        "figure": to_json(figure),
+        "height": height,
+        "fixed": fixed,
+        "label": label,
+        "large": presenting(),
+    }
     scripts.mount("chart", key, data | {"click": name if clicked else None})
