@@ -67,7 +67,9 @@ def bars(
 
 def _wrapped(name: str) -> str:
     """In lines that leave room for the percentage."""
-    return "<br>".join(map(text.plot, textwrap.wrap(name, 38, max_lines=3, placeholder="…")))
+    unbroken = name.replace(" = ", "\N{NBSP}=\N{NBSP}")
+    lines = textwrap.wrap(unbroken, 38, max_lines=3, placeholder="…")
+    return "<br>".join(text.plot(line.replace("\N{NBSP}", " ")) for line in lines)
 
 
 def _row_height(labels: Sequence[str]) -> int:

@@ -17,8 +17,9 @@ export const isHeading = (note) => note.xanchor === "left" && note.yanchor === "
 
 // Returns the height that the heading then needs.
 export function fitHeading(note, width, family) {
+  const line = 1.3 * note.font.size;
   const fits = () => measured(note.text, note.font.size, family) <= width;
   if (!fits()) note.font.size *= 0.85;
   if (!fits()) Object.assign(note, { text: inTwoLines(note.text), align: "left" });
-  return 1.3 * note.font.size * note.text.split("<br>").length;
+  return line * note.text.split("<br>").length;
 }
