@@ -31,8 +31,8 @@ def own_ranges(now: Optimising) -> None:
 
 
 def requests() -> list[Request]:
-    now = stepping.shown(STORE)
-    if now.objective or now.finished:
+    now = STORE.value
+    if now.objective or now.finished or STORE.slot.cursor is not None:
         return []
     where = now.named(now.coming)
     return [Request(f"evaluation {now.count} at {where}", "Measure at", where)]
@@ -85,7 +85,9 @@ with st.sidebar:
 own = not now.objective
 now = lesson_page.opening(STORE, "Where is the minimum?", by_hand=own, fresh=not own)
 with st.container():
-    if own and not now.finished:
+    if own and STORE.slot.cursor is not None:
+        st.markdown("This is an earlier step. Move History to its end to record another value.")
+    elif own and not now.finished:
         forms.measurements(STORE, requests, Field("", "Value", "value"), "It failed", record)
 left, right = st.columns([2.05, 1], gap="small")
 with left:

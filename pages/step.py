@@ -48,7 +48,7 @@ with st.container():
         st.markdown(
             "**A race** on the same truth and noise. "
             + (
-                "Find the true hypothesis in as few clicks on the left plot as you can."
+                "Find the true hypothesis in as few clicks on your side, the left, as you can."
                 if run.you_choose
                 else "Press Step."
             )

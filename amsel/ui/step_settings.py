@@ -49,7 +49,9 @@ def sidebar() -> None:
         "Example", examples, run.preset or "", lambda name: _restart(lambda r: r.on_preset(name)), "preset"
     )
     stepping.strategy_controls(STORE, strategies.usable(run.problem.labels))
-    controls.toggle("Show the truth", run.show_truth, lambda on: STORE.set(show_truth=on), "show-truth")
+    controls.toggle(
+        "Show the truth", run.truth_shown, STORE.setter("show_truth"), "show-truth", disabled=run.blind
+    )
     sections: dict[str, Callable[[Run], None]] = {
         "Hypotheses": _hypotheses,
         "Truth and seed": _truth,

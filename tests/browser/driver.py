@@ -136,7 +136,7 @@ class Visitor:
     def button(self, label):
         if label in ("Undo", "Redo"):  # these go on to say what they will do
             return self.page.locator(f".st-key-{label.lower()} button")
-        buttons = self.page.get_by_role("button")
+        buttons = self.page.locator("button:visible:not(.st-key-undo *, .st-key-redo *)")
         named = self.page.get_by_role("button", name=label, exact=True)
         return buttons.filter(has=self.page.get_by_text(label, exact=True)).or_(named).first
 

@@ -68,6 +68,30 @@ def test_a_batchs_drafts_survive_a_page_switch_and_a_reload(visit, tmp_path):
     assert (typed(v), v.field("y").input_value()) == (["0.1", "0.3"], "")
 
 
+def test_a_draft_stays_with_the_measurement_that_it_was_typed_for(visit, tmp_path):
+    v = measuring(visit("/data"), tmp_path, ["12x"])
+    v.sees("is not a number")
+    v.field("y").fill("12")
+    v.click("Strategy and stopping")
+    v.choose("Strategy", "Random")
+    v.sees("Not recorded: 12")
+    assert v.field("y").input_value() == ""
+    v.press("Undo")
+    assert v.field("y").input_value() == "12"
+
+    v.type("Batch size", 3)
+    second = v.page.locator(".amsel-request p").nth(1).inner_text()
+    v.field("y 1").press("Enter")
+    v.page.keyboard.press("Tab")
+    v.page.keyboard.press("Tab")
+    v.page.keyboard.press("Tab")
+    v.page.keyboard.type("0.123456", delay=100)
+    assert (v.page.locator(".amsel-request p").first.inner_text(), v.field("y 1").input_value()) == (
+        second,
+        "0.123456",
+    )
+
+
 def test_two_tabs_a_replaced_study_and_forgetting(visit, server, tmp_path):
     one = measuring(visit("/data"), tmp_path, ["1.5"])
     two = one.new_tab(server.url + "/data")

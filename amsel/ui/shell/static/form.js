@@ -1,4 +1,4 @@
-// Draws the forms of forms.py. Fields keep their place, and so the focus, when the page is redrawn.
+// Draws the forms of forms.py. Fields keep their text and the focus when the page is redrawn.
 
 import * as drafts from "./drafts.js";
 import { element, root } from "./elements.js";
@@ -24,6 +24,11 @@ function write(input, text) {
   if (text === (input.field.initial ?? "")) drafts.remove(idOf(input.field), text);
 }
 
+function move(field, text, input) {
+  drafts.remove(idOf(field), text);
+  write(input, text);
+}
+
 async function submit(form, row, button, time) {
   // The second half of a double click or a double Enter: nothing has been typed since the first.
   const { last } = form;
@@ -42,8 +47,10 @@ async function submit(form, row, button, time) {
   entry.pending = false;
   for (const { input, field, text } of sent) {
     underway.delete(idOf(field));
+    input.entered = false;
+    const place = inputsOf(form).find((each) => each.field.id === field.id) ?? input;
     if (accepted) drafts.remove(idOf(field), text);
-    else if (text && !input.value) write(input, text);
+    else if (text && !place.value) move(field, text, place);
   }
 }
 
@@ -73,37 +80,51 @@ function makeRow(form, { heading, fields, buttons }) {
   return row;
 }
 
-function fill(input, field, listed) {
+function fill(input, field) {
   const { field: old, value, entered } = input;
   input.previousSibling.textContent = field.label;
   Object.assign(input, { field, placeholder: field.placeholder });
   if (old && idOf(old) === idOf(field)) return;
-  input.entered = false;
-  // What was typed after an entry, and before this redraw, is meant for whatever comes next.
-  if (entered && value && !listed.has(old.id) && !shownText(field)) {
-    drafts.remove(idOf(old), value);
-    write(input, value);
-  } else {
-    input.value = shownText(field);
-  }
+  // What was typed while an entry was on its way is meant for whatever comes next.
+  if (entered && value && !shownText(field)) move(old, value, input);
+  else input.value = shownText(field);
+}
+
+// A row stays with its request. Those whose request has gone serve the new ones.
+function arrange(form, specs) {
+  const old = [...form.querySelectorAll(".amsel-row")];
+  const own = specs.map(({ fields }) => old.find((row) => inputsOf(row)[0].field.id === fields[0].id));
+  const spare = old.filter((row) => !own.includes(row));
+  const fits = (spec) => spare.length && inputsOf(spare[0]).length === spec.fields.length;
+  const rows = specs.map((spec, i) => (own[i] ?? (fits(spec) ? spare.shift() : makeRow(form, spec))));
+  const hadFocus = form.contains(document.activeElement);
+  for (const row of spare) row.remove();
+  rows.forEach((row, i) => form.children[i] === row || form.insertBefore(row, form.children[i] ?? null));
+  if (hadFocus && !form.contains(document.activeElement)) inputsOf(form)[0]?.focus();
+  return rows;
+}
+
+function noteHiddenDrafts(form) {
+  const shown = inputsOf(form).map((input) => input.field.id);
+  for (const id of shown) form.asked.add(id);
+  const hidden = [...form.asked].filter((id) => !shown.includes(id) && !underway.has(id) && drafts.get(id));
+  form.querySelector(":scope > small")?.remove();
+  if (!hidden.length) return;
+  const values = hidden.map(drafts.get).join("; ");
+  form.append(element("small", {}, `Not recorded: ${values}. Undo brings back what that was typed for.`));
 }
 
 export default function ({ data, parentElement }) {
   const form = root(parentElement, "amsel-form");
-  const listed = new Set(data.rows.flatMap((row) => row.fields.map((field) => field.id)));
   form.name = data.name;
-  data.rows.forEach((spec, index) => {
-    let row = form.children[index];
-    if (!row || inputsOf(row).length !== spec.fields.length) {
-      const made = makeRow(form, spec);
-      row ? row.replaceWith(made) : form.append(made);
-      row = made;
+  form.asked ??= new Set();
+  arrange(form, data.rows).forEach((row, index) => {
+    const { heading, text, fields } = data.rows[index];
+    if (heading) {
+      row.querySelector("strong").textContent = heading;
+      row.querySelector("p span").textContent = text;
     }
-    if (spec.heading) {
-      row.querySelector("strong").textContent = spec.heading;
-      row.querySelector("p span").textContent = spec.text;
-    }
-    inputsOf(row).forEach((input, i) => fill(input, spec.fields[i], listed));
+    inputsOf(row).forEach((input, i) => fill(input, fields[i]));
   });
-  while (form.children.length > data.rows.length) form.lastChild.remove();
+  if (data.rows[0]?.heading) noteHiddenDrafts(form);
 }
