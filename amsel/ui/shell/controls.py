@@ -39,8 +39,6 @@ def _bound(
     visit = current()
     widget = visit.controls.setdefault(key, Widget(0, value))
     if widget.value != value:
-        # Streamlit leaves the old one beside the new until the run ends.
-        st.html(f"<style>.st-key-{key}--{visit.id}-{widget.generation} {{ display: none; }}</style>")
         widget = visit.controls[key] = Widget(widget.generation + 1, value)
     name = f"{key}--{visit.id}-{widget.generation}"
 

@@ -2,6 +2,7 @@
 
 import * as drafts from "./drafts.js";
 import { listen } from "./input.js";
+import { hideReplacedWidgets } from "./widgets.js";
 import * as queue from "./queue.js";
 import * as storage from "./storage.js";
 
@@ -95,6 +96,7 @@ function start() {
     },
   });
   setInterval(watch, 50);
+  hideReplacedWidgets();
   window.addEventListener("beforeunload", warnOfLoss);
   // Every step rewrites the link. That must not fill the Back button's history.
   const push = history.pushState.bind(history);

@@ -39,11 +39,12 @@ const sizeOf = (plot) => ({ width: plot.offsetWidth - BUTTONS, height: heightOf(
 async function draw(plot) {
   const Plotly = await loadPlotly();
   const { data } = plot.state;
-  if (!plot.offsetWidth) return;
+  // Measuring makes the browser lay the page out, so it is done only when the room may have changed.
+  if (!plot.isConnected || !(plot.state.size ??= plot.offsetWidth ? sizeOf(plot) : null)) return;
   const figure = themed(plot, data.figure);
   figure.layout.uirevision += ` ${plot.state.zoomsOut}`;
   if (isTouch()) figure.layout.dragmode = false; // a swipe scrolls the page
-  Object.assign(figure.layout, (plot.state.size = sizeOf(plot)));
+  Object.assign(figure.layout, plot.state.size);
   arrange(figure, isPhone(), zoomOf(plot));
   plot.style.height = `${figure.layout.height}px`;
   const save = (format) => ({
@@ -73,7 +74,9 @@ function endTouchDrag(plot, change) {
 function refit(plot) {
   if (!plot.offsetWidth) return;
   const [drawn, { width, height }] = [plot.state.size, sizeOf(plot)];
-  if (drawn?.width !== width || Math.abs(drawn.height - height) > 1) draw(plot);
+  if (drawn?.width === width && Math.abs(drawn.height - height) <= 1) return;
+  plot.state.size = { width, height };
+  draw(plot);
 }
 
 // The room changes with the window, and with whatever stands above the chart or beside it.
@@ -101,6 +104,7 @@ function setUp(plot) {
 export default function ({ data, parentElement }) {
   const plot = root(parentElement, "amsel-chart");
   plot.state ??= setUp(plot);
+  if (plot.state.data?.height !== data.height) plot.state.size = null;
   plot.state.data = data;
   plot.style.height ||= `${data.height}px`;
   plot.setAttribute("aria-label", data.label);

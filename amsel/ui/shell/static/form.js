@@ -74,7 +74,7 @@ function makeRow(form, { heading, fields, buttons }) {
   for (const { label, primary } of buttons) {
     const button = element("button", { type: "button", className: primary ? "amsel-primary" : "" }, label);
     button.onclick = (event) => submit(form, row, button, event.timeStamp);
-    button.onkeydown = (event) => event.repeat && event.preventDefault();
+    button.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
     row.append(button);
   }
   return row;
