@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from amsel.checks import Array
-from amsel.hypothesis import Posterior
+from amsel._util.checks import Array, frozen
+from amsel.hypothesis import AnyHypothesis, Posterior
 
 CONFIDENT = 0.95  # the probability past which a hypothesis counts as a verdict
 Z95 = 1.959963984540054  # half the width of a normal distribution's central 95%, in sd
@@ -26,10 +26,17 @@ def entropy(log_weights: Array) -> Array:
     return -(np.exp(log_weights) * log_weights).sum(axis=0) + 0.0
 
 
-def input_probabilities(probabilities: Array, features: Sequence[Sequence[int] | None], inputs: int) -> Array:
-    """For each input, the probability of the hypotheses that use it."""
-    uses = [[listed is None or i in listed for i in range(inputs)] for listed in features]
-    return np.minimum(probabilities @ np.array(uses, float), 1)
+def log_evidence(hypotheses: Sequence[AnyHypothesis], posteriors: Sequence[Posterior]) -> Array:
+    """A hypothesis that rules the data out gets a finite value too low for any weight."""
+    values = np.array([float(posterior.log_evidence) for posterior in posteriors])
+    if not (values < np.inf).all():
+        name = hypotheses[int((values < np.inf).argmin())].name
+        raise ValueError(
+            f"The log_evidence of {name!r} is NaN or +inf. Give a number, which is 0 with no data."
+        )
+    if not (values > -np.inf).any():
+        raise ValueError("Every hypothesis rules these observations out. Add one that allows them.")
+    return np.maximum(values, -1e300)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +81,18 @@ class Forecast:
 
 
 def forecast(log_weights: Array, posteriors: Sequence[Posterior], points: Array, labels: bool) -> Forecast:
-    mean, variance, noise = np.array([posterior.predict(points) for posterior in posteriors]).swapaxes(0, 1)
-    arrays = mean.copy(), np.sqrt(variance + noise), np.sqrt(variance)
-    for array in arrays:
-        array.flags.writeable = False
-    return Forecast(log_weights, *arrays, labels)
+    predicted = np.empty((3, len(posteriors), len(points)))
+    for row, posterior in enumerate(posteriors):
+        parts = posterior.predict(points)
+        if len(parts) != 3 or any(np.shape(part) not in ((), (len(points),)) for part in parts):
+            raise ValueError(
+                f"A hypothesis's predict gave the wrong shapes. Give three of shape ({len(points)},)."
+            )
+        predicted[0, row], predicted[1, row], predicted[2, row] = parts
+    mean, variance, noise = predicted
+    if not (np.isfinite(predicted).all() and variance.min() >= 0 and (variance + noise).min() > 0):
+        raise ValueError(
+            "A hypothesis predicts NaN, infinity or no variance. Give a positive noise variance."
+        )
+    sd, function_sd = np.sqrt(variance + noise), np.sqrt(variance)
+    return Forecast(log_weights, frozen(mean.copy()), frozen(sd), frozen(function_sd), labels)

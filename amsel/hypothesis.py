@@ -1,30 +1,97 @@
-"""A hypothesis: a Gaussian process with a name and a prior weight."""
+"""What a study asks of a hypothesis, and the plainest kind: a Gaussian process with fixed settings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from sklearn.gaussian_process.kernels import Kernel
 
-from amsel import checks, classification, regression
-from amsel.checks import Array
-from amsel.covariance import Covariance
+from amsel._util import checks
+from amsel._util.caching import Memo
+from amsel._util.checks import Array
+from amsel.candidates import default_names
+from amsel.gp import classification, regression
+from amsel.gp.covariance import Covariance
 
 
 class Posterior(Protocol):
     """One hypothesis, given the observations."""
 
     @property
-    def log_evidence(self) -> float: ...
+    def log_evidence(self) -> float:
+        """log p(observations | hypothesis)."""
 
     def predict(self, points: Array) -> tuple[Array, Array, Array]:
         """The mean, the function's variance and the noise variance: (N, D) → three of (N,)."""
 
 
-Learner = Callable[[Array, Array], Posterior]  # of x and y
+@runtime_checkable
+class AnyHypothesis(Protocol):
+    """All that a hypothesis needs. `prior` is a weight; those of a study need not sum to 1."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def prior(self) -> float: ...
+
+    def condition(self, x: Array, y: Array) -> Posterior:
+        """Given x of shape (n, D) and y of shape (n,); n may be 0."""
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """The study that a hypothesis is part of. `memo` is for work that it shares with its `rivals`."""
+
+    candidates: Array
+    names: tuple[str, ...]
+    labels: bool
+    seed: int
+    rivals: tuple[AnyHypothesis, ...]
+    memo: Memo
+
+    @classmethod
+    def alone(cls, hypothesis: AnyHypothesis, x: Array, labels: bool) -> "Context":
+        """For conditioning outside a study."""
+        return cls(x, default_names(x.shape[1]), labels, 0, (hypothesis,), Memo())
+
+
+@dataclass(frozen=True)
+class Learner:
+    """A hypothesis that is ready for one study. It uses the input columns `features`, and its evidence means
+    something once it `can_judge` the observed y."""
+
+    condition: Callable[[Array, Array], Posterior]
+    features: Sequence[int]
+    can_judge: Callable[[Array], bool] = lambda y: True
+
+
+@runtime_checkable
+class Preparing(Protocol):
+    """A hypothesis that wants to see the study first: to check it, to scale by it, or to cache."""
+
+    def prepare(self, context: Context) -> Learner: ...
+
+
+def listed(hypotheses: Any) -> tuple[AnyHypothesis, ...]:
+    rivals = tuple(hypotheses) if isinstance(hypotheses, Iterable) else ()
+    if not rivals or not all(isinstance(hypothesis, AnyHypothesis) for hypothesis in rivals):
+        raise ValueError(
+            "hypotheses is not a list of hypotheses. Pass at least one, in a list. "
+            "Each needs a name, a prior and condition(x, y)."
+        )
+    for hypothesis in rivals:
+        check_name_and_prior(hypothesis)
+    return rivals
+
+
+def learner(hypothesis: AnyHypothesis, context: Context) -> Learner:
+    if isinstance(hypothesis, Preparing):
+        return hypothesis.prepare(context)
+    return Learner(hypothesis.condition, range(len(context.names)))
 
 
 @dataclass(frozen=True)
@@ -32,7 +99,7 @@ class Hypothesis:
     """A zero-mean Gaussian process, used exactly as given: nothing is rescaled or fitted.
 
     `noise` is a standard deviation; labels need none. `features` lists the input columns that the kernel
-    sees (default: all). `prior` is a weight; the weights of a study need not sum to 1.
+    sees (default: all).
     """
 
     name: str
@@ -42,7 +109,7 @@ class Hypothesis:
     prior: float = 1.0
 
     def __post_init__(self) -> None:
-        check_common(self)
+        object.__setattr__(self, "prior", check_name_and_prior(self))
         if not isinstance(self.kernel, Kernel):
             raise ValueError(f"{self.kernel!r} is not a kernel. Pass a scikit-learn kernel, as RBF(0.3).")
         for name, value in self.kernel.get_params().items():
@@ -52,30 +119,35 @@ class Hypothesis:
         object.__setattr__(self, "kernel", deepcopy(self.kernel))
         if self.noise is not None:
             object.__setattr__(self, "noise", checks.positive(self.noise, "The noise"))
+        if self.features is not None:
+            object.__setattr__(self, "features", checks.columns(self.features, fewest=1))
 
-    def learner(self, candidates: Array, labels: bool) -> Learner:
-        covariance = Covariance(self.kernel, self.features, candidates)
-        if labels:
-            return partial(classification.condition, covariance)
-        noise = self.noise
-        if noise is None:
+    def condition(self, x: Array, y: Array) -> Posterior:
+        """Without a noise, y holds labels."""
+        return self.prepare(Context.alone(self, x, labels=self.noise is None)).condition(x, y)
+
+    def prepare(self, context: Context) -> Learner:
+        features = used_columns(self.name, self.features, context)
+        covariance = Covariance(self.kernel, self.features, context.candidates)
+        if context.labels:
+            return Learner(partial(classification.condition, covariance), features)
+        if self.noise is None:
             raise ValueError(f"Hypothesis {self.name!r} has no noise. Pass its standard deviation as noise=.")
-        return partial(regression.condition, covariance, noise)
+        return Learner(partial(regression.condition, covariance, self.noise), features)
 
 
-def check_common(hypothesis: Any, may_ignore_all: bool = False) -> None:
-    """Check and freeze a hypothesis's name, features and prior."""
+def check_name_and_prior(hypothesis: AnyHypothesis) -> float:
+    """Gives the prior as a float."""
     if not isinstance(hypothesis.name, str) or not hypothesis.name:
         raise ValueError(f"The name {hypothesis.name!r} is not a text. Give each hypothesis a name.")
-    object.__setattr__(hypothesis, "prior", checks.within(hypothesis.prior, "The prior", 1e-300, 1e300))
-    if hypothesis.features is not None:
-        object.__setattr__(hypothesis, "features", columns(hypothesis.features))
-        if not hypothesis.features and not may_ignore_all:
-            raise ValueError("features is empty. List at least one column, or pass None.")
+    return checks.within(hypothesis.prior, "The prior", 1e-300, 1e300)
 
 
-def columns(features: Any) -> tuple[int, ...]:
-    listed = tuple(checks.whole(column, "A feature", 0, 10**6) for column in np.ravel(features).tolist())
-    if len(set(listed)) < len(listed):
-        raise ValueError(f"The features are {list(listed)}. List each column once.")
-    return listed
+def used_columns(name: str, features: Sequence[int] | None, context: Context) -> list[int]:
+    inputs = len(context.names)
+    if features and max(features) >= inputs:
+        raise ValueError(
+            f"Hypothesis {name!r} uses feature {max(features)}, but the "
+            f"candidates have {inputs} columns. Number features from 0 to {inputs - 1}."
+        )
+    return list(range(inputs) if features is None else features)

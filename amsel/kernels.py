@@ -1,13 +1,17 @@
 """The named kernels: scikit-learn's, plus the two it lacks."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import cdist
+from scipy.special import xlogy
 from sklearn.gaussian_process.kernels import (
     RBF,
     DotProduct,
+    Hyperparameter,
     Kernel,
     Matern,
     NormalizedKernelMixin,
@@ -15,45 +19,119 @@ from sklearn.gaussian_process.kernels import (
     StationaryKernelMixin,
 )
 
-from amsel import checks
-from amsel.checks import Array
+from amsel._util import checks
+from amsel._util.checks import Array
+
+Bounds = tuple[float, float] | str
 
 
-class GammaExponential(StationaryKernelMixin, NormalizedKernelMixin, Kernel):
+class _Fittable(StationaryKernelMixin, NormalizedKernelMixin, Kernel):
+    """What scikit-learn needs to fit a kernel: its gradient by the log of each parameter that is not fixed."""
+
+    def __call__(self, X: Array, Y: Array | None = None, eval_gradient: bool = False) -> Any:
+        x = np.atleast_2d(X)
+        gram = self.gram(x, x if Y is None else np.atleast_2d(Y))
+        if not eval_gradient:
+            return gram
+        slopes = self.log_slopes(x)
+        free = [gram * slopes[each.name] for each in self.hyperparameters if not each.fixed]
+        return gram, np.moveaxis(np.reshape(free, (-1, *gram.shape)), 0, -1)
+
+    def __repr__(self) -> str:
+        values = (repr(value) for name, value in self.get_params().items() if not name.endswith("_bounds"))
+        return f"{type(self).__name__}({', '.join(values)})"
+
+    @abstractmethod
+    def gram(self, a: Array, b: Array) -> Array: ...
+
+    @abstractmethod
+    def log_slopes(self, x: Array) -> dict[str, Array]:
+        """∂ log k / ∂ log θ, for each parameter θ."""
+
+
+class GammaExponential(_Fittable):
     """exp(−(r/ℓ)^γ), with 0 < γ ≤ 2 (Rasmussen and Williams 2006, Eq. 4.18)."""
 
-    def __init__(self, length_scale: float = 1.0, gamma: float = 1.0) -> None:
+    def __init__(
+        self,
+        length_scale: float = 1.0,
+        gamma: float = 1.0,
+        length_scale_bounds: Bounds = (1e-5, 1e5),
+        gamma_bounds: Bounds = (0.01, 2.0),
+    ) -> None:
         checks.positive(length_scale, "The length scale")
         checks.within(gamma, "γ", 1e-6, 2)
         self.length_scale, self.gamma = length_scale, gamma
+        self.length_scale_bounds, self.gamma_bounds = length_scale_bounds, gamma_bounds
 
-    def __call__(self, X: Array, Y: Array | None = None) -> Array:
-        return np.exp(-((cdist(X, X if Y is None else Y) / self.length_scale) ** self.gamma))
+    @property
+    def hyperparameter_length_scale(self) -> Hyperparameter:
+        return Hyperparameter("length_scale", "numeric", self.length_scale_bounds)
 
-    def __repr__(self) -> str:
-        return f"GammaExponential({self.length_scale!r}, {self.gamma!r})"
+    @property
+    def hyperparameter_gamma(self) -> Hyperparameter:
+        return Hyperparameter("gamma", "numeric", self.gamma_bounds)
+
+    def gram(self, a: Array, b: Array) -> Array:
+        return np.exp(-((cdist(a, b) / self.length_scale) ** self.gamma))
+
+    def log_slopes(self, x: Array) -> dict[str, Array]:
+        power = (cdist(x, x) / self.length_scale) ** self.gamma
+        return {"length_scale": self.gamma * power, "gamma": -xlogy(power, power)}
 
 
-class Periodic(StationaryKernelMixin, NormalizedKernelMixin, Kernel):
+class Periodic(_Fittable):
     """exp(−2 Σ_d sin²(π (x_d − x'_d) / p) / ℓ²).
 
     A product over the inputs, so it is positive definite in any dimension. scikit-learn's
     ExpSineSquared takes the sine of the Euclidean distance, and is so only in one.
     """
 
-    def __init__(self, length_scale: float = 1.0, period: float = 1.0) -> None:
+    def __init__(
+        self,
+        length_scale: float = 1.0,
+        period: float = 1.0,
+        length_scale_bounds: Bounds = (1e-5, 1e5),
+        period_bounds: Bounds = (1e-5, 1e5),
+    ) -> None:
         checks.positive(length_scale, "The length scale")
         checks.positive(period, "The period")
         self.length_scale, self.period = length_scale, period
+        self.length_scale_bounds, self.period_bounds = length_scale_bounds, period_bounds
 
-    def __call__(self, X: Array, Y: Array | None = None) -> Array:
+    @property
+    def hyperparameter_length_scale(self) -> Hyperparameter:
+        return Hyperparameter("length_scale", "numeric", self.length_scale_bounds)
+
+    @property
+    def hyperparameter_period(self) -> Hyperparameter:
+        return Hyperparameter("period", "numeric", self.period_bounds)
+
+    def gram(self, a: Array, b: Array) -> Array:
         # A squared exponential on the circle: the chord between two angles is 2 sin(Δ/2).
-        angles = [2 * np.pi * np.asarray(x) / self.period for x in (X, X if Y is None else Y)]
-        a, b = (np.hstack([np.cos(angle), np.sin(angle)]) for angle in angles)
-        return np.exp(-0.5 * cdist(a, b, "sqeuclidean") / self.length_scale**2)
+        angles = (2 * np.pi * x / self.period for x in (a, b))
+        left, right = (np.hstack([np.cos(angle), np.sin(angle)]) for angle in angles)
+        return np.exp(-0.5 * cdist(left, right, "sqeuclidean") / self.length_scale**2)
 
-    def __repr__(self) -> str:
-        return f"Periodic({self.length_scale!r}, {self.period!r})"
+    def log_slopes(self, x: Array) -> dict[str, Array]:
+        angle, weight = np.pi * (x[:, None] - x) / self.period, 2 / self.length_scale**2
+        return {
+            "length_scale": 2 * weight * (np.sin(angle) ** 2).sum(axis=-1),
+            "period": weight * (angle * np.sin(2 * angle)).sum(axis=-1),
+        }
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A number that the dashboard has a field for."""
+
+    name: str
+    title: str
+    symbol: str
+    default: float
+    low: float
+    high: float
+    step: float
 
 
 @dataclass(frozen=True)
@@ -62,37 +140,49 @@ class KernelType:
 
     title: str
     formula: str
-    parameters: tuple[str, ...]
+    parameters: tuple[Parameter, ...]
     build: Callable[..., Kernel]
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(parameter.name for parameter in self.parameters)
+
+
+_LENGTH = Parameter("length_scale", "Length scale ℓ", "ℓ", 0.3, 0.005, 100.0, 0.05)
 
 KERNELS = {
-    "squared-exponential": KernelType("squared exponential", r"\exp(-r^2 / 2\ell^2)", ("length_scale",), RBF),
+    "squared-exponential": KernelType("squared exponential", r"\exp(-r^2 / 2\ell^2)", (_LENGTH,), RBF),
     "matern-52": KernelType(
         "Matérn 5/2",
         r"(1 + \sqrt5 r/\ell + 5r^2/3\ell^2) \exp(-\sqrt5 r/\ell)",
-        ("length_scale",),
+        (_LENGTH,),
         lambda scale: Matern(scale, nu=2.5),
     ),
     "matern-32": KernelType(
         "Matérn 3/2",
         r"(1 + \sqrt3 r/\ell) \exp(-\sqrt3 r/\ell)",
-        ("length_scale",),
+        (_LENGTH,),
         lambda scale: Matern(scale, nu=1.5),
     ),
     "exponential": KernelType(
-        "exponential", r"\exp(-r/\ell)", ("length_scale",), lambda scale: Matern(scale, nu=0.5)
+        "exponential", r"\exp(-r/\ell)", (_LENGTH,), lambda scale: Matern(scale, nu=0.5)
     ),
     "gamma-exponential": KernelType(
-        "γ-exponential", r"\exp(-(r/\ell)^\gamma)", ("length_scale", "gamma"), GammaExponential
+        "γ-exponential",
+        r"\exp(-(r/\ell)^\gamma)",
+        (_LENGTH, Parameter("gamma", "Exponent γ", "γ", 1.0, 0.05, 2.0, 0.1)),
+        GammaExponential,
     ),
     "rational-quadratic": KernelType(
-        "rational quadratic", r"(1 + r^2 / 2s\ell^2)^{-s}", ("length_scale", "shape"), RationalQuadratic
+        "rational quadratic",
+        r"(1 + r^2 / 2s\ell^2)^{-s}",
+        (_LENGTH, Parameter("shape", "Shape s", "s", 1.0, 0.05, 100.0, 0.5)),
+        RationalQuadratic,
     ),
     "periodic": KernelType(
         "periodic",
         r"\exp(-2 \textstyle\sum_d \sin^2(\pi (x_d - x'_d) / p) / \ell^2)",
-        ("length_scale", "period"),
+        (_LENGTH, Parameter("period", "Period p", "p", 0.3, 0.01, 10.0, 0.05)),
         Periodic,
     ),
     "linear": KernelType("linear", r"1 + x \cdot x'", (), DotProduct),

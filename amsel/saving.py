@@ -1,24 +1,23 @@
 """A Study as JSON. Kernels are stored by name and rebuilt from a fixed list, so loading runs no code."""
 
+import inspect
 from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 from sklearn.gaussian_process import kernels as sk
 
-from amsel import checks, documents
+from amsel import kernels
+from amsel._util import checks, documents
+from amsel.candidates import Observation
 from amsel.families import Family
 from amsel.hypothesis import Hypothesis
-from amsel.kernels import GammaExponential, Periodic
-from amsel.observation import Observation
 
-_KERNELS = {
-    kernel.__name__: kernel
-    for kernel in (
-        *(sk.Sum, sk.Product, sk.Exponentiation, sk.ConstantKernel, sk.WhiteKernel, sk.RBF, sk.Matern),
-        *(sk.RationalQuadratic, sk.ExpSineSquared, sk.DotProduct, sk.PairwiseKernel),
-        *(GammaExponential, Periodic),
-    )
+_KERNELS: dict[str, Any] = {
+    name: kernel
+    for module in (sk, kernels)
+    for name, kernel in inspect.getmembers(module, inspect.isclass)
+    if issubclass(kernel, sk.Kernel) and not inspect.isabstract(kernel) and kernel is not sk.CompoundKernel
 }
 
 
@@ -32,11 +31,21 @@ class _SavedStudy:
     observations: tuple[Observation, ...]
     skipped: tuple[int, ...] = ()
     coarse: bool = False
+    names: tuple[str, ...] = ()
 
 
-def dump_study(hypotheses: tuple[Hypothesis | Family, ...], **rest: Any) -> str:
-    saved = [{name: _plain(value) for name, value in vars(h).items()} for h in hypotheses]
-    return documents.dump("study", _SavedStudy(saved, **rest)).decode()
+def dump_study(study: dict[str, Any]) -> str:
+    """From the fields of a Study."""
+    saved: dict[str, Any] = study | {"hypotheses": [_saved(hypothesis) for hypothesis in study["hypotheses"]]}
+    return documents.dump("study", _SavedStudy(**saved)).decode()
+
+
+def _saved(hypothesis: Any) -> dict[str, Any]:
+    if type(hypothesis) not in (Hypothesis, Family):
+        raise ValueError(
+            f"{hypothesis.name!r} is your own code, which a study file cannot hold. Save the observations yourself."
+        )
+    return {field.name: _plain(getattr(hypothesis, field.name)) for field in fields(hypothesis)}
 
 
 def load_study(text: str | bytes) -> dict[str, Any]:
@@ -45,7 +54,7 @@ def load_study(text: str | bytes) -> dict[str, Any]:
         document = documents.load("study", _SavedStudy, text)
         setup = {field.name: getattr(document, field.name) for field in fields(document)}
         setup["hypotheses"] = [_hypothesis(saved) for saved in setup["hypotheses"]]
-    except (ValueError, TypeError, KeyError, AttributeError) as error:
+    except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
         raise ValueError(f"The study cannot be loaded. {error}") from None
     return setup
 

@@ -1,81 +1,110 @@
 """The catalogue of strategies, and the one rule that picks a candidate from their scores."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from amsel import checks, criteria, label_criteria, variance
+from amsel import criteria
+from amsel._util import checks, spacing
+from amsel._util.caching import cached
+from amsel._util.checks import Array, Indices
 from amsel.belief import Forecast
-from amsel.checks import Array
+from amsel.criteria import labels
+from amsel.gp import variance
 from amsel.hypothesis import Posterior
 
 PAPER = "Kulick, Lieck and Toussaint (2014)"
 LECTURE = "Repický (2017)"
-FILLING = "space-filling"  # chooses for any strategy while families have too few observations
+FILLING = "space-filling"  # chooses for any strategy until the hypotheses can judge the observations
 
 
 @dataclass(frozen=True, eq=False)
 class Situation:
-    """What a strategy may look at."""
+    """What a strategy may look at: the `forecast` at the `points` to be scored, the study's `candidates`, and the
+    observations `x` and `y`."""
 
     forecast: Forecast
-    alpha: float
-    key: tuple[int, int]  # (seed, step): the only source of randomness
-    coarse: bool
-    posteriors: Sequence[Posterior]
-    points: Array  # those of the forecast
+    points: Array
     candidates: Array
+    x: Array
+    y: Array
+    posteriors: Sequence[Posterior]
+    alpha: float
+    key: tuple[int, int]  # the seed and the step
+    coarse: bool
+
+    @property
+    def rng(self) -> np.random.Generator:
+        """The same numbers whenever this step is asked for."""
+        return np.random.default_rng([*self.key, 1])
+
+    def weighed(self, log_weights: Array) -> "Situation":
+        return replace(self, forecast=replace(self.forecast, log_weights=log_weights))
+
+    def at(self, rows: Indices) -> "Situation":
+        f = self.forecast
+        part = Forecast(f.log_weights, f.mean[:, rows], f.sd[:, rows], f.function_sd[:, rows], f.labels)
+        return replace(self, forecast=part, points=self.points[rows])
+
+
+Score = Callable[[Situation], Array]  # one number a point; higher wins
+Choice = str | Callable[[Situation], ArrayLike]  # a strategy's id, or a user's own
 
 
 @dataclass(frozen=True)
-class Strategy:
-    """`score` gives one number a candidate; higher wins. `fades` marks a score that is proportional to
-    the leader's rivals' weights once those are tiny."""
+class Method:
+    """A catalogue entry, as the pages show it. `formula` is LaTeX."""
 
     title: str
     idea: str
-    formula: str
-    source: str
-    score: Callable[[Situation], Array]
-    fades: bool = False
-    unit: str = "nats"
+    formula: str = ""
+    source: str = LECTURE
+
+
+@dataclass(frozen=True)
+class Strategy(Method):
+    """A method that scores candidates.
+
+    One that is `within_box_hill` lies between 0 and Box and Hill's score, and so fades with the weights of the
+    leader's rivals. One that `needs_belief` waits until the hypotheses can judge the observations.
+    """
+
+    score: Score = field(kw_only=True)
+    within_box_hill: bool = False
+    needs_belief: bool = True
     numbers_only: bool = False
+    unit: str = "nats"
 
 
-def _criterion(name: str, *more: float) -> Callable[[Situation], Array]:
+def _criterion(of_numbers: Callable[..., Array], of_labels: Callable[..., Array], *more: float) -> Score:
     def score(s: Situation) -> Array:
-        f = s.forecast
-        if f.labels:
-            return getattr(label_criteria, name)(f.log_weights, f.mean, f.sd, *more)
-        options = {} if name == "box_hill" else {"coarse": s.coarse}
-        return getattr(criteria, name)(f.log_weights, f.mean, f.sd, *more, **options)
+        arguments = s.forecast.log_weights, s.forecast.mean, s.forecast.sd, *more
+        return of_labels(*arguments) if s.forecast.labels else of_numbers(*arguments, coarse=s.coarse)
 
     return score
 
 
-def _committee(s: Situation) -> Array:
-    equal = replace(s.forecast, log_weights=np.zeros_like(s.forecast.log_weights))
-    return _criterion("information_gain")(replace(s, forecast=equal))
+_entropy = _criterion(criteria.information_gain, labels.information_gain)
+_box_hill = _criterion(lambda *arguments, coarse: criteria.box_hill(*arguments), labels.box_hill)
 
 
-def _mix(s: Situation) -> Array:
-    return _criterion("mix", s.alpha)(s)
-
-
-def _random(s: Situation) -> Array:
-    return np.random.default_rng([*s.key, 1]).random(s.forecast.mean.shape[1:2])
-
-
-def _averaged(gain: Callable[[Posterior, Array, Array], Array]) -> Callable[[Situation], Array]:
+def _averaged(gain: Callable[[variance.Correlated, Array, Array], Array]) -> Score:
     """Each hypothesis's own gain, with the candidates as reference points, averaged under the belief."""
 
     def score(s: Situation) -> Array:
         reference = s.candidates[:: (len(s.candidates) - 1) // variance.MOST_REFERENCES + 1]
-        pairs = zip(np.exp(s.forecast.log_weights), s.posteriors, strict=True)
-        return np.sum(
-            [w * gain(posterior, s.points, reference) for w, posterior in pairs if w > 1e-12], axis=0
-        )
+        total = np.zeros(len(s.points))
+        for weight, posterior in zip(np.exp(s.forecast.log_weights), s.posteriors, strict=True):
+            if not isinstance(posterior, variance.Correlated):
+                raise ValueError(
+                    "This strategy needs covariances. Give each posterior a method between(a, b)."
+                )
+            if weight > 1e-12:
+                total += weight * gain(posterior, s.points, reference)
+        return total
 
     return score
 
@@ -86,44 +115,45 @@ STRATEGIES = {
         "Ask where the answer is expected to change the belief most, in any direction.",
         r"\mathbb{E}_{y \sim q}\,\mathrm{KL}(w \,\|\, w \mid y) = \sum_m w_m \mathrm{KL}(q \,\|\, q_m)",
         f"{PAPER}, Eq. 14",
-        _criterion("maxce"),
-        fades=True,
+        score=_criterion(criteria.maxce, labels.maxce),
+        within_box_hill=True,
     ),
     "entropy": Strategy(
         "Entropy",
         "Ask where the belief's entropy is expected to fall most: Bayesian experimental design, or BALD.",
         r"\mathbb{E}_{y \sim q}\,\mathrm{KL}(w \mid y \,\|\, w) = \sum_m w_m \mathrm{KL}(q_m \,\|\, q)",
         f"{PAPER}, Eq. 12",
-        _criterion("information_gain"),
-        fades=True,
+        score=_entropy,
+        within_box_hill=True,
     ),
     "mix": Strategy(
         "Mix",
         "Trade telling the hypotheses apart (α = 1) against predicting well (α = 0).",
         r"\alpha \sum_m w_m \mathrm{KL}(q \,\|\, q_m) + (1 - \alpha)\, H[q]",
         f"{PAPER}, Eq. 15",
-        _mix,
+        score=lambda s: _criterion(criteria.mix, labels.mix, s.alpha)(s),
     ),
     "uncertainty": Strategy(
         "Uncertainty",
         "Ask where the averaged prediction is least sure.",
         r"H[q]",
         f"{PAPER}, Eq. 4",
-        _criterion("predictive_entropy"),
+        score=_criterion(criteria.predictive_entropy, labels.predictive_entropy),
     ),
     "qbc": Strategy(
         "Committee (QBC)",
         "Ask where the hypotheses disagree most, however unlikely some have become.",
         r"\frac{1}{M} \sum_m \mathrm{KL}(q_m \,\|\, \bar q)",
         f"{PAPER}, Eq. 1, after McCallum and Nigam (1998)",
-        _committee,
+        score=lambda s: _entropy(s.weighed(np.zeros(len(s.posteriors)))),
     ),
     "random": Strategy(
         "Random",
         "Ask anywhere: the baseline that a strategy has to beat.",
         r"u \sim \mathrm{Uniform}(0, 1)",
         f"{PAPER}, §4.1",
-        _random,
+        score=lambda s: s.rng.random(len(s.points)),
+        needs_belief=False,
         unit="no unit",
     ),
     "box-hill": Strategy(
@@ -131,29 +161,29 @@ STRATEGIES = {
         "Ask where pairs of likely hypotheses differ most. It is exactly MaxCE plus entropy.",
         r"\sum_m \sum_k w_m w_k \mathrm{KL}(q_m \,\|\, q_k)",
         "Box and Hill (1967)",
-        _criterion("box_hill"),
-        fades=True,
+        score=_box_hill,
+        within_box_hill=True,
     ),
     "maxce-equal": Strategy(
         "MaxCE, equal weights",
         "MaxCE, but imagining answers from all hypotheses alike.",
         r"\mathbb{E}_{y \sim \bar q}\,\mathrm{KL}(w \,\|\, w \mid y)",
         f"A variant of {PAPER}, Eq. 14",
-        _criterion("maxce_equal"),
+        score=_criterion(criteria.maxce_equal, labels.maxce_equal),
     ),
     "entropy-equal": Strategy(
         "Entropy, equal weights",
         "Entropy, but imagining answers from all hypotheses alike. It can get stuck on a wrong belief.",
         r"H[w] - \mathbb{E}_{y \sim \bar q}\, H[w \mid y]",
         f"A variant of {PAPER}, Eq. 11",
-        _criterion("entropy_equal"),
+        score=_criterion(criteria.entropy_equal, labels.entropy_equal),
     ),
     "variance-reduction": Strategy(
         "Variance reduction",
         "Ask where the answer will lower the predictions' variance most, over all candidates r.",
         r"\sum_m w_m \operatorname{mean}_r \frac{\mathrm{cov}_m(x, r)^2}{\mathrm{var}_m(x) + \sigma_m^2}",
         LECTURE,
-        _averaged(variance.reduction),
+        score=_averaged(variance.reduction),
         unit="variance",
         numbers_only=True,
     ),
@@ -162,25 +192,40 @@ STRATEGIES = {
         "Ask where the answer will lower the predictions' entropy most, over all candidates r.",
         r"\sum_m w_m \operatorname{mean}_r \left( H_m[y_r] - H_m[y_r \mid y_x] \right)",
         f"{PAPER}, Eq. 3",
-        _averaged(variance.entropy_reduction),
+        score=_averaged(variance.entropy_reduction),
         numbers_only=True,
     ),
 }
 
 
-def named(strategy: str, labels: bool = False) -> Strategy:
+def named(strategy: Choice, labels: bool = False) -> Strategy:
+    if callable(strategy):
+        return Strategy(
+            label(strategy, 0), "", score=partial(_checked, strategy), needs_belief=False, unit="score"
+        )
     chosen = STRATEGIES[checks.one_of(strategy, "strategy", STRATEGIES)]
     if labels and chosen.numbers_only:
         raise ValueError(f"The strategy {chosen.title} is for numbers, not classes. Choose another.")
     return chosen
 
 
+def _checked(own: Callable[[Situation], ArrayLike], situation: Situation) -> Array:
+    scores = checks.finite(own(situation), "The strategy's result")
+    if scores.shape != (len(situation.points),):
+        raise ValueError(
+            f"The strategy gave shape {scores.shape}. Give one score for each of situation.points."
+        )
+    return scores
+
+
 def usable(labels: bool) -> dict[str, Strategy]:
     return {name: strategy for name, strategy in STRATEGIES.items() if not (labels and strategy.numbers_only)}
 
 
-def label(strategy: str, alpha: float) -> str:
+def label(strategy: Choice, alpha: float) -> str:
     """What an observation records of the strategy that chose it."""
+    if callable(strategy):
+        return str(getattr(strategy, "__name__", type(strategy).__name__)).strip("<>")
     return f"mix α={alpha:g}" if strategy == "mix" else strategy
 
 
@@ -189,14 +234,41 @@ def from_label(by: str) -> tuple[str, float]:
     return strategy, float(alpha or 0.5)
 
 
-def lifted(strategy: Strategy, situation: Situation) -> Situation | None:
-    """Where the scores would all underflow to 0, a situation whose scores are a multiple of them."""
+def title_of(by: str) -> str:
+    """What an observation's `by` means."""
+    strategy, _, setting = by.partition(" ")
+    if strategy in STRATEGIES:
+        return f"{STRATEGIES[strategy].title} {setting}".strip()
+    return {"start": "starting point", "typed": "typed by you", FILLING: FILLING}.get(by, "your choice")
+
+
+def ranking(strategy: Strategy, situation: Situation) -> Array:
+    """The scores, or where they would all underflow to 0 a multiple of them."""
+    return strategy.score(_lifted(strategy, situation))
+
+
+def contest(strategy: Strategy, situation: Situation, available: NDArray[np.bool_]) -> Array:
+    """The ranking of the candidates that could win. The others may be left at −inf, which saves their integrals."""
+    if not strategy.within_box_hill or situation.coarse or situation.forecast.labels:
+        return ranking(strategy, situation)
+    situation = _lifted(strategy, situation)
+    ceiling = np.where(available, _box_hill(situation), -np.inf)
+    reached = strategy.score(situation.at(np.array([ceiling.argmax()])))[0]
+    rows, scores = np.flatnonzero(ceiling >= reached * (1 - 1e-5)), np.full(len(ceiling), -np.inf)
+    scores[rows] = strategy.score(situation.at(rows))
+    return scores
+
+
+def _lifted(strategy: Strategy, situation: Situation) -> Situation:
+    """With the weights of the leader's rivals raised together, if they are too small for a float."""
     log_weights = situation.forecast.log_weights
     rivals = np.arange(len(log_weights)) != log_weights.argmax()
-    lift = -600 - log_weights[rivals].max() if strategy.fades and rivals.any() else 0
-    if lift <= 0:
-        return None
-    return replace(situation, forecast=replace(situation.forecast, log_weights=log_weights + lift * rivals))
+    lift = -600 - log_weights[rivals].max() if strategy.within_box_hill and rivals.any() else 0
+    return (
+        situation.weighed(np.where(rivals, np.minimum(log_weights + lift, -600), 0))
+        if lift > 0
+        else situation
+    )
 
 
 def pick(scores: Array, key: tuple[int, int]) -> int:
@@ -204,3 +276,45 @@ def pick(scores: Array, key: tuple[int, int]) -> int:
     best = scores.max()
     tied = np.flatnonzero(scores >= best - 1e-10 * abs(best))
     return int(tied[0] if len(tied) == 1 else np.random.default_rng([*key, 0]).choice(tied))
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Picks `size` points greedily: the scores near each pick are discounted, and no point comes twice.
+
+    `rank` scores any points, or with None the candidates. Without it, or where all tie, picks fill the space.
+    """
+
+    candidates: Array
+    available: NDArray[np.bool_]
+    seen: Array
+    rank: Callable[[Array | None], Array] | None
+    size: int
+    key: tuple[int, int]
+
+    def next(self, taken: Array) -> int | None:
+        """The index of the next pick beside the points `taken`, if any is left."""
+        left = self.available & (spacing.squared_distance(self.candidates, taken, self._span) > 0)
+        return pick(np.where(left, self.worth(taken), -np.inf), self.key) if left.any() else None
+
+    def worth(self, taken: Array, points: Array | None = None) -> Array:
+        """Of the candidates, or of other `points`."""
+        at = self.candidates if points is None else points
+        if not self.rank or not (height := np.ptp(self._scores[self.available])):
+            return spacing.filling(at, np.vstack([self.seen, taken]), self.candidates)
+        scores = self._scores if points is None else self.rank(points)
+        relative = (scores - self._scores[self.available].min()) / height
+        return relative * spacing.discount(at, taken, self._span, self._radius)
+
+    @cached
+    def _scores(self) -> Array:
+        assert self.rank
+        return self.rank(None)
+
+    @cached
+    def _span(self) -> Array:
+        return spacing.span_of(self.candidates)
+
+    @cached
+    def _radius(self) -> float:
+        return spacing.reach(self.candidates[self.available], self.size + 1)

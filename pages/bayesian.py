@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from amsel.optimize.bayesian import Optimising
-from amsel.own import ranges
-from amsel.tables import cells
-from amsel.ui import belief_figures, lesson_page, optimising_figures
-from amsel.ui.lesson_page import HEIGHT
+from amsel.figures import beliefs, surrogates
+from amsel.lecture.optimize.bayesian import Optimising
+from amsel.tables import cells, ranges
+from amsel.ui.lecture import lesson_page
+from amsel.ui.lecture.lesson_page import HEIGHT
 from amsel.ui.shell import controls, forms, stepping
 from amsel.ui.shell.chart import chart
 from amsel.ui.shell.forms import Field, Request
@@ -92,14 +92,10 @@ with st.container():
 left, right = st.columns([2.05, 1], gap="small")
 with left:
     clicked = None if own else lesson_page.clicker(STORE, len(now.box))
-    chart(
-        optimising_figures.world(now), "world", "The surrogate and the acquisition functions", HEIGHT, clicked
-    )
+    chart(surrogates.world(now), "world", "The surrogate and the acquisition functions", HEIGHT, clicked)
 with right:
-    bars = belief_figures.families(now.study, "probability of each kernel")
-    chart(
-        bars, "belief", "The probability of each kernel family", belief_figures.bars_height(bars), fixed=True
-    )
+    bars = beliefs.families(now.study, "probability of each kernel")
+    chart(bars, "belief", "The probability of each kernel family", beliefs.bars_height(bars), fixed=True)
     chart(lesson_page.trace([now], "steps"), "trace", "The regret by step", 300)
 if own:
     controls.sections({"Entered values and corrections": typed_values}, STORE.value)

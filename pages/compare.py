@@ -2,16 +2,18 @@
 
 import streamlit as st
 
-from amsel import claims, compare
-from amsel.batch import Job
-from amsel.compare import Finished
-from amsel.experiments import EXPERIMENTS, Comparison
-from amsel.narration import chooser
-from amsel.ui import compare_figures, compare_settings, many_runs, step_settings
-from amsel.ui.compare_settings import STORE, Settings
+from amsel.comparison import claims, trials
+from amsel.comparison.experiments import EXPERIMENTS, Comparison
+from amsel.comparison.runner import Job
+from amsel.comparison.trials import Finished
+from amsel.figures import comparisons
+from amsel.strategies import title_of
+from amsel.ui.compare import compare_settings, many_runs
+from amsel.ui.compare.compare_settings import STORE, Settings
 from amsel.ui.shell import controls
 from amsel.ui.shell.chart import chart
 from amsel.ui.shell.visit import current
+from amsel.ui.step import step_settings
 
 
 def results(job: Job | None, settings: Settings) -> None:
@@ -21,10 +23,10 @@ def results(job: Job | None, settings: Settings) -> None:
     shown = {
         method: finished[method] for method in comparison.shown or comparison.swept if method in finished
     }
-    chart(compare_figures.by_query(setup, shown), "means", "Each strategy's mean results by query", 330)
+    chart(comparisons.by_query(setup, shown), "means", "Each strategy's mean results by query", 330)
     if not job or not shown:
         return
-    listed = f" ({compare.described(setup.problem)})" * (comparison.experiment in ("step", "ct-slices"))
+    listed = f" ({trials.described(setup.problem)})" * (comparison.experiment in ("step", "ct-slices"))
     st.caption(
         f"{EXPERIMENTS[comparison.experiment].title}{listed}. Lines are means over runs; bands and ± are 95% intervals "
         f"of the mean. {claims.caveat(comparison, setup)}"
@@ -34,12 +36,12 @@ def results(job: Job | None, settings: Settings) -> None:
         default=None if comparison.shown else "α sweep",
     )
     with summary:
-        controls.table(compare.table(setup, shown))
-        if compare.knows_truth(shown):
+        controls.table(trials.table(setup, shown))
+        if trials.knows_truth(shown):
             st.caption(f"A run that never gets there counts as {setup.queries + 1} queries.")
         controls.download(
             "Download CSV",
-            lambda: compare.to_csv(setup, finished, comparison.alpha),
+            lambda: trials.to_csv(setup, finished, comparison.alpha),
             f"amsel-{comparison.experiment}.csv",
         )
     with verdicts:
@@ -52,7 +54,7 @@ def results(job: Job | None, settings: Settings) -> None:
             )
     with sweep:
         if swept := {method: finished[method] for method in comparison.swept if method in finished}:
-            chart(compare_figures.sweep(setup, swept), "trade", "Identification against prediction by α", 340)
+            chart(comparisons.sweep(setup, swept), "trade", "Identification against prediction by α", 340)
             st.caption(
                 "Means over all queries, with 95% intervals. α = 0 is uncertainty sampling and α = 1 is MaxCE."
             )
@@ -64,12 +66,12 @@ def results(job: Job | None, settings: Settings) -> None:
 
 def open_one(job: Job, comparison: Comparison, shown: Finished) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        method = st.selectbox("Strategy", list(shown), format_func=chooser, key="open-method", width=220)
+        method = st.selectbox("Strategy", list(shown), format_func=title_of, key="open-method", width=220)
         number = st.number_input("Run number", 1, comparison.runs, key="open-run", width=140)
         ready = number <= len(shown[method])
         if st.button("Open in Step through", disabled=not ready):
             outcome = shown[method][number - 1]
-            run = compare.reopen(job.plan, method, number - 1, outcome)
+            run = trials.reopen(job.plan, method, number - 1, outcome)
             current().post(
                 "opening the run", lambda: step_settings.STORE.change(lambda _: run, replaces=True)
             )

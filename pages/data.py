@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from amsel.fitness import adequacy
-from amsel.own import advice
-from amsel.own.campaign import Campaign
-from amsel.ui import belief_figures, own_entry, own_figures, own_settings, text
-from amsel.ui.own_settings import STORE
+from amsel.advisor import advice
+from amsel.advisor.campaign import Campaign
+from amsel.diagnostics import adequacy
+from amsel.figures import beliefs, measurements, text
+from amsel.ui.data import data_settings, entry
+from amsel.ui.data.data_settings import STORE
 from amsel.ui.shell import controls, stepping
 from amsel.ui.shell.chart import chart
 
@@ -35,26 +36,25 @@ def findings(now: Campaign) -> None:
     batch = advice.proposals(now.but(batch=1) if now.replay and now.batch > 1 else now)
     with st.container():
         if batch and not now.replay:
-            own_entry.measure(now, batch)
+            entry.measure(now, batch)
     left, right = st.columns([2.05, 1], gap="small")
     with left:
         inputs = now.data.inputs
         chosen, choose = controls.remembered("along", None)
         along = inputs.index(chosen) if chosen in inputs else 0
-        chart(own_figures.predictions(now, along, batch), "predictions", "Predictions and scores", HEIGHT)
+        chart(measurements.predictions(now, along, batch), "predictions", "Predictions and scores", HEIGHT)
         if len(inputs) > 1:
             controls.choice(
                 "Plot along", {name: name for name in inputs}, inputs[along], choose, "along", width=260
             )
     with right:
-        bars = own_figures.probabilities(now)
-        top = belief_figures.bars_height(bars)
+        bars = measurements.probabilities(now)
+        top = beliefs.bars_height(bars)
         chart(bars, "belief", "The probability of each hypothesis", top, fixed=True)
-        earlier, remember = controls.remembered("at-random", None)
-        remember(at_random := now.at_random().reusing(earlier or study) if now.replay else None)
+        at_random = now.at_random() if now.replay else None
         if len(study.y) <= 500 or st.toggle("Compute the trace"):
             chart(
-                own_figures.trace(now, at_random),
+                measurements.trace(now, at_random),
                 "trace",
                 "Entropy by the number of values",
                 250,
@@ -67,11 +67,11 @@ def details(now: Campaign) -> None:
         with st.expander(f"Set aside ({len(aside):,})"):
             controls.notes(aside, 300)
     if not now.replay:
-        controls.sections({"Entered values and corrections": own_entry.corrections}, now)
+        controls.sections({"Entered values and corrections": entry.corrections}, now)
 
 
 with st.sidebar:
-    own_settings.sidebar()
+    data_settings.sidebar()
 
 campaign, problem = STORE.value, None
 try:

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from amsel.classic.disagreement import Disagreeing
-from amsel.ui import class_figures, lesson_page
-from amsel.ui.lesson_page import HEIGHT
+from amsel.figures import classifiers
+from amsel.lecture.classic.disagreement import Disagreeing
+from amsel.ui.lecture import lesson_page
+from amsel.ui.lecture.lesson_page import HEIGHT
 from amsel.ui.shell import controls
 from amsel.ui.shell.chart import chart
 from amsel.ui.shell.store import Store
@@ -34,7 +35,7 @@ left, right = st.columns([2.4, 1], gap="small")
 with left:
     clicked = lesson_page.clicker(STORE, now.world.x.shape[1])
     chart(
-        class_figures.disagreement(now),
+        classifiers.disagreement(now),
         "world",
         "The labels and the region of disagreement",
         HEIGHT - 30,

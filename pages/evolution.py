@@ -2,11 +2,13 @@
 
 import streamlit as st
 
-from amsel import batch
-from amsel.batch import Job, Plan
-from amsel.optimize import evolution
-from amsel.optimize.evolution import BUDGETS, CRITERIA, MARKS, METHODS, Evolving
-from amsel.ui import evolution_figures, lesson_page, many_runs, style
+from amsel.comparison import runner
+from amsel.comparison.runner import Job, Plan
+from amsel.figures import comparisons, generations, style
+from amsel.lecture.optimize import evolution
+from amsel.lecture.optimize.evolution import BUDGETS, CRITERIA, MARKS, METHODS, Evolving
+from amsel.ui.compare import many_runs
+from amsel.ui.lecture import lesson_page
 from amsel.ui.shell import controls
 from amsel.ui.shell.chart import chart
 from amsel.ui.shell.store import Store
@@ -24,7 +26,7 @@ def results(job: Job | None, _: object) -> None:
             BUDGETS[inputs],
         )
         longest = max(run["evaluations"][0] for runs in finished.values() for run in runs)
-        figure = many_runs.curves(
+        figure = comparisons.curves(
             finished,
             lesson_page.looks(METHODS),
             axes,
@@ -42,7 +44,7 @@ def results(job: Job | None, _: object) -> None:
 
 def comparison(now: Evolving) -> None:
     with st.container(horizontal=True):
-        runs = st.number_input("Runs", 1, batch.MAX_RUNS, 20, 10, key="evolution-runs", width=150)
+        runs = st.number_input("Runs", 1, runner.MAX_RUNS, 20, 10, key="evolution-runs", width=150)
         inputs = st.selectbox("Dimensions", list(BUDGETS), key="evolution-inputs", width=150)
     plan = Plan(evolution.trial, (now.example, inputs, now.settings), tuple(METHODS), runs, now.seed)
     many_runs.panel(STORE.name, lambda: plan, plan, results)
@@ -75,7 +77,7 @@ now = lesson_page.opening(STORE, "Can a surrogate save evaluations?")
 left, right = st.columns([2.6, 1], gap="small")
 with left:
     chart(
-        evolution_figures.landscapes(now),
+        generations.landscapes(now),
         "world",
         "The true and the surrogate's contours, and the offspring",
         HEIGHT,

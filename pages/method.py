@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from amsel.classic import FAMILIES, design, disagreement, uncertainty
 from amsel.kernels import KERNELS
-from amsel.optimize import acquisition, evolution
+from amsel.lecture.classic import FAMILIES, design, disagreement, uncertainty
+from amsel.lecture.optimize import acquisition, evolution
 from amsel.strategies import STRATEGIES
-from amsel.ui import reference
+from amsel.ui.lecture import reference
 
 with st.container(horizontal_alignment="center"), st.container(width=900):
     st.header("Method")

@@ -2,12 +2,14 @@
 
 import streamlit as st
 
-from amsel import narration
-from amsel.run import VIEWS, rehearse
-from amsel.ui import step_settings, step_views, text, tour_box
+from amsel.figures import text
+from amsel.simulation import narration
+from amsel.simulation.run import rehearse
+from amsel.simulation.scene import VIEWS
 from amsel.ui.shell import controls, stepping
 from amsel.ui.shell.visit import presenting
-from amsel.ui.step_settings import STORE
+from amsel.ui.step import step_settings, tour_box, views
+from amsel.ui.step.step_settings import STORE
 
 
 def type_a_query() -> None:
@@ -71,15 +73,15 @@ with st.container(key="story", horizontal=True):
         + (run.finished or "" if run.count else invitation),
         width="stretch",
     )
-    views = {
+    offered = {
         name: title for name, title in VIEWS.items() if name != "why" or not run.blind or run.view == "why"
     }
-    controls.tabs("View", views, run.view, lambda view: STORE.look(view=view), "view")
+    controls.tabs("View", offered, run.view, lambda view: STORE.look(view=view), "view")
 
 if run.view == "plots":
-    step_views.plots(run, rivals)
+    views.plots(run, rivals)
 else:
-    (step_views.why_here if run.view == "why" else step_views.race)(run)
+    (views.why_here if run.view == "why" else views.race)(run)
 
 if can_get_stuck:
     label = "Show entropy getting stuck, as in the paper"

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from amsel.classic.uncertainty import SCENARIOS, Sampling
-from amsel.ui import class_figures, lesson_page
-from amsel.ui.lesson_page import HEIGHT
+from amsel.figures import classifiers
+from amsel.lecture.classic.uncertainty import SCENARIOS, Sampling
+from amsel.ui.lecture import lesson_page
+from amsel.ui.lecture.lesson_page import HEIGHT
 from amsel.ui.shell import controls
 from amsel.ui.shell.chart import chart
 from amsel.ui.shell.store import Store
@@ -46,7 +47,7 @@ left, right = st.columns([2.4, 1], gap="small")
 with left:
     if now.is_curve:
         chart(
-            class_figures.curve(now),
+            classifiers.curve(now),
             "world",
             "The prediction and its variance",
             HEIGHT,
@@ -55,11 +56,9 @@ with left:
     else:
         three = len(now.world.classes) == 3
         label = "The decision regions and the utility"
-        chart(
-            class_figures.sampling(now), "world", label, 325 if three else 440, lesson_page.clicker(STORE, 2)
-        )
+        chart(classifiers.sampling(now), "world", label, 325 if three else 440, lesson_page.clicker(STORE, 2))
         if three:
-            chart(class_figures.ternaries(now), "ternaries", "The three measures over all probabilities", 175)
+            chart(classifiers.ternaries(now), "ternaries", "The three measures over all probabilities", 175)
         else:
             st.caption("With two classes, the three measures rank all points alike.")
 with right:

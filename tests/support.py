@@ -89,6 +89,4 @@ def partly_measured(labelled=8):
 
 def after(state, steps):
     """The state after that many steps, or at its end."""
-    for _ in range(steps):
-        state = state if state.finished else state.step()
-    return state
+    return state.after(steps)

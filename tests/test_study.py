@@ -227,7 +227,7 @@ def test_a_users_own_kernel_works_but_cannot_be_saved():
 
 
 def test_the_core_loads_no_dashboard_and_no_lesson():
-    code = "import amsel, json, sys; print(json.dumps(list(sys.modules)))"
+    code = "import amsel, json, sys; amsel.Study; print(json.dumps(list(sys.modules)))"
     loaded = set(json.loads(subprocess.check_output([sys.executable, "-c", code])))
     assert "amsel.study" in loaded
     assert not loaded & {"streamlit", "plotly", "cma", "amsel.ui", "amsel.classic", "amsel.optimize"}

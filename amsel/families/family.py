@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 
-from amsel import checks
-from amsel.hypothesis import check_common, columns
+from amsel._util import checks
+from amsel._util.checks import Array
+from amsel.families import learning
+from amsel.hypothesis import Context, Learner, Posterior, check_name_and_prior, used_columns
 from amsel.kernels import KERNELS
 
 STATIONARY = ("squared-exponential", "matern-52", "matern-32", "exponential")
@@ -30,24 +33,46 @@ class Family:
 
     def __post_init__(self) -> None:
         checks.one_of(self.kernel, "kernel family", FAMILY_KERNELS)
-        object.__setattr__(self, "separate", columns(self.separate))
+        object.__setattr__(self, "separate", checks.columns(self.separate))
         checks.whole(len(self.separate), "The number of inputs in question", 0, MOST_ASKED)
         if self.separate:
             checks.one_of(self.kernel, "kernel for separate length scales", STATIONARY)
-        check_common(self, may_ignore_all=bool(self.separate))
+        object.__setattr__(self, "prior", check_name_and_prior(self))
+        if self.features is not None:
+            object.__setattr__(
+                self, "features", checks.columns(self.features, fewest=0 if self.separate else 1)
+            )
+
+    def condition(self, x: Array, y: Array) -> Posterior:
+        """For numbers. Outside a study, inputs are scaled by the range of `x`."""
+        return self.prepare(Context.alone(self, x, labels=False)).condition(x, y)
+
+    def prepare(self, context: Context) -> Learner:
+        rivals = [each for each in context.rivals if isinstance(each, Family)]
+        if len(rivals) < len(context.rivals):
+            raise ValueError(
+                "A Family's evidence cannot be compared with another kind of hypothesis's. Use families alone."
+            )
+        used_columns(self.name, self.separate, context)
+        used = used_columns(self.name, self.features, context)
+        if self.kernel == "periodic" and len(used) != 1:
+            raise ValueError(f"The periodic family {self.name!r} takes one input. List it as features=[0].")
+        return Learner(partial(learning.condition, self, rivals, context), used, learning.informative)
 
 
 def kernel_families(inputs: int) -> list[Family]:
     """Which kernel? Linear, squared exponential, Matérn 3/2 and exponential, and periodic for one input."""
     checks.whole(inputs, "The number of inputs", 1, 10**6)
-    kernels = ["linear", "squared-exponential", "matern-32", "exponential", *["periodic"] * (inputs == 1)]
+    kernels = ["linear", "squared-exponential", "matern-32", "exponential"]
+    if inputs == 1:
+        kernels.append("periodic")
     return [Family(KERNELS[kernel].title, kernel) for kernel in kernels]
 
 
 def input_families(names: Sequence[str], asked: Sequence[int] | None = None) -> list[Family]:
     """Which inputs matter? A family for each subset of the columns `asked` (default: all), the empty one too,
     so that each starts at 50%. The other columns are in every family."""
-    asked = columns(range(len(names)) if asked is None else asked)
+    asked = checks.columns(range(len(names)) if asked is None else asked)
     checks.whole(len(asked), "The number of inputs in question", 1, MOST_ASKED)
     checks.whole(max(asked), "An input's index", 0, len(names) - 1)
     rest = [i for i in range(len(names)) if i not in asked]

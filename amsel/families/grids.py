@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from amsel.checks import Array, Indices
+from amsel._util.checks import Array, Indices
 
 ROUNDS = 12
 

@@ -7,37 +7,39 @@ from typing import Protocol
 import numpy as np
 from scipy.special import gammaln, logsumexp, ndtr, ndtri, softmax, stdtr
 
-from amsel import classification
-from amsel.caching import cached
-from amsel.checks import Array
+from amsel._util.caching import cached
+from amsel._util.checks import Array
 from amsel.families.grids import thin
 from amsel.families.members import Member
+from amsel.gp import classification
+from amsel.gp.left_out import LeftOut
 
 AMPLITUDES = (1.0, 3.0, 9.0)  # of the latent function behind labels, equally likely
 
 
 @dataclass(frozen=True, eq=False)
-class Parts:
-    """A mixture's components: weights (C,), and three arrays (C, N)."""
+class Predictions:
+    """Of a mixture's C components at N points: `weights` (C,), and three arrays (C, N)."""
 
     weights: Array
-    first: Array
-    second: Array
-    third: Array
+    mean: Array
+    variance: Array  # of the function
+    noise: Array  # as a variance
 
     @classmethod
-    def joined(cls, weights: Sequence[float], parts: Sequence["Parts"]) -> "Parts":
-        scaled = np.concatenate([weight * part.weights for weight, part in zip(weights, parts, strict=True)])
-        rest = (np.vstack([getattr(part, name) for part in parts]) for name in ("first", "second", "third"))
-        return cls(scaled, *rest)
+    def joined(cls, weights: Sequence[float], parts: Sequence["Predictions"]) -> "Predictions":
+        return cls(
+            np.concatenate([weight * part.weights for weight, part in zip(weights, parts, strict=True)]),
+            np.vstack([part.mean for part in parts]),
+            np.vstack([part.variance for part in parts]),
+            np.vstack([part.noise for part in parts]),
+        )
 
 
 class Fit(Protocol):
-    def predict(self, points: Array) -> Parts:
-        """The mean, the function's variance and the noise variance."""
+    def predict(self, points: Array) -> Predictions: ...
 
-    def left_out(self) -> Parts:
-        """For each observation given the others: its expected value, its log density and its quantile."""
+    def left_out(self) -> LeftOut: ...
 
 
 class Likelihood(Protocol):
@@ -52,7 +54,7 @@ class Likelihood(Protocol):
 
     def fit(self, member: Member) -> Fit: ...
 
-    def moments(self, parts: Parts) -> tuple[Array, Array, Array]:
+    def moments(self, parts: Predictions) -> tuple[Array, Array, Array]:
         """One Gaussian for a mixture of predictions."""
 
 
@@ -93,9 +95,9 @@ class Numbers:
             self, member, values, vectors, weights, *(a[kept, None] for a in (self.ratios[0], *rest))
         )
 
-    def moments(self, parts: Parts) -> tuple[Array, Array, Array]:
-        mean = parts.weights @ parts.first
-        return mean, parts.weights @ (parts.second + (parts.first - mean) ** 2), parts.weights @ parts.third
+    def moments(self, parts: Predictions) -> tuple[Array, Array, Array]:
+        mean = parts.weights @ parts.mean
+        return mean, parts.weights @ (parts.variance + (parts.mean - mean) ** 2), parts.weights @ parts.noise
 
     def _scan(self, values: Array, vectors: Array) -> tuple[Array, Array, Array, Array]:
         """For each λ, with C = K + λI: the log joint, 1ᵀC⁻¹1, the estimate of μ, and the residual's square."""
@@ -130,7 +132,7 @@ class _NumbersFit:
     level: Array
     square: Array
 
-    def predict(self, points: Array) -> Parts:
+    def predict(self, points: Array) -> Predictions:
         """Ordinary kriging, with the variance of its Student's t."""
         y, inverse = self.data.y, 1 / (self.values + self.ratio)
         one, own = self.data.sides.T @ self.vectors
@@ -141,7 +143,7 @@ class _NumbersFit:
         )
         scale = y.var() * self.square / max(len(y) - 3, 1)
         noise = np.broadcast_to(scale * self.ratio, mean.shape)
-        return Parts(self.weights, y.mean() + y.std() * mean, scale * np.maximum(share, 0), noise)
+        return Predictions(self.weights, y.mean() + y.std() * mean, scale * np.maximum(share, 0), noise)
 
     def between(self, a: Array, b: Array) -> Array:
         """The function's covariance, at the likeliest λ."""
@@ -152,7 +154,7 @@ class _NumbersFit:
         share = self.member.between(a, b) - (left.T * inverse) @ right + level
         return y.var() * self.square[k] / max(len(y) - 3, 1) * share
 
-    def left_out(self) -> Parts:
+    def left_out(self) -> LeftOut:
         """Dubrule's (1983) formulas, with μ and s integrated anew without each observation."""
         y, vectors, freedom = self.data.y, self.vectors, len(self.data.y) - 2
         inverse, outside = 1 / (self.values + self.ratio), (len(self.values) < len(y)) / self.ratio
@@ -167,7 +169,7 @@ class _NumbersFit:
             np.maximum(self.square - miss**2 * precision, 1e-12 * self.square) / (freedom * precision)
         )
         log_density = -np.log(scale) - (freedom + 1) / 2 * np.log1p((miss / scale) ** 2 / freedom)
-        return Parts(self.weights, y - y.std() * miss, log_density, stdtr(freedom, miss / scale))
+        return LeftOut(self.weights, y - y.std() * miss, log_density, stdtr(freedom, miss / scale))
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,10 +187,10 @@ class Labels:
     def fit(self, member: Member) -> Fit:
         return _LabelsFit(self, member, self._sites(member, 1e-3))
 
-    def moments(self, parts: Parts) -> tuple[Array, Array, Array]:
+    def moments(self, parts: Predictions) -> tuple[Array, Array, Array]:
         """A latent Gaussian with the mixture's probability of class 1."""
-        chance = parts.weights @ ndtr(parts.first / np.sqrt(1 + parts.second))
-        variance = parts.weights @ parts.second
+        chance = parts.weights @ ndtr(parts.mean / np.sqrt(1 + parts.variance))
+        variance = parts.weights @ parts.variance
         return (
             ndtri(np.clip(chance, 1e-15, 1 - 1e-15)) * np.sqrt(1 + variance),
             variance,
@@ -210,15 +212,15 @@ class _LabelsFit:
     def weights(self) -> Array:
         return softmax([sites.log_evidence for sites in self.sites])
 
-    def predict(self, points: Array) -> Parts:
+    def predict(self, points: Array) -> Predictions:
         cross = self.member.between(self.data.x, points)
         each = [sites.project(a**2 * cross + 1) for a, sites in zip(AMPLITUDES, self.sites, strict=True)]
         mean, explained = np.array(each).swapaxes(0, 1)
         prior = np.outer(np.square(AMPLITUDES), self.member.diagonal(points)) + 1
-        return Parts(self.weights, mean, np.maximum(prior - explained, 0), np.ones(mean.shape))
+        return Predictions(self.weights, mean, np.maximum(prior - explained, 0), np.ones(mean.shape))
 
-    def left_out(self) -> Parts:
-        """From EP's cavities. A label's quantile is half its probability, so it is in the tail when that is."""
-        chance = np.array([sites.held_out for sites in self.sites]).clip(1e-15, 1 - 1e-15)
-        seen = np.where(self.data.y == 1, chance, 1 - chance)
-        return Parts(self.weights, chance, np.log(seen), seen / 2)
+    def left_out(self) -> LeftOut:
+        """From EP's cavities."""
+        return LeftOut.of_labels(
+            self.weights, np.array([sites.held_out for sites in self.sites]), self.data.y
+        )

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import ive
 from sklearn.gaussian_process.kernels import Kernel
 
-from amsel.checks import Array
+from amsel._util.checks import Array
 from amsel.kernels import KERNELS
 
 HARMONICS = np.arange(1, 11)

@@ -11,8 +11,8 @@ from itertools import product
 
 import numpy as np
 
-from amsel import progress
-from amsel.checks import Array
+from amsel._util import progress
+from amsel._util.checks import Array
 
 LENGTH_SCALES = np.array([np.inf, 12, 4, 1.35, 0.45, 0.15])  # by level, in ranges of the input
 LEVELS = len(LENGTH_SCALES) - 1

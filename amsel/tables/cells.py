@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from amsel.checks import LARGEST, Array
+from amsel._util.checks import LARGEST, Array
 
 MISSING = {
     "",

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from amsel import checks
-from amsel.caching import cached
-from amsel.checks import Array
+from amsel._util import checks
+from amsel._util.caching import cached
+from amsel._util.checks import Array
 from amsel.tables import cells, files, layout
 
 _INDEX = re.compile(

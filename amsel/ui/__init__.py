@@ -1,1 +1,1 @@
-"""The dashboard's parts: figures (values in, Plotly out), the chart, shared controls and page state."""
+"""The dashboard's parts, in Streamlit: a folder for each kind of page, and the `shell` that all share."""

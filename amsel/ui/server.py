@@ -1,10 +1,8 @@
 """What amsel adds to Streamlit's server: its scripts, Plotly's, and a check of who is asking."""
 
-import ipaddress
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib.resources import files
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -19,13 +17,9 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 from threadpoolctl import threadpool_limits
 
-from amsel import batch
-
-PLOTLY_JS = str(files("plotly") / "package_data" / "plotly.min.js")
-
-
-def is_loopback(host: str) -> bool:
-    return host == "localhost" or (_is_address(host) and ipaddress.ip_address(host).is_loopback)
+from amsel._util.addresses import is_address, is_loopback
+from amsel.comparison import runner
+from amsel.figures.style import PLOTLY_JS
 
 
 def is_welcome(host: str, origin: str | None, served: str) -> bool:
@@ -43,15 +37,7 @@ def is_welcome(host: str, origin: str | None, served: str) -> bool:
     if is_loopback(served):
         return is_loopback(name)
     own = socket.gethostname().lower()
-    return _is_address(name) or name in ("localhost", served.lower(), own, f"{own}.local")
-
-
-def _is_address(host: str) -> bool:
-    try:
-        ipaddress.ip_address(host)
-    except ValueError:
-        return False
-    return True
+    return is_address(name) or name in ("localhost", served.lower(), own, f"{own}.local")
 
 
 class _Doorkeeper:
@@ -87,7 +73,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     # The matrices are small, and visitors compute at the same time.
     with threadpool_limits(1):
         yield
-    batch.CLOSING.set()
+    runner.CLOSING.set()
 
 
 ROUTES = [

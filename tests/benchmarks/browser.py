@@ -15,13 +15,14 @@ from tests.support import ROOT
 REDRAW = """
 import functools, runpy
 import streamlit as st
-from amsel.run import Run
-from amsel.ui import belief_figures, curve_figures, server
+from amsel.simulation.scene import Scene
+from amsel.figures import beliefs, run_curves
+from amsel.ui import server
 from amsel.ui.shell import frame
 
 
-Run.step = functools.cache(Run.step)
-for module, name in [(curve_figures, "curves"), (belief_figures, "probabilities"), (belief_figures, "traces")]:
+Scene.step = functools.cache(Scene.step)
+for module, name in [(run_curves, "curves"), (beliefs, "probabilities"), (beliefs, "traces")]:
     cached = functools.cache(getattr(module, name))
     setattr(module, name, lambda run, *_, cached=cached: cached(run))
 

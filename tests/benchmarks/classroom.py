@@ -13,8 +13,8 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
-from amsel import documents
-from amsel.experiments import Comparison
+from amsel._util import documents
+from amsel.comparison.experiments import Comparison
 from tests.benchmarks.timing import report, resident_megabytes
 from tests.browser.driver import serving
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from amsel import batch
-from amsel.experiments import Comparison
+from amsel.comparison import runner
+from amsel.comparison.experiments import Comparison
 from tests.benchmarks.timing import refit_seven, report, resident_megabytes, seconds
 from tests.browser.driver import Visitor, chromium, serving
 from tests.support import made_up_slices
@@ -18,7 +18,7 @@ from tests.support import made_up_slices
 
 def seconds_a_step(experiment):
     plan, start = Comparison().on(experiment).plan(), time.perf_counter()
-    list(batch.execute(plan, {}, 2))
+    list(runner.execute(plan, {}, 2))
     return (time.perf_counter() - start) / (len(plan.cells) * plan.setup.queries)
 
 

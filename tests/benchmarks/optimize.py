@@ -2,18 +2,19 @@
 
 import numpy as np
 
-from amsel import batch, lesson
-from amsel.optimize import evolution
-from amsel.optimize.bayesian import START, Optimising
-from amsel.optimize.evolution import Evolving
-from amsel.summaries import stack
+from amsel.comparison import runner
+from amsel.comparison.summaries import stack
+from amsel.lecture import lesson
+from amsel.lecture.optimize import evolution
+from amsel.lecture.optimize.bayesian import START, Optimising
+from amsel.lecture.optimize.evolution import Evolving
 
 SEEDS = 20
 
 
 def carried_out(trial, setup, methods):
-    plan, results = batch.Plan(trial, setup, tuple(methods), SEEDS), {}
-    list(batch.execute(plan, results))
+    plan, results = runner.Plan(trial, setup, tuple(methods), SEEDS), {}
+    list(runner.execute(plan, results))
     return plan.finished(results)
 
 

@@ -5,7 +5,8 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF
 from threadpoolctl import threadpool_limits
 
-from amsel import Hypothesis, variance
+from amsel import Hypothesis
+from amsel.gp import variance
 from tests.benchmarks.timing import report, seconds
 
 if __name__ == "__main__":
@@ -13,7 +14,7 @@ if __name__ == "__main__":
     x, candidates, reference = np.split(np.random.default_rng(0).random((1220, 2)), [20, 1020])
 
     def closed_form():
-        posterior = Hypothesis("h", RBF(0.3), noise=0.1).learner(candidates, False)(x, np.zeros(20))
+        posterior = Hypothesis("h", RBF(0.3), noise=0.1).condition(x, np.zeros(20))
         return variance.reduction(posterior, candidates, reference)
 
     def refit(candidate):

@@ -5,8 +5,8 @@ import sys
 
 from PIL import Image
 
-from amsel import documents
-from amsel.experiments import Comparison
+from amsel._util import documents
+from amsel.comparison.experiments import Comparison
 from tests.browser.driver import Visitor, chromium, serving
 from tests.support import ROOT
 

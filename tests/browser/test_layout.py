@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from amsel import tour
+from amsel.simulation import tour
 
 PHONE = {"width": 390, "height": 844, "has_touch": True, "is_mobile": True}
 

@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from amsel import documents
-from amsel.run import Run
+from amsel._util import documents
+from amsel.simulation.scene import Scene
 from amsel.ui.shell.visit import Visit
 from tests.support import after, partly_measured
 from tests.ui.pages import (
@@ -27,7 +27,7 @@ from tests.ui.pages import (
 def test_a_press_that_is_sent_again_counts_once():
     app = send(open_page("step"), "step", "step")
     send(app, "step", "step", "step", "undo", "step", first=1)
-    assert value(app, "run") == after(Run.of(), 3)
+    assert value(app, "run") == after(Scene.of(), 3)
     assert mounted(app, "bridge")[0]["done"] == 5
 
 
@@ -73,12 +73,12 @@ def test_undo_says_what_it_will_do_and_leaves_the_view():
     set_control(app, "button_group", "view", "race")
     assert button(app, "Undo").label == "Undo *Remove A*"
     run = value(press(app, "Undo"), "run")
-    assert (len(run.problem.models), run.count, run.view) == (3, 1, "race")
+    assert (len(run.problem.hypotheses), run.count, run.view) == (3, 1, "race")
     assert [button(app, name).label for name in ("Undo", "Redo")] == ["Undo *step 1*", "Redo *Remove A*"]
 
 
 def test_on_a_freshly_opened_link_undo_drops_the_last_query():
-    run = after(Run.of(), 3)
+    run = after(Scene.of(), 3)
     app = open_page("step", run=documents.pack("run", run))
     assert value(send(app, "undo", "undo"), "run") == run.head(1)
     assert value(send(app, "redo", "redo", "redo"), "run") == run

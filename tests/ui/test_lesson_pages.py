@@ -1,6 +1,7 @@
 import pytest
 
-from amsel import documents, lesson
+from amsel._util import documents
+from amsel.lecture import lesson
 from tests.lessons import LESSONS
 from tests.support import SAMPLES
 from tests.ui.pages import open_page, press, set_control, value, words

@@ -3,11 +3,12 @@ from dataclasses import replace
 import plotly.graph_objects as go
 import pytest
 
-from amsel import edits
-from amsel.presets import PRESETS
-from amsel.run import Run
+from amsel.figures import beliefs, run_curves, style
+from amsel.simulation import edits
+from amsel.simulation.presets import PRESETS
+from amsel.simulation.scene import Scene
 from amsel.strategies import STRATEGIES
-from amsel.ui import belief_figures, curve_figures, server, style
+from amsel.ui import server
 from tests.ui.pages import control, mounted, open_page, press, rerun, send, set_control, submit, value, words
 
 SECTIONS = ("Hypotheses", "Truth and seed", "Type a query")
@@ -43,8 +44,8 @@ def test_two_to_eight_hypotheses():
     assert next(b for b in app.button if b.label == "Add").disabled
     set_control(app, "button_group", "editing", 2)
     press(press(app, "Step"), "Remove C")
-    assert [model.letter for model in run(app).problem.models] == list("ABDEFGH")
-    assert len({model.length_scale for model in run(app).problem.models}) == 7
+    assert [model.letter for model in run(app).problem.hypotheses] == list("ABDEFGH")
+    assert len({model["length_scale"] for model in run(app).problem.hypotheses}) == 7
 
 
 def test_a_change_that_drops_observations_can_be_undone():
@@ -126,22 +127,20 @@ def test_every_preset_steps_and_reopens_from_its_link(preset):
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_figures_are_valid_plotly_and_mark_each_next_query(strategy):
-    shown = Run.of().but(strategy=strategy).step()
-    figure = go.Figure(curve_figures.curves(shown))
+    shown = Scene.of().but(strategy=strategy).step()
+    figure = go.Figure(run_curves.curves(shown))
     marked = {(shape.line.color, shape.x0) for shape in figure.layout.shapes}
     names = {"entropy", "maxce", strategy}
     assert marked == {(style.STRATEGIES[name].colour, shown.study.ask(name).x[0]) for name in names}
-    assert go.Figure(belief_figures.probabilities(shown)).data[1].x == pytest.approx(
-        shown.study.probabilities
-    )
+    assert go.Figure(beliefs.probabilities(shown)).data[1].x == pytest.approx(shown.study.probabilities)
 
 
 def test_p_true_shows_only_while_a_hypothesis_matches_the_truth():
-    shown = Run.of()
+    shown = Scene.of()
     edited = replace(
-        shown, problem=edits.with_model(shown.problem, replace(shown.problem.models[1], noise=0.1))
+        shown, problem=edits.with_hypothesis(shown.problem, replace(shown.problem.hypotheses[1], noise=0.1))
     )
-    assert [len(go.Figure(belief_figures.traces(each)).data) for each in (shown, edited)] == [2, 1]
+    assert [len(go.Figure(beliefs.traces(each)).data) for each in (shown, edited)] == [2, 1]
 
 
 def test_the_method_page_lists_the_catalogue():

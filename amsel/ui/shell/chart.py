@@ -4,11 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import msgspec
-
+from amsel.figures.style import Figure, to_json
 from amsel.ui.shell import scripts
 from amsel.ui.shell.visit import current, presenting
-from amsel.ui.style import Figure
 
 
 @dataclass(frozen=True)
@@ -16,10 +14,6 @@ class Click:
     x: float
     y: float
     panel: int  # counted from 0, by its x axis
-
-
-def to_json(value: object) -> str:
-    return msgspec.json.encode(value, enc_hook=lambda array: array.tolist()).decode()
 
 
 def chart(

@@ -11,10 +11,10 @@ from typing import Any
 
 import streamlit as st
 
-from amsel import progress
-from amsel.models import Parameter
+from amsel._util import progress
+from amsel.figures import text
+from amsel.kernels import Parameter
 from amsel.tables import Table
-from amsel.ui import text
 from amsel.ui.shell.visit import current
 
 Changed = Callable[[Any], object]

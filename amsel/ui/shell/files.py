@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from amsel import documents
+from amsel._util import documents
 from amsel.ui.shell import controls, scripts
 from amsel.ui.shell.store import Store
 from amsel.ui.shell.visit import current

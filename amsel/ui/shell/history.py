@@ -1,9 +1,12 @@
 """Undo and Redo, as moves along a list of frozen values."""
 
+from copy import copy
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
-T = TypeVar("T", bound=Any)
+from amsel._util.states import State
+
+T = TypeVar("T", bound=State)
 
 MOST_CHANGES = 300
 
@@ -41,4 +44,4 @@ class History(Generic[T]):
 
 def _bare(change: Change[T]) -> Change[T]:
     """Without the fitted models that its values have cached, which can be large."""
-    return replace(change, before=replace(change.before), after=replace(change.after))
+    return replace(change, before=copy(change.before), after=copy(change.after))

@@ -2,35 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, Self, TypeVar
+from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
+from amsel._util.states import Steppable
+from amsel.figures import text
 from amsel.strategies import Strategy
-from amsel.ui import text
 from amsel.ui.shell import controls
 from amsel.ui.shell.history import Change
 from amsel.ui.shell.store import Store
 from amsel.ui.shell.visit import current
-
-
-class Steppable(Protocol):
-    @property
-    def count(self) -> int:
-        """The steps taken."""
-
-    @property
-    def finished(self) -> str | None:
-        """Why no further step is possible, if so."""
-
-    def step(self) -> Self: ...
-
-    def head(self, count: int) -> Self: ...
-
-    def but(self, **changes: Any) -> Self: ...
-
-    def reseeded(self) -> Self: ...
-
 
 S = TypeVar("S", bound=Steppable)
 
@@ -154,12 +136,8 @@ class _Stepper(Generic[S]):
         return self.by_hand or shown(self.store).finished is not None
 
     def step(self, times: int) -> bool:
-        def move(value: S) -> S:
-            for _ in range(times):
-                value = value if value.finished else value.step()
-            return value
-
-        return not self.stuck and advance(self.store, move, None if times == 1 else f"Step ×{times}")
+        label = None if times == 1 else f"Step ×{times}"
+        return not self.stuck and advance(self.store, lambda value: value.after(times), label)
 
     def play(self) -> None:
         current().playing = not current().playing

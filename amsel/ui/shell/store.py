@@ -1,19 +1,21 @@
 """A page's state: one frozen value with a history, mirrored in the link and, if personal, in the browser."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from copy import copy
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
-from amsel import documents
-from amsel.ui import text
+from amsel._util import documents
+from amsel._util.states import State, Steppable
+from amsel.figures import text
 from amsel.ui.shell import keeping
 from amsel.ui.shell.history import Change, History
 from amsel.ui.shell.keeping import Order, Personal
 from amsel.ui.shell.visit import Waiting, current
 
-T = TypeVar("T", bound=Any)
+T = TypeVar("T", bound=State)
 
 _IN_A_FILE = "file"  # stands in the link for a state that no link may hold
 _NOT_HERE = "A link cannot hold your own data, and this browser keeps none. Load the study file to go on."
@@ -40,8 +42,7 @@ class Store(Generic[T]):
     """`name` is the link's parameter and the document's kind.
 
     `named` holds short links. `looks` are the fields that say what is on show, which Undo leaves alone. `personal`
-    describes a value that the browser should keep. A value may have `check()`, called on one from outside, and
-    `linkable`, false to keep it out of the link.
+    describes a value that the browser should keep.
     """
 
     name: str
@@ -77,7 +78,7 @@ class Store(Generic[T]):
             return self.refuse(str(error))
         if value != slot.value:
             slot.history = slot.history.then(Change(label or current().doing, slot.value, value, replaces))
-            if replaces or getattr(value, "count", 0) != getattr(slot.value, "count", 0):
+            if replaces or _steps(value) != _steps(slot.value):
                 slot.cursor = None
             self._become(value, replaces)
         slot.error = None
@@ -88,7 +89,6 @@ class Store(Generic[T]):
         return False
 
     def set(self, **fields: Any) -> bool:
-        """By the value's `but`, which keeps whatever work still holds."""
         return self.change(lambda value: value.but(**fields))
 
     def setter(self, name: str) -> Callable[[Any], object]:
@@ -157,7 +157,8 @@ class Store(Generic[T]):
         """Go to `end`, on show as the present value is, unless the change itself altered that."""
         kept = [name for name in self.looks if getattr(start, name) == getattr(end, name)]
         self.slot.cursor = None
-        self._become(replace(end, **{name: getattr(self.value, name) for name in kept}), replaces)
+        value = copy(end).sharing(self.value).but(**{name: getattr(self.value, name) for name in kept})
+        self._become(value, replaces)
 
     def _become(self, value: T, replaces: bool = False) -> None:
         slot, about = self.slot, self.personal and self.personal(value)
@@ -171,7 +172,7 @@ class Store(Generic[T]):
         current().links[self.name] = self._token(value)
 
     def _token(self, value: T) -> str:
-        return documents.pack(self.name, value) if getattr(value, "linkable", True) else _IN_A_FILE
+        return documents.pack(self.name, value) if value.linkable else _IN_A_FILE
 
     def _read(self, data: bytes, what: str) -> T:
         try:
@@ -196,5 +197,9 @@ class Store(Generic[T]):
 
 
 def _checked(value: T) -> T:
-    getattr(value, "check", lambda: None)()
+    value.check()
     return value
+
+
+def _steps(value: State) -> int:
+    return value.count if isinstance(value, Steppable) else 0

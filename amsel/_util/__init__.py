@@ -1,0 +1,1 @@
+"""Plumbing that the rest shares: argument checks, caching, progress, documents and distances."""

@@ -1,0 +1,39 @@
+"""Caching for frozen values: `cached` for one value's own work, and a `Memo` for work that its relatives share."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+
+
+class cached(Generic[T]):
+    """A cached property for frozen dataclasses. Unlike Python 3.11's, it has no lock for all visitors to wait at."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, instance: Any, owner: type | None = None) -> T:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        result = self.compute(instance)
+        object.__setattr__(instance, self.compute.__name__, result)
+        return result
+
+
+class Memo:
+    """Recent results, by name and key. A key holds all that its result depends on, so no entry goes out of date."""
+
+    def __init__(self) -> None:
+        self._results: dict[str, dict[Hashable, Any]] = {}
+
+    def get(self, name: str, key: Hashable, compute: Callable[[], T], most: int = 1) -> T:
+        """Of the results of one name, the `most` last used are kept."""
+        results = self._results.setdefault(name, {})
+        result = results.pop(key, None)
+        results[key] = result = compute() if result is None else result
+        if len(results) > most:
+            results.pop(next(iter(results)), None)
+        return result
+
+    def has(self, name: str, key: Hashable) -> bool:
+        return key in self._results.get(name, ())

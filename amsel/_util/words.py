@@ -1,0 +1,36 @@
+"""Numbers as the pages say them."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+
+def percent(probability: float) -> str:
+    """Never rounds a doubt to 0% or 100%."""
+    if probability > 0.999:
+        return "> 99.9%"
+    return "< 0.1%" if probability < 0.001 else f"{100 * probability:.1f}%"
+
+
+def place(x: Sequence[float] | Any, digits: int = 6) -> str:
+    listed = ", ".join(f"{value:.{digits}g}" for value in x)
+    return f"x = {listed}" if len(x) == 1 else f"x = ({listed})"
+
+
+def decimals(span: float, places: int = 4) -> int:
+    """The decimals that show `places` digits beyond the leading one of a range's `span`."""
+    return places - math.floor(math.log10(span))
+
+
+def coordinate(value: float, span: float, places: int = 4) -> str:
+    """A position as text, to a precision that follows its range and not its own size."""
+    return f"{round(float(value), decimals(span, places)) + 0.0:.15g}"
+
+
+def listing(items: Sequence[str], most: int) -> str:
+    """The first few, with commas."""
+    return ", ".join(items if len(items) <= most else [*items[:most], "…"])
+
+
+def counted(count: int, one: str, many: str | None = None) -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"

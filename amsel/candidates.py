@@ -1,0 +1,97 @@
+"""Where a study may measure, the question put to the world, and its answer. Inputs may have names."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from amsel._util import checks
+from amsel._util.checks import Array
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """Where to measure next. `index` counts in the study's candidates, and `query[name]` is one input's value."""
+
+    x: Array
+    index: int
+    by: str
+    names: tuple[str, ...] = ()
+
+    def __getitem__(self, name: str) -> float:
+        return float(self.x[self.names.index(checks.one_of(name, "input", self.names))])
+
+    def keys(self) -> tuple[str, ...]:
+        return self.names
+
+
+@dataclass(frozen=True)
+class Observation:
+    """`by` records what chose x: a strategy's id, as "maxce" or "mix α=0.5", or "user".
+
+    `index` is the candidate that it used up, in a study without repeats.
+    """
+
+    x: tuple[float, ...]
+    y: float
+    by: str = "user"
+    index: int | None = None
+
+
+def grid(**values: ArrayLike) -> "pd.DataFrame":
+    """Every combination of the inputs' values, as candidates. The last input varies fastest."""
+    import pandas as pd
+
+    axes = [checks.points(np.atleast_1d(each), name, 1)[:, 0] for name, each in values.items()]
+    checks.whole(len(axes), "The number of inputs", 1, 32)
+    checks.whole(math.prod(map(len, axes)), "The number of combinations", 1, 10_000_000)
+    return pd.MultiIndex.from_product(axes, names=list(values)).to_frame(index=False)
+
+
+def default_names(inputs: int) -> tuple[str, ...]:
+    return ("x",) if inputs == 1 else tuple(f"x{number}" for number in range(1, inputs + 1))
+
+
+def named(candidates: Any) -> tuple[Array, tuple[str, ...]]:
+    """The points (N, D) and the inputs' names, from an array, a Series, a DataFrame or a mapping of columns."""
+    if not _is_labelled(candidates) or np.ndim(candidates) == 1:
+        points, name = checks.points(candidates, "candidates"), getattr(candidates, "name", None)
+        return points, (name,) if isinstance(name, str) else default_names(points.shape[1])
+    names = tuple(map(str, candidates.keys()))
+    if len(set(names)) < len(names):
+        raise ValueError(f"The inputs are named {list(names)}. Give each its own name.")
+    return checks.points(in_order(candidates, names), "candidates"), names
+
+
+def in_order(values: Any, names: Sequence[str]) -> Any:
+    """One point or many, with the inputs last and in the order of `names`.
+
+    What has labels is matched by them, and other labels are ignored. A Series or DataFrame goes by position if none
+    of its labels is a name, and either it or the study has no names of its own.
+    """
+    if not _is_labelled(values):
+        return values
+    labels = {str(label): label for label in values.keys()}  # noqa: SIM118
+    if all(name in labels for name in names):
+        columns = [checks.finite(values[labels[name]], name) for name in names]
+        if len({column.shape for column in columns}) > 1:
+            raise ValueError("The inputs differ in length. Pass columns of one length, or use amsel.grid.")
+        return np.stack(columns, axis=-1) if columns else []
+    nameless = tuple(names) == default_names(len(names)) or all(label.isdecimal() for label in labels)
+    if np.ndim(values) and nameless and labels.keys().isdisjoint(names):
+        return np.asarray(values)
+    missing = next(name for name in names if name not in labels)
+    raise ValueError(
+        f"There is no value for the input {missing!r}. Give one for each of: {', '.join(names)}."
+    )
+
+
+def _is_labelled(values: Any) -> bool:
+    """A mapping, a Series or a DataFrame. Asking pandas would mean importing it."""
+    return hasattr(values, "keys")

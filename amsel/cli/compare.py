@@ -1,0 +1,107 @@
+"""`amsel compare`."""
+
+import argparse
+import contextlib
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from tqdm import tqdm
+
+from amsel._util import checks
+from amsel.comparison import claims, ct, runner, trials
+from amsel.comparison.experiments import EXPERIMENTS, Comparison
+from amsel.simulation.pools import Pool
+from amsel.tables.files import read_bytes
+
+_OPEN = ("length_scale", "amplitude", "noise", "candidates")
+
+
+def add(subparsers: Any) -> None:
+    parser = subparsers.add_parser("compare", help="compare strategies over many paired runs")
+    parser.add_argument("experiment", choices=[name for name in EXPERIMENTS if name != "step"])
+    for name in ("runs", "queries", "seed", "candidates"):
+        parser.add_argument(f"--{name}", type=int, metavar="N")
+    for name in ("alpha", "length-scale", "amplitude", "noise"):
+        parser.add_argument(f"--{name}", type=float, metavar="X")
+    parser.add_argument("--strategies", metavar="a,b", help="default: the paper's six")
+    parser.add_argument("--equal-weights", action="store_true", help="add the equal-weights variants")
+    parser.add_argument("--sweep", action="store_true", help="add Mix at α = 0, 0.25, … 1")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--data", metavar="FILE", help="the CT slices, as CSV or UCI's zip")
+    source.add_argument("--download", action="store_true", help="fetch the CT slices from UCI, once")
+    parser.add_argument("--workers", type=int, metavar="N", help="default: one a core, from 2 to 4")
+    parser.add_argument("--out", type=Path, metavar="FILE.csv", help="write every query's metrics here")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    comparison = _comparison(args)
+    if args.workers is not None:
+        checks.whole(args.workers, "The number of workers", 1, 64)
+    if args.out:
+        _check_out(args.out, args.data)
+    plan, status = comparison.plan(_slices(args)), 0
+    results: runner.Results = {}
+    try:
+        with contextlib.closing(runner.execute(plan, results, args.workers)) as cells:
+            for _ in tqdm(cells, total=len(plan.cells), unit="run", leave=False, mininterval=0.5):
+                pass
+    except KeyboardInterrupt:
+        print("Interrupted. The finished runs are kept.", file=sys.stderr)
+        status = 130
+    finished = plan.finished(results)
+    if finished:
+        if args.out:
+            args.out.write_text(trials.to_csv(plan.setup, finished, comparison.alpha), encoding="utf-8")
+        _report(comparison, plan.setup, finished)
+    return status
+
+
+def _comparison(args: argparse.Namespace) -> Comparison:
+    for name in _OPEN:
+        if getattr(args, name) is not None and name not in EXPERIMENTS[args.experiment].open:
+            raise ValueError(f"--{name.replace('_', '-')} does not apply to {args.experiment}. Leave it out.")
+    names = ("runs", "queries", "seed", "alpha", "equal_weights", "sweep", *_OPEN)
+    given = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+    if args.strategies is not None:
+        given["strategies"] = tuple(args.strategies.lower().replace(",", " ").split())
+    return replace(Comparison().on(args.experiment), **given)
+
+
+def _check_out(out: Path, data: str | None) -> None:
+    if out.is_dir() or not os.access(out if out.exists() else out.parent, os.W_OK):
+        raise ValueError(f"Cannot write {out}. Name a file in a folder that exists.")
+    if data and out.exists() and os.path.exists(data) and out.samefile(data):
+        raise ValueError("--out is the data file. Name another.")
+
+
+def _slices(args: argparse.Namespace) -> Pool | None:
+    if args.experiment != "ct-slices":
+        if args.data or args.download:
+            raise ValueError("--data and --download apply to ct-slices only. Leave them out.")
+        return None
+    if args.data:
+        return ct.read(read_bytes(args.data))
+    if not args.download:
+        raise ValueError("ct-slices needs its table. Pass --data FILE, or --download to fetch it from UCI.")
+    with tqdm(unit="B", unit_scale=True, leave=False, delay=0.1) as bar:
+
+        def progress(done: int, total: int | None) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        return ct.fetch(progress)
+
+
+def _report(comparison: Comparison, setup: trials.Setup, finished: trials.Finished) -> None:
+    print(f"{EXPERIMENTS[comparison.experiment].title}, {setup.queries} queries. ± is a 95% interval.")
+    print(pd.DataFrame(trials.table(setup, finished)).to_string(index=False))
+    if rows := [row for row in claims.table(comparison, setup, finished) if row["Difference"]]:
+        print(f"\nThe paper's claims. {claims.RULE}")
+        print(pd.DataFrame(rows).to_string(index=False))
+    if caveat := claims.caveat(comparison, setup):
+        print(f"\n{caveat}")

@@ -1,1 +1,0 @@
-"""The subcommands of `amsel`. Each module has `add(subparsers)`."""

@@ -1,0 +1,1 @@
+"""Many seeds: the runner, the experiments, their summaries and the paper's claims."""

@@ -1,0 +1,92 @@
+"""Checks on a study: whether any hypothesis fits at all, and how the belief has moved."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+from scipy.special import bdtr, ndtr, softmax
+
+from amsel._util.checks import Array
+from amsel.gp.left_out import LeftOut
+from amsel.study import Study, is_exploring, is_known
+
+LEVEL = 0.01  # of the binomial test of the intervals' coverage
+
+
+@runtime_checkable
+class LeavingOut(Protocol):
+    """A posterior that can predict each observation from the others without fitting again."""
+
+    def left_out(self) -> LeftOut: ...
+
+
+@dataclass(frozen=True)
+class Adequacy:
+    covered: int  # observations inside their own leave-one-out 95% interval
+    count: int
+    explained: float  # the share of y's variance that leave-one-out predictions explain
+    beats_mean: bool
+
+    @property
+    def covers(self) -> bool:
+        return bool(bdtr(self.covered, self.count, 0.95) >= LEVEL)
+
+    @property
+    def adequate(self) -> bool:
+        return self.covers and self.beats_mean
+
+    def __str__(self) -> str:
+        cover = f"95% intervals cover {self.covered:,} of {self.count:,} left-out values"
+        if not self.beats_mean:
+            return "None of these fits: their predictions of left-out values do no better than the mean."
+        if not self.covers:
+            return f"None of these fits: {cover}, which is too few."
+        share = np.floor(100 * self.explained)
+        return f"The fit is adequate: {cover}, and predictions explain {share:.0f}% of the variance."
+
+
+def adequacy(study: Study) -> Adequacy | None:
+    """Judged by leaving out each observation in turn. None until there are three that are not all equal."""
+    y, count = study.y, len(study.y)
+    if count < 3 or not np.ptp(y) or is_exploring(study):
+        return None
+    expected, quantile = left_out(study)
+    errors = (y - expected) ** 2
+    gain = ((y - y.mean()) * count / (count - 1)) ** 2 - errors  # over the mean of the other observations
+    explained = float(1 - errors.mean() / y.var())
+    beats_mean = explained > 0 and gain.mean() > gain.std(ddof=1) / np.sqrt(count)
+    return Adequacy(int((np.abs(quantile - 0.5) <= 0.475).sum()), count, explained, bool(beats_mean))
+
+
+def left_out(study: Study) -> tuple[Array, Array]:
+    """For each observation, under the averaged prediction from the others: its expected value and its quantile."""
+    likely = np.flatnonzero(study.probabilities > 1e-3 * study.probabilities.max())
+    posteriors = [each for i in likely if isinstance(each := study.posteriors[i], LeavingOut)]
+    if len(posteriors) < len(likely):
+        expected, quantile = np.transpose([_refitted_without(study, i) for i in range(len(study.y))])
+        return expected, quantile
+    parts = LeftOut.joined(study.probabilities[likely], [posterior.left_out() for posterior in posteriors])
+    # Dividing by its density takes an observation out of the weights as well.
+    weights = softmax(np.log(np.maximum(parts.weights, 1e-300))[:, None] - parts.log_density, axis=0)
+    return (weights * parts.expected).sum(axis=0), (weights * parts.quantile).sum(axis=0)
+
+
+def _refitted_without(study: Study, index: int) -> Sequence[float]:
+    others = study.head(index).extend(study.observations[index + 1 :])
+    forecast, y = others.predict(study.x[[index]]), study.y[index]
+    expected = forecast.average[0]
+    if study.labels:
+        return expected, (expected if y else 1 - expected) / 2
+    return expected, others.probabilities @ ndtr((y - forecast.mean[:, 0]) / forecast.sd[:, 0])
+
+
+def milestones(study: Study, most: int, first: int = 0) -> list[int]:
+    """Counts for an affordable `trace`: those known already, and enough to leave no wide gap."""
+    last = len(study.observations)
+    if last - first <= most:
+        return list(range(first, last + 1))
+    spaced = np.geomspace(first + 1, last + 1, most).round().astype(int) - 1
+    known = [count for count in range(first, last + 1) if count in (first, last) or is_known(study, count)]
+    gaps = [int(count) for count in spaced if min(abs(count - k) for k in known) > count / most / 2]
+    return sorted({*known, *gaps})

@@ -1,0 +1,131 @@
+"""From a family and the observations to its weighed members."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from amsel._util import progress
+from amsel._util.checks import Array
+from amsel.families import grids, members, strengths
+from amsel.families.likelihoods import Labels, Likelihood, Numbers
+from amsel.families.members import Member, Stationary
+from amsel.families.mixture import Mixture, Provisional, Weighed
+from amsel.hypothesis import Context, Posterior, used_columns
+
+if TYPE_CHECKING:
+    from amsel.families.family import Family
+
+FEWEST_LABELS = 3
+CYCLES = np.arange(1.5, 50.01, 0.25)  # of a periodic family, over the input's range
+ROUGHNESS = (0.6, 2.0)  # a periodic family's length scales
+
+
+def informative(y: Array) -> bool:
+    """Whether the observations can favour a family at all."""
+    return len(y) >= FEWEST_LABELS and bool(np.ptp(y) > 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """Takes each input to 0–1."""
+
+    low: Array
+    span: Array
+
+    @classmethod
+    def of(cls, ends: Array, x: Array) -> "Scaling":
+        """By the candidates' `ends`, shape (2, D). An input that is constant among them goes by the observations."""
+        every, flat = np.vstack([ends, x]), ends[0] == ends[1]
+        low, high = np.where(flat, [every.min(axis=0), every.max(axis=0)], ends)
+        return cls(low, np.where(high > low, high - low, np.inf))
+
+    def __call__(self, points: Array) -> Array:
+        return (points - self.low) / self.span
+
+
+def condition(
+    family: "Family", rivals: Sequence["Family"], context: Context, x: Array, y: Array
+) -> Posterior:
+    points = context.candidates if len(context.candidates) else np.zeros((1, x.shape[1]))
+    ends = context.memo.get("ends", None, lambda: np.array([points.min(axis=0), points.max(axis=0)]))
+    scaled = Scaling.of(ends, x)
+    if not informative(y):
+        return Provisional.of(scaled, x, y, context.labels)
+    # In a fixed order, so that not even rounding depends on the order of the rows.
+    order, data = np.lexsort([y, *x.T]), x.tobytes() + y.tobytes()
+    kind = Labels if context.labels else Numbers
+    likelihood = context.memo.get("likelihood", data, lambda: kind(scaled(x[order]), y[order]))
+    if family.separate:
+        # Families that differ only in which of their separate inputs are on share one search.
+        group = [each for each in rivals if _search_of(each, context) == _search_of(family, context)]
+        found = context.memo.get(
+            "search", (data, group[0]), lambda: _search(group, context, likelihood), most=4
+        )
+        weighed = found[group.index(family)]
+    else:
+        used = used_columns(family.name, family.features, context)
+        weighed = _over_one_grid(
+            family, used, likelihood, rivals.index(family) / len(rivals), 1 / len(rivals)
+        )
+    most = 2 if len(y) > 300 else 3 if len(rivals) > 16 else 10
+    return Mixture(family.name, likelihood, scaled, order, weighed, most)
+
+
+def _over_one_grid(
+    family: "Family", used: list[int], likelihood: Likelihood, done: float, share: float
+) -> Weighed:
+    inputs, tried = likelihood.x.shape[1], 0
+
+    def integrate(nodes: Array, member: Callable[[float], Member], passes: int = 1) -> Weighed:
+        def weigh(node: float) -> float:
+            nonlocal tried
+            tried += 1
+            progress.report("Weighing the families", done + share * min(tried / (passes * len(nodes) + 6), 1))
+            return likelihood.weigh(member(node))
+
+        at, log_weights = grids.refine(nodes, weigh)
+        return [member(node) for node in at], log_weights - np.log(passes)
+
+    def cyclic(roughness: float) -> Weighed:
+        return integrate(
+            np.log(CYCLES), lambda node: members.periodic(used[0], np.exp(node), roughness), len(ROUGHNESS)
+        )
+
+    if family.kernel == "linear":
+        line: Member = members.linear(used)
+        return [line], np.array([likelihood.weigh(line)])
+    if family.kernel == "periodic":
+        each = [cyclic(roughness) for roughness in ROUGHNESS]
+        return [member for listed, _ in each for member in listed], np.concatenate(
+            [weights for _, weights in each]
+        )
+    on = np.isin(np.arange(inputs), used)
+    log_scales = np.linspace(np.log(0.004 if len(used) == 1 else 0.03), np.log(4 * np.sqrt(len(used))), 10)
+    return integrate(log_scales, lambda node: Stationary(family.kernel, on * np.exp(-node)))
+
+
+def _search_of(family: "Family", context: Context) -> tuple[str, Sequence[int], list[int]]:
+    """The kernel, the separate inputs, and the other inputs in use."""
+    used = used_columns(family.name, family.features, context)
+    return family.kernel, family.separate, [i for i in used if i not in family.separate]
+
+
+def _search(group: Sequence["Family"], context: Context, likelihood: Likelihood) -> list[Weighed]:
+    kernel, separate, rest = _search_of(group[0], context)
+    count, inputs = likelihood.x.shape
+
+    def member(setting: strengths.Setting) -> Member:
+        each, values = 1 / strengths.LENGTH_SCALES[list(setting)], np.zeros(inputs)
+        values[list(separate)] = each[: len(separate)]
+        values[list(rest)] = each[len(separate) :] / np.sqrt(max(len(rest), 1))
+        return Stationary(kernel, values)
+
+    subsets = [
+        (*(i in used_columns(family.name, family.features, context) for i in separate), *[True] * bool(rest))
+        for family in group
+    ]
+    effort = int(np.clip(1e7 / count**2, 400, 2500) / (2 if context.labels else 1))
+    found = strengths.integrate(subsets, lambda setting: likelihood.weigh(member(setting)), effort)
+    return [([member(setting) for setting in settings], log_weights) for settings, log_weights in found]

@@ -1,0 +1,1 @@
+"""Values in, Plotly's JSON out. Nothing here knows Streamlit."""

@@ -1,0 +1,110 @@
+"""A run along one axis: the hypotheses, and under them the objectives.
+
+A table with several inputs is drawn as dots along their first principal component.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from amsel._util.checks import Array
+from amsel.figures import beliefs, scored, style, text
+from amsel.figures.scored import Score
+from amsel.figures.studies import View, some
+from amsel.figures.style import Figure, Trace
+from amsel.simulation.run import Run
+from amsel.simulation.scene import Scene
+from amsel.strategies import title_of
+
+
+def objectives(run: Scene) -> list[str]:
+    """The strategies whose scores are drawn."""
+    if run.blind or not run.show_objectives:
+        return []
+    if run.view == "race":
+        return [run.strategy]
+    entropies = ["entropy", "entropy-equal"] if run.show_equal_weights else ["entropy"]
+    return list(dict.fromkeys([*entropies, "maxce", run.strategy]))
+
+
+def curves(run: Scene, rivals: Mapping[str, Run] | None = None) -> Figure:
+    """`rivals` are runs by other strategies, whose queries are marked under their objectives."""
+    problem, view, racing = run.problem, _view(run), run.view == "race"
+    letters = [each.letter for each in problem.hypotheses]
+    predictions = view.average() if problem.unknown else view.hypotheses(letters, beliefs.pens(run))
+    scores = [
+        _with_queries(view.score(name, run.alpha, name == run.strategy), (rivals or {}).get(name))
+        for name in objectives(run)
+    ]
+    x_name = (
+        f"first principal component of {len(problem.x_names)} inputs"
+        if view.scattered
+        else problem.x_names[0]
+    )
+    y_name = problem.pool.y_name if problem.pool else "p(class 1)" if problem.labels else "y"
+    steady = {"include": problem.shown_y(np.array([-0.05, 1.12] if problem.labels else [-2.2, 2.2]))}
+    # In a race the bars below give the colours.
+    layout: dict[str, Any] = (
+        {"showlegend": False, "margin": {"l": 68, "r": 12, "t": 4, "b": 40}} if racing else {}
+    )
+    return scored.figure(
+        [*predictions, *_truth(run, view.x), _observations(run)],
+        scores,
+        scored.along(view.positions, text.plot(x_name)),
+        style.axis(text.plot(y_name, 34), autorangeoptions=steady),
+        f"{run.preset} {x_name} {y_name}",
+        0.13 if racing else 0.065 if len(scores) > 1 else 0.08,
+        **layout,
+    )
+
+
+def _view(run: Scene) -> View:
+    problem, study, pool = run.problem, run.study, run.problem.pool
+    if not pool:
+        return View(study, study.candidates[:, 0], study.candidates[:, 0])
+    if len(pool.x_names) == 1:
+        grid = np.linspace(0, 1, 201)[:, None]
+        return View(study, pool.position, problem.shown_x(grid)[:, 0], grid, problem.shown_y)
+    rows = slice(None, None, len(pool.y) // 500 + 1)
+    return View(study, pool.position, pool.position[rows], study.candidates[rows], problem.shown_y)
+
+
+def _with_queries(score: Score, rival: Run | None) -> Score:
+    if rival is None:
+        return score
+    asked = [seen.x[0] for seen in rival.queries]
+    marks = style.dots(asked, [0] * len(asked), "queries", style.Pen("black", symbol="triangle-up"), 11)
+    heading = f"{score.heading} · ▲ from the start, its {len(asked)} queries visit {len(set(asked))} x"
+    return replace(score, heading=heading, traces=[*score.traces, marks])
+
+
+def _truth(run: Scene, x: Array) -> list[Trace]:
+    pool = run.problem.pool
+    if not run.truth_shown:
+        return []
+    if not pool:
+        return [style.line(x, run.problem.true_values, "truth", style.TRUTH, 2)]
+    rows = some(np.flatnonzero(run.study.available))
+    return [style.dots(pool.position[rows], pool.y[rows], "unrevealed rows", style.Pen(style.GREY), 5, 0.45)]
+
+
+def _observations(run: Scene) -> Trace:
+    problem, study = run.problem, run.study
+    count = len(study.observations)
+    return style.dots(
+        problem.pool.position[[seen.index or 0 for seen in study.observations]]
+        if problem.pool
+        else study.x[:, 0],
+        problem.shown_y(study.y),
+        "observations",
+        style.INK,
+        [9] * (count - 1) + [13],
+        mode="markers+text",
+        text=["start"] * len(problem.start) + [str(number) for number in range(1, run.count + 1)],
+        textposition="top center",
+        textfont={"size": 12},
+        customdata=[text.plot(title_of(seen.by)) for seen in study.observations],
+        hovertemplate="%{text}: (%{x:.4g}, %{y:.4g})<br>%{customdata}<extra></extra>",
+    )

@@ -1,0 +1,119 @@
+"""Any study along one axis: its hypotheses' predictions, and its strategies' scores."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from amsel import strategies
+from amsel._util import checks
+from amsel._util.checks import Array
+from amsel.belief import Z95
+from amsel.figures import scored, style, text
+from amsel.figures.scored import Score
+from amsel.figures.style import Pen, Trace
+from amsel.strategies import Choice
+from amsel.study import Study
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+MOST_DOTS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """How a study is laid along an axis. Its candidates stand at `positions`. Predictions are made at `points` (None:
+    the candidates), and drawn at `x`: as lines for one input, and as dots for several."""
+
+    study: Study
+    positions: Array
+    x: Array
+    points: Array | None = None
+    shown_y: Callable[[Array], Array] = lambda y: y
+
+    @property
+    def scattered(self) -> bool:
+        return len(self.study.names) > 1
+
+    def draw(self, values: Array, name: str, pen: Pen, **more: Any) -> Trace:
+        if self.scattered:
+            return style.dots(self.x, values, name, pen, 4, 0.8, **more)
+        return style.line(self.x, values, name, pen, **more)
+
+    def hypotheses(self, names: Sequence[str], pens: Sequence[Pen]) -> list[Trace]:
+        """Each one's expected y, and for numbers along one input its band."""
+        forecast = self.study.predict(self.points)
+        each = list(zip(names, pens, forecast.expected, forecast.sd, strict=True))
+        means = [self.draw(self.shown_y(mean), name, pen, legendgroup=name) for name, pen, mean, _ in each]
+        if forecast.labels or self.scattered:
+            return means
+        opacity = 0.16 if len(names) < 4 else 0.08
+        bands = [
+            style.band(
+                self.x,
+                self.shown_y(mean - Z95 * sd),
+                self.shown_y(mean + Z95 * sd),
+                pen,
+                opacity,
+                legendgroup=name,
+            )
+            for name, pen, mean, sd in each
+        ]
+        key = style.dots([None], [None], "95% band, with noise", Pen(style.GREY, symbol="square"), 14, 0.35)
+        return [*bands, *means, key]
+
+    def average(self) -> list[Trace]:
+        """For hypotheses that are too many to draw."""
+        forecast, pen = self.study.predict(self.points), style.HYPOTHESES[0]
+        mean = self.draw(self.shown_y(forecast.average), "averaged prediction", pen)
+        if forecast.labels or self.scattered:
+            return [mean]
+        low, high = map(self.shown_y, forecast.interval())
+        return [style.band(self.x, low, high, pen, 0.2, name="95% band, with noise", showlegend=True), mean]
+
+    def score(self, choice: Choice, alpha: float, active: bool) -> Score:
+        study, strategy = self.study, strategies.named(choice)
+        pen, title = style.STRATEGIES.get(str(choice), style.INK), text.plot(strategy.title)
+        if strategy.needs_belief:
+            trace = self.draw(study.scores(choice, alpha, at=self.points), title, pen)
+        else:  # it may have no value between the candidates
+            rows = some(np.flatnonzero(study.available))
+            trace = style.dots(self.positions[rows], study.scores(choice, alpha)[rows], title, pen, 4, 0.8)
+        heading, best = f"<b>{title}</b>", None
+        if study.available.any():
+            best = self.positions[index := study.ask(choice, alpha).index]
+            heading += f" · next: row {index + 1}" if self.scattered else f" · next x = {best:.6g}"
+        return Score(heading, [trace], pen, best, strategy.unit, active, choice not in ("mix", "uncertainty"))
+
+
+def some(rows: np.ndarray) -> np.ndarray:
+    return rows[:: len(rows) // MOST_DOTS + 1]
+
+
+def plot(
+    study: Study, strategy: Choice = "maxce", alpha: float = 0.5, along: str | None = None
+) -> "go.Figure":
+    """The dashboard's main figure: the hypotheses and observations, and under them the objectives.
+
+    With several inputs, each candidate is a dot `along` one of them (default: the first).
+    """
+    import plotly.graph_objects as go
+
+    if not isinstance(study, Study):
+        raise ValueError(f"{type(study).__name__} is not a study. Pass a Study.")
+    column = study.names.index(checks.one_of(along or study.names[0], "input", study.names))
+    positions = study.candidates[:, column]
+    rows = some(np.argsort(positions))
+    view = View(study, positions, positions[rows], study.candidates[rows])
+    names = [text.plot(each.name) for each in study.hypotheses]
+    few = len(names) <= len(style.HYPOTHESES)
+    traces = view.hypotheses(names, style.HYPOTHESES[: len(names)]) if few else view.average()
+    traces.append(scored.observations(study.x[:, column], study.y))
+    scores = [
+        view.score(each, alpha, each == strategy) for each in dict.fromkeys(["entropy", "maxce", strategy])
+    ]
+    x_axis = scored.along(np.r_[positions, study.x[:, column]], text.plot(study.names[column]))
+    y_axis = style.axis("p(class 1)" if study.labels else "y")
+    return go.Figure(scored.figure(traces, scores, x_axis, y_axis, "", height=600, template="none"))

@@ -1,0 +1,1 @@
+"""Gaussian processes: exact regression, expectation propagation, draws and variance reduction."""

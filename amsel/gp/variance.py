@@ -1,0 +1,41 @@
+"""How much one more observation would sharpen a Gaussian process's predictions. No y is needed, and no refit.
+
+Observing x lowers the variance at r by cov(x, r)² / var(y at x). Results are means over the reference points r.
+"""
+
+from collections.abc import Iterator
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+
+from amsel._util.checks import Array
+from amsel._util.spacing import blocks
+
+MOST_REFERENCES = 2000
+
+
+@runtime_checkable
+class Correlated(Protocol):
+    """A posterior that also knows the function's covariance `between` two sets of points."""
+
+    def predict(self, points: Array) -> tuple[Array, Array, Array]: ...
+
+    def between(self, a: Array, b: Array) -> Array: ...
+
+
+def reduction(posterior: Correlated, points: Array, reference: Array) -> Array:
+    """The fall in variance, for each of `points`."""
+    return np.concatenate([fall.mean(axis=1) for fall in _falls(posterior, points, reference)])
+
+
+def entropy_reduction(posterior: Correlated, points: Array, reference: Array) -> Array:
+    """The fall in the entropy of a noisy y, in nats, for each of `points`."""
+    _, variance, noise = posterior.predict(reference)
+    left = (np.maximum(variance - fall, 0) + noise for fall in _falls(posterior, points, reference))
+    return np.concatenate([0.5 * np.log((variance + noise) / each).mean(axis=1) for each in left])
+
+
+def _falls(posterior: Correlated, points: Array, reference: Array) -> Iterator[Array]:
+    _, variance, noise = posterior.predict(points)
+    for block in blocks(len(points), 1024):
+        yield posterior.between(points[block], reference) ** 2 / (variance + noise)[block, None]

@@ -1,0 +1,1 @@
+"""The methods of Repický's lecture (2017), each as a `Lesson`."""

@@ -1,0 +1,233 @@
+"""Query by disagreement on a stream, its two practical forms, and query by committee on a pool."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import ClassVar, Self
+
+import numpy as np
+
+from amsel._util.caching import cached
+from amsel._util.checks import Array
+from amsel.lecture.classic import learners, measures, version_spaces
+from amsel.lecture.classic.labelling import Labelling, Look
+from amsel.lecture.classic.learners import Classifier
+from amsel.lecture.classic.uncertainty import Sampling
+from amsel.lecture.lesson import RANDOM, Example
+from amsel.strategies import PAPER, Method
+
+METHODS = {
+    "version-space": Method(
+        "Version space",
+        "Query an arrival if two hypotheses that fit all labels disagree on it, and discard it otherwise.",
+        r"\exists\, h_1, h_2 \in \mathcal V : h_1(x) \ne h_2(x)",
+    ),
+    "speculative": Method(
+        "Speculative hypotheses",
+        "Train once as if the arrival were positive and once as if negative. Query it if the two then differ on it.",
+        r"\mathrm{train}(\mathcal L \cup (x, \oplus))(x) \ne \mathrm{train}(\mathcal L \cup (x, \ominus))(x)",
+    ),
+    "specific-general": Method(
+        "Specific and general",
+        "Add faint background points, once all negative and once all positive. Query where the two learners differ.",
+        r"h_S(x) \ne h_G(x)",
+    ),
+    "vote-entropy": Method(
+        "Committee: vote entropy",
+        "Train a committee on reweighted labels. Ask for the pool point on which its votes are most split.",
+        r"-\sum_y \frac{V(y)}{C} \log \frac{V(y)}{C}",
+        "Query by committee, with bagged learners",
+    ),
+    "kl-to-mean": Method(
+        "Committee: KL to the mean",
+        "Ask for the pool point on which the members' probabilities stray most from their mean.",
+        r"\frac1C \sum_c \mathrm{KL}(P_c \,\|\, \bar P)",
+        f"{PAPER}, Eq. 1",
+    ),
+}
+COMMITTEE = {"vote-entropy": measures.vote_entropy, "kl-to-mean": measures.kl_to_mean}
+MEMBERS = 7
+BACKGROUND, BACKGROUND_WEIGHT = 200, 0.01  # points, and the weight of each against a label's
+PATIENCE = 20  # arrivals that one speculative step looks at
+
+_ALL = (*METHODS, "random")
+EXAMPLES = {
+    "threshold": Example(
+        "A threshold", "Each label rules out thresholds. Watch how ever more arrivals are discarded.", _ALL
+    ),
+    "boxes": Example(
+        "A box",
+        "Any box that fits the labels could be true. Watch the region where they disagree shrink.",
+        _ALL,
+    ),
+    "caveat": Example(
+        "The caveat's two triangles",
+        "Both start from labels that miss the right triangle. It is found only if hypotheses differ there.",
+        (*_ALL[2:5], _ALL[1], "random"),
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Disagreeing(Labelling):
+    """A step lets the stream run until an arrival is worth a label."""
+
+    EXAMPLES: ClassVar = EXAMPLES
+    METHODS: ClassVar = METHODS | {"random": RANDOM}
+
+    example: str = "boxes"
+    method: str = "version-space"
+
+    @property
+    def scenario(self) -> str:
+        return "pool" if self.method in COMMITTEE else "stream"
+
+    @property
+    def version_space(self) -> version_spaces.Thresholds | version_spaces.Boxes | None:
+        return None if self.example == "caveat" else version_spaces.consistent_with(*self.labelled)
+
+    @cached
+    def members(self) -> list[Classifier]:
+        """The learners that the method sets against each other; for the speculative one, on the last query."""
+        (x, y), world = self.labelled, self.world
+        if self.method in COMMITTEE:
+            weights = np.random.default_rng([self.seed, len(y), 21]).exponential(size=(MEMBERS, len(y)))
+            return [learners.classifier(world, x, y, each) for each in weights]
+        if self.method == "speculative" and self.spent:
+            return _speculate(self, x[-1], len(y) - 1)
+        return _specific_and_general(self) if self.method == "specific-general" else []
+
+    def disagreement(self, points: Array) -> Array | None:
+        """1 or 0, or a committee's utility in nats. None for a method that has no map."""
+        if self.method == "version-space" and self.version_space:
+            return self.version_space.disagree(points) * 1.0
+        if self.method in COMMITTEE:
+            return COMMITTEE[self.method](np.array([member(points) for member in self.members]))
+        return _differ(self.members, points) * 1.0 if self.method == "specific-general" else None
+
+    def step(self) -> Self:
+        x = self.world.x
+        if self.method in COMMITTEE:
+            utility = self.disagreement(x)
+            assert utility is not None
+            return self.then(Look(self.best_row(utility)))
+        rows = self.arrived + np.flatnonzero(self.unlabelled[self.arrived :])
+        if self.method == "speculative":
+            rows = rows[:PATIENCE]
+            row = next((row for row in rows if _differ(_speculate(self, x[row]), x[[row]])[0]), None)
+        else:
+            wanted = self.disagreement(x)
+            row = next(iter(rows if wanted is None else rows[wanted[rows] > 0]), None)
+        last = int(rows[-1] if row is None else row) if len(rows) else len(x) - 1
+        return self.then(Look(last, asked=row is not None, arrived=last + 1))
+
+    @property
+    def finished(self) -> str | None:
+        if self.method == "version-space" and self.version_space and self.version_space.empty:
+            return "A label is wrong, so this method cannot go on."
+        if self.method not in COMMITTEE and not self.unlabelled[self.arrived :].any():
+            return "The stream has ended."
+        return super().finished
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        """Every method's labels train the same learner."""
+        space = self.version_space
+        return super().metrics | ({"region": _region(self.but(method="random"))} if space else {})
+
+    @property
+    def story(self) -> str:
+        said = self.no_query
+        if self.count:
+            look, passed = self.steps[-1], self.arrived - self.head(self.count - 1).arrived
+            said = self.last_label if look.asked else "No label was needed."
+            if look.arrived:
+                said += f" Arrivals: {self.arrived} so far, {passed - look.asked} discarded in this step."
+        if space := self.version_space:
+            if space.empty:
+                said += (
+                    f" A label is wrong, and none of the {self._kind} fits them all: the version space is empty."
+                    " It has no region of disagreement, so its curve ends."
+                )
+            else:
+                share = self.metrics["region"]
+                said += f" The {self._kind} that fit all labels disagree on {share:.1%} of the inputs."
+        return said + self.missing_classes * (self.method != "version-space")
+
+    @property
+    def caveat(self) -> str:
+        if not self.noise or not self.version_space:
+            return ""
+        return (
+            f"With label noise, a run can reach labels that none of the {self._kind} fits. Its version space is "
+            "then empty and has no region of disagreement, so that strategy's mean curve ends at the first such "
+            "run. The version-space strategy never asks for a label that could contradict the others: its region "
+            "keeps shrinking, but may no longer hold the truth."
+        )
+
+    @property
+    def _kind(self) -> str:
+        return "thresholds" if self.example == "threshold" else "boxes"
+
+    def uncertain(self) -> Sampling:
+        """Uncertainty sampling on the same pool, with as many labels."""
+        rival = Sampling(self.example, seed=self.seed, noise=self.noise)
+        for _ in range(self.spent):
+            rival = _stepped(rival)
+        return rival
+
+
+def _speculate(lesson: Disagreeing, point: Array, count: int | None = None) -> list[Classifier]:
+    x, y = (each[:count] for each in lesson.labelled)
+    return [learners.classifier(lesson.world, np.vstack([x, point]), np.r_[y, label]) for label in (0, 1)]
+
+
+def _specific_and_general(lesson: Disagreeing) -> list[Classifier]:
+    """Two learners that call as little, and as much, class 1 as the labels allow."""
+    (x, y), world = lesson.labelled, lesson.world
+    if len(np.unique(y)) < 2:  # the background alone would decide where the other class lies
+        return [lesson.learner] * 2
+    points = np.vstack([x, world.x[-BACKGROUND:]])
+    weights = np.r_[np.ones(len(y)), np.full(BACKGROUND, BACKGROUND_WEIGHT / (1 if world.curved else 1000))]
+    pair = []
+    for label in (0, 1):
+        learner = learners.classifier(world, points, np.r_[y, np.full(BACKGROUND, label)], weights)
+        pair.append(_widened(learner, label, x[y != label]))
+    return pair
+
+
+def _widened(learner: Classifier, label: int, others: Array) -> Classifier:
+    """The learner with class `label` grown until its border meets the first of `others`.
+
+    Regularisation keeps a fitted border midway between the classes, and a faint background barely moves it.
+    """
+    at_others = learner(others)
+    edge = at_others[at_others[:, label].argmax()].clip(1e-12)
+    if edge[label] >= 0.5:
+        return learner
+
+    def predict(points: Array) -> Array:
+        odds = learner(points) / edge
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    return predict
+
+
+def _differ(pair: list[Classifier], points: Array) -> np.ndarray:
+    """A learner that could not be fitted says one half, which counts for its own side."""
+    negative, positive = (learner(points)[:, 1] for learner in pair)
+    return (negative <= 0.5) & (positive >= 0.5)
+
+
+@lru_cache(maxsize=4096)
+def _region(lesson: Disagreeing) -> float:
+    space = lesson.version_space
+    if not space or space.empty:
+        return np.nan
+    if isinstance(space, version_spaces.Thresholds):
+        return space.high - space.low
+    return float(space.disagree(lesson.world.test_x).mean())
+
+
+@lru_cache(maxsize=1024)
+def _stepped(lesson: Sampling) -> Sampling:
+    return lesson.step()

@@ -1,0 +1,69 @@
+"""The lessons' learners, all from scikit-learn."""
+
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF
+from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPRegressor
+
+from amsel._util.checks import Array, Indices
+from amsel._util.spacing import lattice
+from amsel.lecture.classic.worlds import World
+
+Classifier = Callable[[Array], Array]  # (N, D) → (N, classes)
+
+NETWORKS = 5
+_BUMPS = lattice(7, 2)
+
+
+def classifier(world: World, x: Array, y: Indices, weights: Array | None = None) -> Classifier:
+    """Logistic regression, on radial bumps where the border is curved. A class never seen gets probability 0,
+    but until two are seen nothing can be fitted, and all are equally likely."""
+    count = len(world.classes)
+    if len(set(y.tolist())) < 2:
+        return lambda points: np.full((len(points), count), 1 / count)
+
+    def features(points: Array) -> Array:
+        return np.exp(-cdist(points, _BUMPS, "sqeuclidean") / (2 * 0.14**2)) if world.curved else points - 0.5
+
+    strength = 1e5 if x.shape[1] == 1 else 100.0
+    model = LogisticRegression(C=strength, solver="newton-cholesky" if count == 2 else "lbfgs", max_iter=500)
+    model.fit(features(x), y, weights)
+
+    def predict(points: Array) -> Array:
+        p = np.zeros((len(points), count))
+        p[:, model.classes_] = model.predict_proba(features(points))
+        return p
+
+    return predict
+
+
+def gaussian_process(x: Array, y: Array, at: Array, noise: float) -> tuple[Array, Array, Array]:
+    """The mean and variance at `at`, and no members' curves."""
+    model = GaussianProcessRegressor(RBF(0.12), alpha=noise**2, optimizer=None).fit(x, y)
+    mean, sd = model.predict(at, return_std=True)
+    return mean, sd**2, np.empty((0, len(at)))
+
+
+def networks(x: Array, y: Array, at: Array, _: float) -> tuple[Array, Array, Array]:
+    """Small networks that differ in their starting weights: their mean, their variance and their curves."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # training is cut short on purpose
+        models = [
+            MLPRegressor(
+                hidden_layer_sizes=(8,),
+                activation="tanh",
+                solver="lbfgs",
+                alpha=1e-3,
+                max_iter=60,
+                random_state=i,
+            ).fit(8 * x - 4, y)
+            for i in range(NETWORKS)
+        ]
+    curves = np.array([model.predict(8 * at - 4) for model in models])
+    return curves.mean(axis=0), curves.var(axis=0, ddof=1), curves

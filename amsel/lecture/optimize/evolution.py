@@ -1,0 +1,205 @@
+"""Surrogate-assisted evolution: the lesson's state, and the comparison by true evaluations."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
+from typing import ClassVar, Self
+
+import numpy as np
+
+from amsel._util import checks
+from amsel._util.checks import Array
+from amsel.lecture.lesson import Example, Lesson
+from amsel.lecture.optimize import strategy
+from amsel.lecture.optimize.functions import LANDSCAPES
+from amsel.lecture.optimize.strategy import Generation, Settings
+from amsel.strategies import Method
+
+TARGET = 1e-6
+BUDGETS = {2: 1000, 5: 4000}  # true evaluations, by dimension
+MARKS = 200  # points on a curve
+
+METHODS = {
+    "preselection": Method(
+        "Pre-selection",
+        "Draw λ_pre offspring, let the surrogate keep λ, evaluate those, and keep the best μ (individual control).",
+        r"\lambda_{\mathrm{pre}} \xrightarrow{\ \text{surrogate}\ } \lambda \xrightarrow{\ f\ } \mu",
+        "Emmerich (2002), as given by Repický (2017)",
+    ),
+    "generation-control": Method(
+        "Generation control",
+        "Evaluate one whole generation truly, then run the next few on the surrogate's mean alone.",
+        r"f,\ \hat f,\ \hat f,\ \hat f,\ f,\ \hat f, \dots",
+        "Jin (2002), as given by Repický (2017)",
+    ),
+    "cma": Method(
+        "Plain CMA-ES",
+        "Draw λ offspring from a normal distribution, evaluate all, and move and reshape it towards the best μ.",
+        r"x_i \sim \mathcal N(m,\, \sigma^2 C)",
+        "The cma library",
+    ),
+    "lq-cma": Method(
+        "lq-CMA-ES",
+        "Evaluate offspring only until a linear-quadratic model ranks them well, and inject that model's minimum.",
+        r"\hat f(x) = a + b^\top x + x^\top H x",
+        "The cma library",
+    ),
+}
+CRITERIA = {
+    "mean": "Mean",
+    "lcb": "Lower confidence bound",
+    "pi": "Probability of improvement",
+    "ei": "Expected improvement",
+}
+EXAMPLES = {
+    "rosenbrock": Example(
+        "Rosenbrock",
+        "A step is one generation. Watch the ellipse line up with the curved valley.",
+        tuple(METHODS),
+    ),
+    "sphere": Example(
+        "Sphere", "The easiest case: all that is to learn is how fast to shrink.", tuple(METHODS)
+    ),
+    "ellipsoid": Example(
+        "Ellipsoid", "One direction is a thousand times steeper. The ellipse must learn that.", tuple(METHODS)
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Evolving(Lesson):
+    """Generations follow from the settings and the seed. A step records the true evaluations so far."""
+
+    EXAMPLES: ClassVar = EXAMPLES
+    METHODS: ClassVar = METHODS
+    MOST_STEPS: ClassVar = 300
+
+    example: str = "rosenbrock"
+    method: str = "preselection"
+    steps: tuple[int, ...] = ()
+    parents: int = 3
+    offspring: int = 6
+    extended: int = 30
+    criterion: str = "mean"
+    modelled: int = 3
+    follow: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        checks.whole(self.offspring, "λ", 4, 40)
+        checks.whole(self.parents, "The number of parents (at most half of λ)", 2, self.offspring // 2)
+        checks.whole(self.extended, "The number drawn (at least λ)", self.offspring, 200)
+        checks.whole(self.modelled, "The number of surrogate generations", 1, 10)
+        checks.one_of(self.criterion, "criterion", CRITERIA)
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(self.parents, self.offspring, self.extended, self.criterion, self.modelled)
+
+    def with_offspring(self, offspring: int) -> Self:
+        """μ and λ_pre give way if they must."""
+        return self.restarted(
+            offspring=offspring,
+            parents=min(self.parents, offspring // 2),
+            extended=max(self.extended, offspring),
+        )
+
+    def plain(self) -> Self:
+        """Plain CMA-ES from the same start, with as many true evaluations."""
+        rival = self.restarted(method="cma")
+        while rival.spent < self.spent and not rival.finished:
+            rival = rival.step()
+        return rival
+
+    def generation(self, number: int) -> Generation | None:
+        """Counted from 1. None if CMA-ES has stopped before it."""
+        return _replay(self.example, self.method, self.settings, self.seed).at(number)
+
+    @property
+    def last(self) -> Generation | None:
+        if self.count and not self.generation(self.count):
+            raise IndexError("more generations than the search has")
+        return self.generation(self.count) if self.count else None
+
+    @property
+    def spent(self) -> int:
+        return len(self.last.values) if self.last else 0
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        return {"lowest": max(float(self.last.values.min()), 1e-12) if self.last else np.nan}
+
+    @property
+    def finished(self) -> str | None:
+        if self.metrics["lowest"] <= TARGET:
+            return "The target of 1e-6 is reached."
+        return super().finished or (
+            None if self.generation(self.count + 1) else "CMA-ES has stopped by its own rules."
+        )
+
+    def step(self) -> Self:
+        coming = self.generation(self.count + 1)
+        return self.then(len(coming.values) if coming else self.spent)
+
+    @property
+    def story(self) -> str:
+        if not (last := self.last):
+            return "No generation yet. The surrogate starts once there are six true values."
+        drawn, kept, evaluated = len(last.points), int(last.kept.sum()), int(last.evaluated.sum())
+        chosen = f", {kept} pre-selected" * (kept < drawn)
+        return (
+            f"Generation {self.count}: {drawn} offspring{chosen}, {evaluated or 'none'} truly evaluated. "
+            f"After {self.spent} evaluations the best value is {self.metrics['lowest']:.3g}."
+        )
+
+
+@dataclass(eq=False)
+class _Replay:
+    """A search that has been run as far as anyone has asked."""
+
+    source: Iterator[Generation]
+    known: list[Generation] = field(default_factory=list)
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def at(self, number: int) -> Generation | None:
+        with self.lock:
+            self.known += islice(self.source, max(number - len(self.known), 0))
+        return self.known[number - 1] if number <= len(self.known) else None
+
+
+@lru_cache(maxsize=64)
+def _replay(example: str, method: str, settings: Settings, seed: int) -> _Replay:
+    return _Replay(strategy.generations(LANDSCAPES[example][0], 2, method, settings, seed))
+
+
+def trial(setup: tuple[str, int, Settings], method: str, seed: int) -> dict[str, Array]:
+    """The calls of the objective until one gives TARGET, and log₁₀ of the best value along the budget. A run that
+    never gets there counts as the budget + 1."""
+    example, inputs, settings = setup
+    budget = BUDGETS[inputs]
+    for generation in strategy.generations(LANDSCAPES[example][0], inputs, method, settings, seed):
+        if len(generation.values) >= budget or generation.values.min() <= TARGET:
+            break
+    best = np.minimum.accumulate(generation.values[:budget])
+    needed = (best > TARGET).sum() + 1 if best[-1] <= TARGET else budget + 1
+    marks = np.minimum(np.arange(1, MARKS + 1) * (budget // MARKS), len(best)) - 1
+    return {"log_best": np.log10(np.maximum(best[marks], TARGET)), "evaluations": np.array([float(needed)])}
+
+
+def table(inputs: int, finished: Mapping[str, Sequence[dict[str, Array]]]) -> list[dict[str, str]]:
+    needed = {method: np.array([run["evaluations"][0] for run in runs]) for method, runs in finished.items()}
+    budget, rows = BUDGETS[inputs], []
+    for method, counts in needed.items():
+        median, plain = np.median(counts), np.median(needed.get("cma", [np.inf]))
+        rows.append(
+            {
+                "Strategy": METHODS[method].title,
+                "Runs": str(len(counts)),
+                "Median true evaluations to 1e-6": f"{median:g}" if median <= budget else f"> {budget}",
+                "Against plain CMA-ES": f"{median / plain:.2f}×" if max(median, plain) <= budget else "",
+                "Runs that get there": f"{np.mean(counts <= budget):.0%}",
+            }
+        )
+    return rows

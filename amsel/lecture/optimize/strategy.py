@@ -1,0 +1,155 @@
+"""CMA-ES from the `cma` library, alone and with a surrogate, one generation at a time."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from copy import deepcopy
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from amsel._util.checks import Array
+from amsel.candidates import Observation
+from amsel.families import Family
+from amsel.lecture.optimize import acquisition
+from amsel.study import Study
+
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", "Could not import matplotlib")
+    import cma
+    from cma.fitness_models import SurrogatePopulation
+
+KAPPA = 2.0
+SIGMA, START = 1.0, 3.0  # the first step size, and the reach of the random first mean
+
+Function = Callable[[Array], Array]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """μ `parents` of λ `offspring`, which pre-selection picks from λ_pre `extended` by `criterion`. Under generation
+    control, each true generation is followed by `modelled` ones on the surrogate alone."""
+
+    parents: int
+    offspring: int
+    extended: int
+    criterion: str
+    modelled: int
+
+
+@dataclass(frozen=True, eq=False)
+class Surrogate:
+    """A squared exponential family on the nearest evaluated points, in the search distribution's own coordinates."""
+
+    centre: Array
+    whitening: Array
+    x: Array
+    y: Array
+
+    def study(self) -> Study:
+        z = (self.x - self.centre) @ self.whitening
+        cube = np.outer([-1, 1], np.full(z.shape[1], np.abs(z).max()))
+        return Study([Family("surrogate")], cube).extend(map(Observation, map(tuple, z), self.y))
+
+    def scorer(self, criterion: str) -> Function:
+        study, best = self.study(), float(self.y.min())
+        return lambda points: acquisition.scores(
+            criterion, study.predict((points - self.centre) @ self.whitening), best, KAPPA, 0
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Generation:
+    """`points` were drawn from N(mean, covariance). The masks say which were ranked, truly evaluated, and chosen as
+    parents. `values` holds every true value so far, in order."""
+
+    mean: Array
+    covariance: Array
+    points: Array
+    kept: np.ndarray
+    evaluated: np.ndarray
+    parents: np.ndarray
+    surrogate: Surrogate | None
+    values: Array
+    model: Function | None = None  # lq-CMA-ES's own
+
+
+def generations(
+    function: Function, inputs: int, method: str, settings: Settings, seed: int
+) -> Iterator[Generation]:
+    """Until CMA-ES stops itself. Every call of `function` goes through one counter."""
+    rng, seen, values = np.random.default_rng([seed, 0, 40]), list[Array](), list[float]()
+
+    def evaluate(x: Array) -> float:
+        seen.append(np.array(x))
+        values.append(float(function(seen[-1][None])[0]))
+        return values[-1]
+
+    options: dict[str, Any] = {"popsize": settings.offspring, "CMA_mu": settings.parents, "CMA_mirrors": 0}
+    options |= {
+        "randn": lambda *shape: rng.standard_normal(shape),
+        "seed": np.nan,
+        "verbose": -9,
+        "signals_filename": "",
+    }
+    # The active update shuns the worst offspring. After pre-selection even those are good ones.
+    options["CMA_active"] = method != "preselection"
+    search = cma.CMAEvolutionStrategy(rng.uniform(-START, START, inputs), SIGMA, options)
+    linear_quadratic = SurrogatePopulation(evaluate) if method == "lq-cma" else None
+    for number in count():
+        mean, before = search.mean.copy(), len(seen)
+        covariance = search.sigma**2 * np.outer(search.sigma_vec.scaling, search.sigma_vec.scaling) * search.C
+        ready = before >= 2 * (inputs + 1)
+        preselects = ready and method == "preselection"
+        modelled = ready and method == "generation-control" and number % (settings.modelled + 1) != 0
+        surrogate = (
+            _surrogate(mean, covariance, np.array(seen), np.array(values)) if preselects or modelled else None
+        )
+        asked = search.ask(settings.extended if preselects else settings.offspring)
+        points, kept = np.array(asked), np.arange(len(asked))
+        if surrogate and preselects:
+            kept = np.sort(
+                np.argsort(-surrogate.scorer(settings.criterion)(points), kind="stable")[: settings.offspring]
+            )
+        if linear_quadratic:
+            fitness = list(linear_quadratic(asked))
+        elif surrogate and modelled:
+            fitness = (-surrogate.scorer("mean")(points)).tolist()
+        else:
+            fitness = [evaluate(x) for x in points[kept]]
+        search.tell([asked[i] for i in kept], fitness)
+        if linear_quadratic:
+            search.inject([linear_quadratic.model.xopt])
+        rows, new = np.arange(len(points)), {x.tobytes() for x in seen[before:]}
+        parents = kept[np.argsort(fitness, kind="stable")[: settings.parents]]
+        evaluated = np.array([x.tobytes() in new for x in points])
+        yield Generation(
+            mean,
+            covariance,
+            points,
+            np.isin(rows, kept),
+            evaluated,
+            np.isin(rows, parents),
+            surrogate,
+            np.array(values),
+            _frozen(linear_quadratic.model, inputs) if linear_quadratic else None,
+        )
+        if search.stop():
+            return
+
+
+def _surrogate(mean: Array, covariance: Array, x: Array, y: Array) -> Surrogate:
+    """It is trained on twice as many points as a quadratic has coefficients, and ten more."""
+    scales, axes = np.linalg.eigh(covariance)
+    whitening, inputs = axes / np.sqrt(np.maximum(scales, 1e-14 * scales[-1])), len(mean)
+    nearest = np.argsort((((x - mean) @ whitening) ** 2).sum(axis=1))[: (inputs + 1) * (inputs + 2) + 10]
+    return Surrogate(mean, whitening, x[nearest], y[nearest])
+
+
+def _frozen(model: Any, inputs: int) -> Function | None:
+    """For a map in the plane: the model as it is now, though the search goes on."""
+    if inputs != 2:
+        return None
+    copy = deepcopy(model)
+    return lambda points: np.array([copy.eval(x) for x in points])

@@ -1,0 +1,125 @@
+"""Sentences about a run, computed from its state."""
+
+from collections.abc import Mapping
+from operator import itemgetter
+
+import numpy as np
+
+from amsel import belief
+from amsel._util.checks import Array
+from amsel._util.words import counted, percent, place
+from amsel.simulation import unknowns
+from amsel.simulation.problems import GridProblem
+from amsel.simulation.scene import Scene
+from amsel.strategies import FILLING, label, title_of
+from amsel.study import is_exploring
+
+
+def last_query(run: Scene) -> str:
+    study, problem = run.study, run.problem
+    count = len(study.observations)
+    if problem.unknown:
+        return f"{_seen(run) if run.count else 'No query yet'}. {intervals(run)}"
+    if not run.count:
+        top = study.probabilities.max()
+        if np.ptp(study.probabilities) < 1e-9:
+            level = not is_exploring(study) and np.ptp(study.scores("box-hill")[study.available]) < 1e-12
+            tie = ", and all queries tie" if level else ""
+            return f"No query yet: each hypothesis has {percent(top)}{tie}."
+        return f"No query yet: {problem.hypotheses[study.probabilities.argmax()].letter} leads with {percent(top)}."
+    before, after = study.trace([count - 1, count])
+    seen = _seen(run)
+    if is_exploring(study):
+        return f"{seen}. Families say nothing until there are three values that are not all the same."
+    gain = np.exp(after) - np.exp(before)
+    if gain.max() < 5e-4:
+        return f"{seen}, which barely moved the belief."
+    best, (old, new) = gain.argmax(), (float(belief.entropy(each)) for each in (before, after))
+    change = f"from {old:.2f} to {new:.2f} nats"
+    entropy = f"{'rose' if new > old else 'fell'} {change}"
+    if f"{old:.2f}" == f"{new:.2f}":
+        entropy = f"stayed near {new:.2f} nats"
+    return (
+        f"{seen}: {problem.hypotheses[best].letter} rose from {percent(np.exp(before[best]))} to "
+        f"{percent(np.exp(after[best]))}, and the entropy {entropy}."
+    )
+
+
+def intervals(run: Scene) -> str:
+    problem, parts = run.problem, []
+    assert isinstance(problem, GridProblem)
+    for unknown, mass in zip(
+        problem.unknown, unknowns.marginals(problem.unknown, run.study.probabilities), strict=True
+    ):
+        low, high = unknown.interval(mass)
+        true = f" (truth: {problem.true_settings[unknown.name]:.3g})" if run.truth_shown else ""
+        parts.append(f"the {unknown.words} is {low:.3g} to {high:.3g}{true}")
+    return f"With 90% probability {', and '.join(parts)}."
+
+
+def _seen(run: Scene) -> str:
+    return f"Query {run.count} ({title_of(run.study.observations[-1].by)}) gave {_answer(run)}"
+
+
+def _answer(run: Scene) -> str:
+    problem, seen = run.problem, run.study.observations[-1]
+    y = f"class {seen.y:g}" if problem.labels else f"y = {problem.shown_y(run.study.y)[-1]:.4g}"
+    if seen.index is not None and len(seen.x) > 1:
+        return f"{y} in row {seen.index + 1}"
+    return f"{y} at {place(problem.shown_x(run.study.x[-1]))}"
+
+
+def verdict(run: Scene) -> str | None:
+    """Said once a hypothesis has passed 95%."""
+    problem, leader = run.problem, run.study.probabilities.argmax()
+    if problem.unknown or run.study.probabilities[leader] <= belief.CONFIDENT:
+        return None
+    passed = f"{problem.hypotheses[leader].letter} has passed 95%"
+    if not run.truth_shown or problem.pool:
+        return f"{passed}: the best on this list."
+    if not any(problem.matches):
+        return f"{passed}, but the truth is not on the list."
+    return f"{passed}, and it is the true one." if problem.matches[leader] else f"{passed}, but it is wrong."
+
+
+def player(run: Scene) -> str:
+    """Who has chosen a run's queries, or before the first who will."""
+    choosers = {seen.by for seen in run.queries} - {FILLING}
+    if not choosers:
+        return "You" if run.you_choose else title_of(label(run.strategy, run.alpha))
+    names = {"You" if by in ("user", "typed") else title_of(by) for by in choosers}
+    return names.pop() if len(names) == 1 else "Several choosers"
+
+
+def standings(runs: Mapping[str, Scene]) -> str:
+    """Who has won a race of two, and by how much. The winner is the first whose p(true) passes 95%."""
+    run = next(iter(runs.values()))
+    problem = run.problem
+    if not run.truth_shown or not any(problem.matches):
+        (surer, low), (other, high) = sorted(
+            ((n, r.study.entropy) for n, r in runs.items()), key=itemgetter(1)
+        )
+        why = "while the truth is hidden" if not run.truth_shown else "without a true hypothesis on the list"
+        return f"No winner {why}. The entropy is {low:.2f} nats for {surer}, and {high:.2f} for {other}."
+    curves = {name: problem.p_true(each.study.trace()[len(problem.start) :]) for name, each in runs.items()}
+    truth = "" if problem.unknown else f" {problem.hypotheses[problem.matches.index(True)].letter} is true."
+    return _result({name: curve for name, curve in curves.items() if curve is not None}) + truth
+
+
+def _result(p_true: Mapping[str, Array]) -> str:
+    """From each side's p(true) after 0, 1, … queries."""
+    needed = {name: int(np.append(curve > belief.CONFIDENT, True).argmax()) for name, curve in p_true.items()}
+    first, second = sorted(p_true, key=lambda name: (needed[name], -p_true[name][-1]))
+    never, gap = len(p_true[first]), needed[second] - needed[first]
+    if needed[first] == never:
+        ahead, behind = (percent(p_true[name][-1]) for name in (first, second))
+        return f"No winner yet: p(true) is {ahead} for {first}, and {behind} for {second}."
+    if not gap:
+        return f"A tie: for both, p(true) passed 95% at query {needed[first]}."
+    queries = counted(gap, "query", "queries")
+    passed = f"p(true) passed 95% at query {needed[first]}"
+    if needed[second] == never:
+        return (
+            f"{first} won by at least {queries}: {passed}, and is {percent(p_true[second][-1])} for {second}."
+        )
+    return f"{first} won by {queries}: {passed}, against {needed[second]} for {second}."

@@ -1,0 +1,309 @@
+"""A problem: rival hypotheses, and something that answers queries. That is a simulated truth or a table."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtr
+
+from amsel._util import checks, documents, keyed
+from amsel._util.caching import cached
+from amsel._util.checks import Array, Indices
+from amsel._util.spacing import lattice
+from amsel._util.states import Value
+from amsel.candidates import Observation, Query
+from amsel.gp.draws import Function
+from amsel.kernels import KERNELS
+from amsel.simulation import truths, unknowns
+from amsel.simulation.pools import DATASETS, Pool
+from amsel.simulation.settings import INPUTS, LETTERS, PARAMETERS, Settings
+from amsel.simulation.truths import Truth
+from amsel.simulation.unknowns import Unknown
+from amsel.study import TASKS, Study
+from amsel.tables import replay
+
+DECIMALS = 3  # of a simulated x; in one input, the truth is an exact draw at each such point
+CANDIDATES = (20, 1000)
+GRID = {1: 201, 2: 21}  # candidates along each input
+
+
+class Problem(Value, ABC):
+    """What a run needs of any problem. `seed` keys the truth's draw, the noise and the strategies' tie-breaks."""
+
+    hypotheses: tuple[Settings, ...]
+    seed: int
+    # Each kind sets those of these that it has.
+    truth: Truth | None = None
+    start: tuple[Observation, ...] = ()
+    inputs: int = 1
+    unknown: tuple[Unknown, ...] = ()
+    upload: Pool | None = None
+    families: bool = False
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any]) -> "Problem":
+        if not stored.get("truth"):
+            return documents.convert(stored, TableProblem)
+        return documents.convert(stored, GridProblem if stored.get("unknown") else SimulatedProblem)
+
+    def __post_init__(self) -> None:
+        fewest, most = (1, 1) if self.unknown else (2, len(LETTERS))
+        checks.whole(len(self.hypotheses), "The number of hypotheses", fewest, most)
+        checks.seed(self.seed)
+        if len({each.slot for each in self.hypotheses}) < len(self.hypotheses):
+            raise ValueError("Two hypotheses have the same letter. Give each its own.")
+        for each in (*self.hypotheses, *(self.truth.hypotheses if self.truth else ())):
+            for feature in each.features or ():
+                checks.whole(feature, "An input's index", 0, self.inputs - 1)
+            if (each.noise is None) != self.labels:
+                raise ValueError("Some hypotheses are of labels and some of numbers. Choose one kind.")
+
+    @property
+    def labels(self) -> bool:
+        return self.hypotheses[0].noise is None
+
+    @property
+    def pool(self) -> Pool | None:
+        return None
+
+    @cached
+    def names(self) -> list[str]:
+        """Of the study's hypotheses."""
+        if self.families:
+            return [f"{each.letter}: {KERNELS[each.kernel].title} family" for each in self.hypotheses]
+        return [f"{each.letter}: {each.describe(self.hypotheses)}" for each in self.hypotheses]
+
+    @cached
+    def matches(self) -> list[bool]:
+        """For each hypothesis of the study, whether it counts as the truth."""
+        return [False] * len(self.hypotheses)
+
+    def p_true(self, log_probabilities: Array) -> Array | None:
+        """The probability of the truth's process, (..., M) → (...), or None if it is not on the list."""
+        return np.exp(log_probabilities) @ np.array(self.matches, float) if any(self.matches) else None
+
+    @cached
+    def y_scale(self) -> tuple[float, float]:
+        """The offset and unit of the study's y."""
+        return 0.0, 1.0
+
+    def shown_x(self, x: Array) -> Array:
+        """Points (..., D) in the user's units."""
+        return x
+
+    def shown_y(self, y: Array) -> Array:
+        return y * self.y_scale[1] + self.y_scale[0]
+
+    def for_comparison(self) -> "Problem":
+        return self.but(seed=0)
+
+    @property
+    @abstractmethod
+    def x_names(self) -> tuple[str, ...]: ...
+
+    @property
+    @abstractmethod
+    def study(self) -> Study:
+        """Before any query."""
+
+    @property
+    @abstractmethod
+    def true_values(self) -> Array:
+        """The expected y at each candidate, in the study's units. For labels, the probability of class 1."""
+
+    @abstractmethod
+    def answer(self, study: Study, query: Query) -> Observation:
+        """What measuring gives, as a run stores it."""
+
+    @abstractmethod
+    def told(self, study: Study, answers: tuple[Observation, ...]) -> Study: ...
+
+    @abstractmethod
+    def error(self, study: Study) -> float:
+        """Of the averaged prediction, in the user's units."""
+
+
+@dataclass(frozen=True)
+class SimulatedProblem(Problem):
+    """A `truth` on the unit cube of 1 to 3 `inputs`: a grid of candidates in one or two, and `candidates` random ones
+    in three. `start` holds observations that every truth is conditioned on."""
+
+    hypotheses: tuple[Settings, ...]
+    truth: Truth = field()
+    start: tuple[Observation, ...] = ()
+    seed: int = 0
+    inputs: int = 1
+    candidates: int = 343
+
+    def __post_init__(self) -> None:
+        checks.whole(len(self.start), "The number of starting points", 0, 20)
+        checks.whole(self.inputs, "The number of inputs", 1, len(INPUTS))
+        checks.whole(self.candidates, "The number of candidates", *CANDIDATES)
+        super().__post_init__()
+
+    @property
+    def x_names(self) -> tuple[str, ...]:
+        return INPUTS[: self.inputs] if self.inputs > 1 else ("x",)
+
+    @property
+    def rivals(self) -> tuple[Settings, ...]:
+        """The settings of each hypothesis of the study."""
+        return self.hypotheses
+
+    @cached
+    def study(self) -> Study:
+        hypotheses = [each.hypothesis(name) for each, name in zip(self.rivals, self.names, strict=True)]
+        study = Study(hypotheses, self._points, TASKS[self.labels], seed=self.seed, coarse=bool(self.unknown))
+        if self.true_settings:
+            return study.extend(self.start)
+        for seen in self.start:  # a named function cannot be conditioned, so it is measured there
+            study = study.extend([self.answer(study, Query(np.array(seen.x), 0, seen.by))])
+        return study
+
+    @cached
+    def _points(self) -> Array:
+        if self.inputs in GRID:
+            return lattice(GRID[self.inputs], self.inputs)
+        rng = np.random.default_rng([self.seed, 0, keyed.CANDIDATES])
+        return rng.random((self.candidates, self.inputs)).round(DECIMALS)
+
+    @cached
+    def true_settings(self) -> Settings | None:
+        return self.truth.settings(self.seed)
+
+    @cached
+    def matches(self) -> list[bool]:
+        return [
+            bool(self.true_settings and each.same_process(self.true_settings)) for each in self.hypotheses
+        ]
+
+    @cached
+    def function(self) -> Function:
+        """The noise-free truth."""
+        if not self.true_settings:
+            return truths.named(self.truth.function or "")
+        anchors = lattice(10**DECIMALS + 1, 1) if self.inputs == 1 else self._points
+        return truths.draw(self.true_settings, anchors, self.seed, self.start)
+
+    @cached
+    def true_values(self) -> Array:
+        values = self.function(self._points)
+        return ndtr(values / self._noise) if self.labels else values
+
+    @property
+    def _noise(self) -> float:
+        """A label is the sign of the function plus noise, whose sd is 1 under a probit model."""
+        return (self.true_settings or self.truth).noise or 1.0
+
+    def answer(self, study: Study, query: Query) -> Observation:
+        y = truths.measured(self.function(query.x[None])[0], self._noise, study, query.x)
+        return Observation(tuple(query.x.tolist()), round(y, 6), query.by)
+
+    def told(self, study: Study, answers: tuple[Observation, ...]) -> Study:
+        return study.extend(answers)
+
+    def error(self, study: Study) -> float:
+        return truths.error(study, self.true_values)
+
+
+@dataclass(frozen=True)
+class GridProblem(SimulatedProblem):
+    """The one hypothesis stands for a grid over its `unknown` parameters. The truth draws its own from their prior."""
+
+    unknown: tuple[Unknown, ...] = ()
+
+    def __post_init__(self) -> None:
+        checks.whole(len(self.truth.hypotheses), "The number of true hypotheses", 1, 1)
+        checks.whole(self.inputs, "The number of inputs", 1, 1)
+        unknowns.check(self.unknown, self.hypotheses + self.truth.hypotheses)
+        super().__post_init__()
+
+    @cached
+    def rivals(self) -> tuple[Settings, ...]:
+        return unknowns.grid(self.unknown, self.hypotheses[0])
+
+    @cached
+    def names(self) -> list[str]:
+        symbols = {each.name: PARAMETERS[each.name].symbol for each in self.unknown}
+        return [
+            ", ".join(f"{symbol} = {cell[name]:.3g}" for name, symbol in symbols.items())
+            for cell in self.rivals
+        ]
+
+    @cached
+    def true_settings(self) -> Settings:
+        return unknowns.draw(self.unknown, self.truth.hypotheses[0], self.seed)
+
+    @cached
+    def matches(self) -> list[bool]:
+        return [unknowns.is_near(self.unknown, cell, self.true_settings) for cell in self.rivals]
+
+
+@dataclass(frozen=True)
+class TableProblem(Problem):
+    """The rows of a built-in `dataset` or of an `upload` are the candidates, and a query reveals one's y.
+
+    With `families`, each hypothesis stands for its kernel with any values. With `hold_out`, some rows only measure
+    the error.
+    """
+
+    hypotheses: tuple[Settings, ...]
+    dataset: str | None = None
+    upload: Pool | None = None
+    seed: int = 0
+    hold_out: bool = False
+    families: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.upload:
+            checks.one_of(self.dataset, "data set", DATASETS)
+        super().__post_init__()
+
+    @property
+    def pool(self) -> Pool:
+        return self.upload or DATASETS[self.dataset or ""]()
+
+    @property
+    def x_names(self) -> tuple[str, ...]:
+        return self.pool.x_names
+
+    @cached
+    def held_out(self) -> Indices:
+        rng = np.random.default_rng([self.seed, 0, keyed.HELD_OUT])
+        return self.pool.held_out(rng) if self.hold_out else np.arange(0)
+
+    @cached
+    def y_scale(self) -> tuple[float, float]:
+        """The mean and sd of the rows that are not held out."""
+        y = np.delete(self.pool.y, self.held_out)
+        return float(y.mean()), float(y.std()) or 1.0
+
+    def shown_x(self, x: Array) -> Array:
+        return x * self.pool.x_scale[1] + self.pool.x_scale[0]
+
+    def for_comparison(self) -> "Problem":
+        return self.but(seed=0, hold_out=True)
+
+    @cached
+    def study(self) -> Study:
+        made = Settings.family if self.families else Settings.hypothesis
+        hypotheses = [made(each, name) for each, name in zip(self.hypotheses, self.names, strict=True)]
+        study = Study(hypotheses, self.pool.scaled_x(self.pool.x), repeats=False, seed=self.seed)
+        return study.skip(self.held_out.tolist())
+
+    @cached
+    def true_values(self) -> Array:
+        return (self.pool.y - self.y_scale[0]) / self.y_scale[1]
+
+    def answer(self, study: Study, query: Query) -> Observation:
+        """The row's index and y, with no x."""
+        return Observation((), float(self.pool.y[query.index]), query.by, query.index)
+
+    def told(self, study: Study, answers: tuple[Observation, ...]) -> Study:
+        return replay.revealed(study, self.true_values, [(seen.index, seen.by) for seen in answers])
+
+    def error(self, study: Study) -> float:
+        """On the rows held out, if any are."""
+        rows = self.held_out if self.hold_out else slice(None)
+        return float(np.mean((study.predict().average - self.true_values)[rows] ** 2)) * self.y_scale[1] ** 2

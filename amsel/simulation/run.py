@@ -1,0 +1,139 @@
+"""A run: a problem, a strategy and the queries so far."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Self
+
+import numpy as np
+
+from amsel import diagnostics, strategies
+from amsel._util import checks
+from amsel._util.caching import cached
+from amsel._util.checks import Array
+from amsel._util.states import Steppable
+from amsel.candidates import Observation, Query
+from amsel.simulation.problems import DECIMALS, Problem
+from amsel.study import Study
+
+MAX_QUERIES = 200
+MAX_SAVED_CELLS = 3_500_000
+
+
+@dataclass(frozen=True)
+class Run(Steppable):
+    """`queries` leaves out the problem's starting points."""
+
+    problem: Problem
+    queries: tuple[Observation, ...] = ()
+    strategy: str = "maxce"
+    alpha: float = 0.5
+
+    def __post_init__(self) -> None:
+        strategies.named(self.strategy, self.problem.labels)
+        checks.within(self.alpha, "α", 0, 1)
+        checks.whole(self.count, "The number of queries", 0, MAX_QUERIES)
+
+    @cached
+    def study(self) -> Study:
+        return self.problem.told(self.problem.study, self.queries)
+
+    @property
+    def seed(self) -> int:
+        return self.problem.seed
+
+    @property
+    def count(self) -> int:
+        return len(self.queries)
+
+    @property
+    def finished(self) -> str | None:
+        if not self.study.available.any():
+            return "Every row has been revealed."
+        return f"A run holds at most {MAX_QUERIES} queries." if self.count >= MAX_QUERIES else None
+
+    @property
+    def linkable(self) -> bool:
+        return self.problem.upload is None
+
+    @property
+    def savable(self) -> bool:
+        """Whether a study file can hold the table."""
+        return self.problem.upload is None or self.problem.upload.x.size <= MAX_SAVED_CELLS
+
+    def check(self) -> None:
+        self.study.predict()
+        self.problem.true_values.sum()
+
+    def trace(self) -> tuple[Array, Array]:
+        """Numbers of queries, and the log probabilities after each. Families and grids, being slow, may
+        leave gaps."""
+        first, slow = len(self.problem.start), self.problem.families or self.problem.unknown
+        counts = diagnostics.milestones(self.study, 12 if slow else MAX_QUERIES, first)
+        return np.array(counts) - first, self.study.trace(counts)
+
+    def step(self) -> Self:
+        self._check_open()
+        return self.then(self.problem.answer(self.study, self.study.ask(self.strategy, self.alpha)))
+
+    def take(self, index: int, by: str = "user") -> Self:
+        """Measure the candidate with this index."""
+        return self.then(self.problem.answer(self.study, Query(self.study.candidates[index], index, by)))
+
+    def reveal(self, row: float) -> Self:
+        """Measure a table's row, counted from 1."""
+        index = int(checks.within(row, "The row", 1, len(self.study.candidates))) - 1
+        if not self.study.available[index]:
+            raise ValueError(f"Row {index + 1} is revealed already, or held out. Choose another.")
+        return self.take(index)
+
+    def query(self, x: tuple[float, ...], y: float | None = None) -> Self:
+        """Measure at `x`, given in the user's units, or record the user's own `y` there. In a table, `x` stands for
+        the nearest unused row."""
+        point = checks.finite(x, "x")
+        if pool := self.problem.pool:
+            return self._take_nearest(self.study.candidates, pool.scaled_x(point))
+        x = tuple(round(checks.within(value, "x", 0, 1), DECIMALS) for value in point.tolist())
+        if y is None:
+            return self.then(self.problem.answer(self.study, Query(np.array(x), 0, "user")))
+        return self.then(self.study.tell(x, checks.within(y, "y", -1e6, 1e6), "typed").observations[-1])
+
+    def click(self, at: tuple[float, ...], columns: tuple[int, ...] = (0,)) -> Self:
+        """Measure at the allowed point that is drawn nearest to `at`, in a view of these input columns."""
+        pool = self.problem.pool
+        if not pool and self.problem.inputs == 1:
+            return self.query(tuple(np.clip(at, 0, 1)))
+        return self._take_nearest(
+            pool.position[:, None] if pool else self.study.candidates[:, columns], np.array(at)
+        )
+
+    def then(self, answer: Observation) -> Self:
+        self._check_open()
+        return self.with_queries((*self.queries, answer))
+
+    def head(self, count: int) -> Self:
+        return self.with_queries(self.queries[:count])
+
+    def with_queries(self, queries: tuple[Observation, ...]) -> Self:
+        return self.but(queries=queries)
+
+    def seeded(self, seed: int) -> Self:
+        return self.restarted(seed=seed)
+
+    def restarted(self, **changes: Any) -> Self:
+        """On a changed problem, of which the present queries say nothing."""
+        return self.head(0).but(problem=self.problem.but(**changes))
+
+    def _take_nearest(self, points: Array, to: Array) -> Self:
+        return self.take(
+            int(np.where(self.study.available, ((points - to) ** 2).sum(axis=1), np.inf).argmin())
+        )
+
+    def _check_open(self) -> None:
+        if self.finished:
+            raise ValueError(f"{self.finished} Undo or reset to go on.")
+
+
+@lru_cache(maxsize=16)
+def rehearse(problem: Problem, strategy: str, queries: int) -> Run:
+    """What `strategy` does with the problem from its start."""
+    return Run(problem, strategy=strategy).after(queries)

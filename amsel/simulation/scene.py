@@ -1,0 +1,138 @@
+"""A run as "Step through" shows it. This is what its links and study files hold."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from amsel import strategies
+from amsel._util import checks
+from amsel._util.documents import Migrating
+from amsel.candidates import Observation
+from amsel.simulation.pools import Pool
+from amsel.simulation.presets import PRESETS, TABLE_HYPOTHESES
+from amsel.simulation.problems import Problem, TableProblem
+from amsel.simulation.run import Run
+from amsel.simulation.settings import PARAMETERS
+from amsel.simulation.truths import Truth
+from amsel.tables.source import Source
+
+VIEWS = {"plots": "Plots", "why": "Why here?", "race": "Race"}
+TOUR_STOPS = 6
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A user's whole table, and the columns that serve as x and y."""
+
+    source: Source
+    x: str
+    y: str
+
+
+def _to_version_2(run: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 calls hypotheses `models`, and has a field for each parameter of a kernel."""
+    for holder in filter(None, [run["problem"], run["problem"].get("truth")]):
+        holder["hypotheses"] = holder.pop("models", [])
+        for each in holder["hypotheses"]:
+            names = ("gamma", "length_scale", "period", "shape")
+            each["values"] = [[n, each[n]] for n in names if n in each and each[n] != PARAMETERS[n].default]
+    return run
+
+
+@dataclass(frozen=True)
+class Scene(Run, Migrating):
+    """`preset` names the example that the problem began as, and `upload` the file that its table was taken from.
+
+    "Why here?" looks at the point `probe` (default: the next query) and the answer `probe_y`. In a race the run
+    meets the strategy `rival`; if `you_choose`, the truth and the objectives stay hidden until `revealed`. `tour`
+    is the stop of the guided tour, from 1.
+    """
+
+    MIGRATIONS: ClassVar = (_to_version_2,)
+
+    preset: str | None = None
+    upload: Upload | None = None
+    show_truth: bool = True
+    show_equal_weights: bool = False
+    show_objectives: bool = True
+    view: str = "plots"
+    probe: tuple[float, ...] | None = None
+    probe_y: float | None = None
+    rival: str = "random"
+    you_choose: bool = False
+    revealed: bool = False
+    tour: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        strategies.named(self.rival, self.problem.labels)
+        checks.one_of(self.view, "view", VIEWS)
+        checks.whole(self.tour or 1, "The stop of the tour", 1, TOUR_STOPS)
+        checks.within(self.probe_y or 0, "The imagined y", -1e9, 1e9)
+        if self.preset is not None:
+            checks.one_of(self.preset, "preset", PRESETS)
+
+    @classmethod
+    def of(cls, preset: str = "misleading-start") -> Self:
+        return cls(PRESETS[preset].problem.but(), preset=preset)
+
+    @property
+    def hint(self) -> str:
+        """What to look at. An example's own hint holds only while its hypotheses and truth stand."""
+        if self.preset and self.problem.but(seed=0) == PRESETS[self.preset].problem:
+            return PRESETS[self.preset].hint
+        return "Each query reveals one row." if self.problem.pool else "Press Step and watch the belief."
+
+    @property
+    def blind(self) -> bool:
+        return self.you_choose and not self.revealed
+
+    @property
+    def truth_shown(self) -> bool:
+        return self.show_truth and not self.blind
+
+    def check(self) -> None:
+        super().check()
+        if self.probe is not None:
+            self.study.predict([self.probe])
+
+    def then(self, answer: Observation) -> Self:
+        return super().then(answer).but(show_objectives=True)
+
+    def with_queries(self, queries: tuple[Observation, ...]) -> Self:
+        return self.but(queries=queries, probe=None, probe_y=None)
+
+    def restarted(self, **changes: Any) -> Self:
+        return super().restarted(**changes).but(revealed=False)
+
+    def by_hand(self) -> Self:
+        """The user against the rival, on a truth that they have not seen."""
+        scene, problem = self.reseeded(), self.problem
+        if any(problem.matches) and not (problem.start or problem.unknown):
+            scene = scene.restarted(truth=Truth(problem.hypotheses))
+        return scene.but(you_choose=True)
+
+    def raced(self) -> Self:
+        """The rival's run, with as many queries, and shown alike."""
+        # The memo's list grows as far as anyone has asked.
+        steps = self.memo.get("rival", (self.problem, self.rival, self.alpha), list[Observation])
+        rival = self.but(strategy=self.rival).with_queries(tuple(steps[: self.count]))
+        rival = rival.after(self.count - rival.count)
+        steps.extend(rival.queries[len(steps) :])
+        return rival
+
+    def on_preset(self, preset: str) -> "Scene":
+        return self._on(PRESETS[preset].problem.but(), preset=preset)
+
+    def on_table(self, pool: Pool, upload: Upload | None = None) -> "Scene":
+        if self.problem.upload and len(self.problem.x_names) == 1:
+            return self._on(self.problem.but(upload=pool), upload=upload)
+        return self._on(
+            TableProblem(TABLE_HYPOTHESES, upload=pool, seed=self.seed, families=True), upload=upload
+        )
+
+    def _on(self, problem: Problem, **origin: Any) -> "Scene":
+        """Another problem, with the settings that outlast such a change."""
+        usable = strategies.usable(problem.labels)
+        kept = {"strategy": self.strategy, "rival": self.rival}
+        scene = Scene(problem, alpha=self.alpha, view=self.view, **origin)
+        return scene.but(**{name: strategy for name, strategy in kept.items() if strategy in usable})

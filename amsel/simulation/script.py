@@ -1,0 +1,150 @@
+"""A run as a Python script that gives its numbers again. No text of the user's goes into it."""
+
+import re
+import textwrap
+from collections.abc import Collection
+from typing import Any
+
+from sklearn.gaussian_process import kernels as sk
+from sklearn.gaussian_process.kernels import Kernel, Product
+
+import amsel
+from amsel import kernels
+from amsel._util import keyed
+from amsel.simulation import unknowns
+from amsel.simulation.problems import DECIMALS, GRID, Problem
+from amsel.simulation.run import Run
+from amsel.simulation.settings import Settings
+
+_PROBABILITIES = [
+    "for hypothesis, p in zip(hypotheses, study.probabilities):",
+    "    percent = '> 99.9%' if p > 0.999 else '< 0.1%' if p < 0.001 else f'{p:.1%}'",
+    "    print(f'Probability of {hypothesis.name}: {percent}')",
+]
+
+
+def script(run: Run) -> str:
+    problem, study = run.problem, run.study
+    options = {"task": study.task, "repeats": study.repeats, "seed": study.seed, "coarse": study.coarse}
+    if problem.pool:
+        told = [
+            f"rows = {_listed([seen.index for seen in study.observations])}",
+            f"values = {_listed(study.y.tolist())}",
+        ]
+        told += [
+            "for row, y in zip(rows, values):",
+            "    study = study.tell(Query(candidates[row], row, 'user'), y)",
+        ]
+    else:
+        told = [f"study = study.tell({list(seen.x)!r}, {seen.y!r})" for seen in study.observations]
+    body = [
+        *_hypotheses(problem),
+        f"candidates = {_candidates(problem)}",
+        f"study = Study(hypotheses, candidates, {', '.join(f'{k}={v!r}' for k, v in options.items())})",
+        *([f"study = study.skip({_listed(list(study.skipped))})"] if study.skipped else []),
+        *told,
+        "",
+        *(_intervals(problem) if problem.unknown else _PROBABILITIES),
+        "print(f'Entropy: {study.entropy:.2f} nats')",
+        *(_next_query(run) if study.available.any() else []),
+    ]
+    code = "\n".join(body)
+    modules = {"sklearn.gaussian_process.kernels": sk, "amsel": amsel, "amsel.kernels": kernels}
+    imports, called = [], set(re.findall(r"\b([A-Z]\w+)\(", code))
+    for name, module in modules.items():
+        if found := sorted(called.intersection(dir(module))):
+            imports.append(f"from {name} import {', '.join(found)}")
+            called -= set(found)
+    scaled = " Inside it, x is scaled to 0-1, and y to mean 0 and sd 1." if problem.pool else ""
+    return "\n".join([f'"""A study from amsel.{scaled}"""', "", "import numpy as np", *imports, "", code, ""])
+
+
+def _intervals(problem: Problem) -> list[str]:
+    """Each unknown's credible interval, as `Unknown.interval` has it."""
+    tails = [round((1 - unknowns.LEVEL) / 2, 10), round((1 + unknowns.LEVEL) / 2, 10)]
+    lines = [f"joint = study.probabilities.reshape({[u.cells for u in problem.unknown]})"]
+    for axis, u in enumerate(problem.unknown):
+        mass = "joint" if len(problem.unknown) == 1 else f"joint.sum(axis={1 - axis})"
+        lines += [
+            f"shares = np.interp({tails}, np.r_[0, np.cumsum({mass})], np.linspace(0, 1, {u.cells + 1}))",
+            f"low, high = {u.low!r} * ({u.high!r} / {u.low!r}) ** shares",
+            f"print(f'With {unknowns.LEVEL:.0%} probability the {u.words} is {{low:.3g}} to {{high:.3g}}.')",
+        ]
+    return lines
+
+
+def _next_query(run: Run) -> list[str]:
+    """In the user's units; for a table of several inputs, as its row."""
+    pool, asks = run.problem.pool, f"query = study.ask({run.strategy!r}, alpha={run.alpha!r})"
+    if pool and len(pool.x_names) > 1:
+        return [asks, "print(f'Next query: row {query.index + 1}')"]
+    if pool:
+        offset, span = (each.item() for each in pool.x_scale)
+        return [
+            asks,
+            f"x = query.x[0] * {span!r} + {offset!r}  # back to the table's units",
+            "print(f'Next query: x = {x:g}')",
+        ]
+    listed = ", ".join(f"{{query.x[{i}]:g}}" for i in range(run.problem.inputs))
+    place = listed if run.problem.inputs == 1 else f"({listed})"
+    return [asks, f"print(f'Next query: x = {place}')"]
+
+
+def _hypotheses(problem: Problem) -> list[str]:
+    if problem.unknown:
+        loops = [
+            f"    for {u.name} in {u.low!r} * ({u.high!r} / {u.low!r}) ** ((np.arange({u.cells}) + 0.5) / {u.cells})"
+            for u in problem.unknown
+        ]
+        return [
+            "hypotheses = [",
+            f"    {_hypothesis(problem.hypotheses[0], [u.name for u in problem.unknown])}",
+            *loops,
+            "]",
+        ]
+    if problem.families:
+        listed = [f"Family({m.letter!r}, {m.kernel!r}, prior={m.prior!r})" for m in problem.hypotheses]
+    else:
+        listed = [_hypothesis(settings, ()) for settings in problem.hypotheses]
+    return ["hypotheses = [", *(f"    {each}," for each in listed), "]"]
+
+
+def _hypothesis(settings: Settings, variables: Collection[str]) -> str:
+    options = {
+        "noise": settings.noise,
+        "features": settings.features,
+        "prior": None if settings.prior == 1 else settings.prior,
+    }
+    arguments = [
+        repr(settings.letter),
+        _kernel(settings.covariance(), variables),
+        *_named(options, variables),
+    ]
+    return f"Hypothesis({', '.join(arguments)})"
+
+
+def _kernel(kernel: Kernel, variables: Collection[str]) -> str:
+    """scikit-learn's own repr rounds to three digits."""
+    if isinstance(kernel, Product):
+        return f"{_kernel(kernel.k1, variables)} * {_kernel(kernel.k2, variables)}"
+    parameters = {name: value for name, value in kernel.get_params().items() if not name.endswith("_bounds")}
+    return f"{type(kernel).__name__}({', '.join(_named(parameters, variables))})"
+
+
+def _named(values: dict[str, Any], variables: Collection[str]) -> list[str]:
+    return [f"{name}={name if name in variables else repr(v)}" for name, v in values.items() if v is not None]
+
+
+def _candidates(problem: Problem) -> str:
+    if problem.pool:
+        points = problem.study.candidates
+        return f"np.array({_listed(points.ravel().tolist())}).reshape(-1, {points.shape[1]})"
+    if problem.inputs not in GRID:
+        key, shape = [problem.seed, 0, keyed.CANDIDATES], problem.study.candidates.shape
+        return f"np.random.default_rng({key}).random({shape}).round({DECIMALS})"
+    axis = f"np.linspace(0, 1, {GRID[problem.inputs]}).round({DECIMALS})"
+    return axis if problem.inputs == 1 else f"np.stack(np.meshgrid(*[{axis}] * 2), axis=-1).reshape(-1, 2)"
+
+
+def _listed(values: list[Any]) -> str:
+    return textwrap.fill(repr(values), 100, subsequent_indent="    ", break_on_hyphens=False)

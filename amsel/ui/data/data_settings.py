@@ -1,0 +1,131 @@
+"""The sidebar of the "Your data" page."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from amsel.advisor import campaign as campaigns
+from amsel.advisor.campaign import MOST_BATCH, MOST_LABELS, QUESTIONS, Campaign
+from amsel.advisor.target import KINDS
+from amsel.families.family import MOST_ASKED
+from amsel.figures import text
+from amsel.strategies import STRATEGIES
+from amsel.tables import ranges, read_table
+from amsel.tables.source import Source
+from amsel.ui.shell import controls, files, forms, stepping
+from amsel.ui.shell.forms import Field
+from amsel.ui.shell.keeping import Personal
+from amsel.ui.shell.store import Store
+
+
+def _personal(now: Campaign) -> Personal | None:
+    if now.linkable:
+        return None
+    source = now.upload.name if now.upload else ", ".join(each.name for each in now.ranges) or "diabetes"
+    return Personal(f"{source}: {now.target}", len(now.entries))
+
+
+STORE = Store("data", Campaign, campaigns.example, personal=_personal)
+
+
+def sidebar() -> None:
+    now = STORE.value
+    files.table_box(STORE, "Your table: CSV, text or Excel", _received, "own-file")
+    if not now.ranges:
+        st.caption(text.markdown(now.upload.name) if now.upload else "Example: diabetes (Efron et al. 2004)")
+        names = {name: name for name in now.table.names}
+        controls.choice("Target", names, now.target, _retarget, "target")
+        hint = "Hide the labels, and reveal them as the strategy asks. Off: use every label."
+        controls.toggle("Replay", now.replay, STORE.setter("replay"), "replay", help=hint)
+    controls.choice("Question", QUESTIONS, now.question, _requestion, "question")
+    inputs = _inputs(now)
+    if now.question == "features" and (len(inputs) > MOST_ASKED or now.asked is not None):
+        asked = [name for name in now.asked or () if name in inputs]
+        hint = "Up to 6. The other inputs stay in every hypothesis."
+        controls.several(
+            "In question",
+            {n: n for n in inputs},
+            asked,
+            STORE.setter("asked"),
+            "asked",
+            max_selections=MOST_ASKED,
+            help=hint,
+        )
+    sections: dict[str, Callable[[Campaign], None]] = {"Columns": _columns} if not now.ranges else {}
+    sections |= {
+        "Strategy and stopping": _strategy,
+        "No table? Name the inputs": _ranges,
+        "Save and share": _files,
+        files.KEPT: lambda _: files.kept(STORE),
+    }
+    controls.sections(sections, now)
+
+
+def _inputs(now: Campaign) -> tuple[str, ...]:
+    try:
+        return now.data.inputs
+    except ValueError:
+        return now.inputs or ()
+
+
+def _received(data: bytes, name: str) -> None:
+    STORE.change(lambda _: campaigns.on_upload(Source.of(read_table(data), name)), replaces=True)
+
+
+def _retarget(name: str) -> None:
+    def change(now: Campaign) -> Campaign:
+        inputs = tuple(each for each in now.inputs or () if each != name) or None
+        return now.but(target=name, kind="auto", inputs=inputs)
+
+    STORE.change(change)
+
+
+def _requestion(question: str) -> None:
+    inputs = _inputs(STORE.value)
+    asked = inputs[:MOST_ASKED] if len(inputs) > MOST_ASKED else None
+    STORE.change(lambda now: now.but(question=question, asked=now.asked or asked))
+
+
+def _columns(now: Campaign) -> None:
+    names = {name: name for name in now.table.names if name != now.target}
+    controls.several(
+        "Inputs", names, _inputs(now), lambda picked: STORE.set(inputs=picked or None), "own-inputs"
+    )
+    controls.choice("The target is", KINDS, now.kind, lambda kind: STORE.set(kind=kind), "kind")
+    if upload := now.upload:
+        controls.reading_options(
+            now.table, lambda **options: STORE.set(upload=upload.reread(**options)), "own"
+        )
+
+
+def _strategy(now: Campaign) -> None:
+    stepping.strategy_controls(STORE, STRATEGIES)
+    controls.number(
+        "Batch size", (1, MOST_BATCH, 1), now.batch, STORE.setter("batch"), "batch", disabled=now.replay
+    )
+    limits = (0.5, 0.9999, 0.01)
+    controls.number(
+        "Threshold for a verdict", limits, now.threshold, STORE.setter("threshold"), "threshold", format="%g"
+    )
+    budget = STORE.setter("budget")
+    hint = "Measured values in all; 0 is no budget."
+    controls.number(
+        "Budget", (0, MOST_LABELS, 5), now.budget or 0, lambda n: budget(n or None), "budget", help=hint
+    )
+
+
+def _ranges(now: Campaign) -> None:
+    def start(texts: list[str]) -> bool:
+        return STORE.change(lambda old: campaigns.on_ranges(texts[0], texts[1], old), replaces=True)
+
+    lines = ranges.written(now.ranges) or "temperature 20 80\npH 4 9"
+    fields = [
+        Field("ranges", "Each input: name, from, to", initial=lines, lines=3),
+        Field("measured", "What you measure", initial=now.target if now.ranges else "yield"),
+    ]
+    forms.form("ranges", fields, "Start", start)
+
+
+def _files(now: Campaign) -> None:
+    controls.download("Download table", now.to_csv, "amsel-table.csv")
+    files.study_file(STORE)

@@ -1,0 +1,1 @@
+"""The parts of the lecture's pages and of the Method page."""

@@ -1,0 +1,152 @@
+"""The parts that every page of the lecture has, in the same places."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from amsel.comparison import runner
+from amsel.comparison.runner import Job, Plan
+from amsel.figures import comparisons, style, text
+from amsel.figures.style import Figure
+from amsel.lecture import lesson
+from amsel.lecture.lesson import Lesson
+from amsel.strategies import Method
+from amsel.ui.compare import many_runs
+from amsel.ui.lecture import reference
+from amsel.ui.shell import controls, files, stepping
+from amsel.ui.shell.chart import Click, chart
+from amsel.ui.shell.store import Store
+from amsel.ui.shell.visit import current
+
+L = TypeVar("L", bound=Lesson)
+
+HEIGHT = 500
+AXES = {
+    "accuracy": style.axis(
+        "test accuracy", tickformat=".0%", nticks=5, autorangeoptions={"clipmin": 0, "clipmax": 1.01}
+    ),
+    "far": style.axis("right triangle found", range=[-0.03, 1.03], tickformat=".0%", nticks=4),
+    "region": style.axis("version space disagrees on", range=[0, 1.03], tickformat=".0%", nticks=5),
+    "mse": style.log_axis("MSE"),
+    "variance": style.log_axis("mean variance"),
+    "size": style.log_axis("sd bound (geom. mean)"),
+    "regret": style.log_axis("regret"),
+    "best": style.axis("best value"),
+    "lowest": style.log_axis("best value"),
+}
+
+
+def choices(store: Store[L], restarts: bool = False) -> None:
+    """The top of the sidebar. With `restarts`, the method cannot change in mid-run."""
+    now = store.value
+    st.markdown(f"**{current().page}**")
+    examples = {name: example.title for name, example in now.EXAMPLES.items()}
+    controls.choice(
+        "Example",
+        examples,
+        now.example,
+        lambda name: store.change(lambda old: old.on_example(name), replaces=True),
+        f"{store.name}-example",
+    )
+    titles = {name: now.METHODS[name].title for name in now.EXAMPLES[now.example].methods}
+    choose = restarter(store, "method") if restarts else store.setter("method")
+    controls.choice(
+        "Strategy", titles, now.method, choose, f"{store.name}-method", help=now.METHODS[now.method].idea
+    )
+
+
+def restarter(store: Store[L], name: str) -> controls.Changed:
+    """For a setting that changes the world, of which the steps so far say nothing."""
+    return lambda value: store.change(lambda now: now.restarted(**{name: value}), replaces=True)
+
+
+def rare(store: Store[L], more: Callable[[L], None] = lambda _: None, seeded: bool = True) -> None:
+    """The bottom of the sidebar."""
+
+    def truth(now: L) -> None:
+        more(now)
+        controls.seed(now.seed, restarter(store, "seed"), f"{store.name}-seed")
+
+    def sharing(_: L) -> None:
+        st.caption("The link in the address bar holds this study. Copy it to share it.")
+        files.study_file(store)
+
+    sections: dict[str, Callable[[L], None]] = {"Truth and seed": truth} if seeded else {}
+    sections["Save and share"] = sharing
+    if store.personal:
+        sections[files.KEPT] = lambda _: files.kept(store)
+    controls.sections(sections, store.value)
+
+
+def opening(store: Store[L], question: str, by_hand: bool = False, fresh: bool = True) -> L:
+    """The opening line, the step controls and the last step's story. Returns the state on show."""
+    st.markdown(f"**{question}** {store.value.EXAMPLES[store.value.example].hint}")
+    now = stepping.toolbar(store, fresh, by_hand=by_hand)
+    with st.container(key="story"):
+        st.markdown(text.markdown(now.story) + f" **{now.finished}**" * bool(now.finished))
+    return now
+
+
+def clicker(store: Store[Any], inputs: int) -> Callable[[Click], object]:
+    return lambda click: stepping.advance(store, lambda now: now.click((click.x, click.y)[:inputs]))
+
+
+def trace(lessons: Sequence[Lesson], steps: str, only: str | None = None) -> Figure:
+    """Each metric by the labels spent, for one run or a few."""
+    traces, last, names = [], 0, [name for name in lessons[0].metrics if only in (None, name)]
+    for each in lessons:
+        spent, rows = each.history()
+        title, last = each.METHODS[each.method].title, max(last, spent[-1])
+        pen = style.METHODS[each.method] if len(lessons) > 1 else style.INK
+        for index, name in enumerate(names):
+            shared = {"legendgroup": title, "showlegend": not index, **style.panel(index)}
+            traces.append(style.trail(spent, [row[name] for row in rows], title, pen, **shared))
+    layout = style.stacked(
+        style.step_axis(steps, last), [AXES[name] for name in names], [1] * len(names), 0.06
+    )
+    return style.figure(traces, f"{last} {names}", **layout, showlegend=len(lessons) > 1)
+
+
+def closing(
+    store: Store[L],
+    steps: str,
+    budget: int = 30,
+    comparison: Callable[[L], None] | None = None,
+    repeatable: bool = True,
+) -> None:
+    """The formula, and every method against random sampling over paired seeds, or a page's own `comparison`."""
+    now = store.value
+    methods = now.EXAMPLES[now.example].methods
+
+    def draw(job: Job | None, _: object) -> None:
+        if job and (finished := job.plan.finished(job.results)):
+            axes = {name: AXES[name] for name in next(iter(finished.values()))[0]}
+            figure = comparisons.curves(finished, looks(now.METHODS), axes, steps, job.plan.setup[1])
+            chart(figure, "means", "Each strategy's mean learning curve", 330)
+            st.caption(
+                f"{now.EXAMPLES[job.plan.setup[0].example].title}: means over paired seeds, with 95% intervals. "
+                + job.plan.setup[0].caveat
+            )
+
+    def curves(_: L) -> None:
+        with st.container(horizontal=True):
+            runs = st.number_input("Runs", 1, runner.MAX_RUNS, 20, 10, key=f"{store.name}-runs", width=150)
+            count = st.number_input(
+                steps.capitalize(), 2, 60, budget, 5, key=f"{store.name}-budget-all", width=150
+            )
+        plan = Plan(lesson.trial, (now.restarted(method=methods[0], seed=0), count), methods, runs, now.seed)
+        many_runs.panel(store.name, lambda: plan, plan, draw)
+
+    controls.sections({"Compare over many seeds": comparison or curves} if repeatable else {}, now)
+    controls.sections({"Formulas": formulas}, now)
+
+
+def formulas(now: Lesson) -> None:
+    reference.entries(
+        {name: now.METHODS[name] for name in now.EXAMPLES[now.example].methods if name != "random"}
+    )
+
+
+def looks(methods: Mapping[str, Method]) -> dict[str, tuple[str, style.Pen]]:
+    return {name: (method.title, style.METHODS[name]) for name, method in methods.items()}

@@ -1,0 +1,163 @@
+import json
+import re
+
+import numpy as np
+import pytest
+from scipy.integrate import quad
+from scipy.optimize import differential_evolution
+
+from amsel._util import documents
+from amsel.belief import Forecast
+from amsel.lecture import lesson
+from amsel.lecture.optimize import acquisition
+from amsel.lecture.optimize.bayesian import AVOIDED, START, Optimising
+from amsel.lecture.optimize.functions import OBJECTIVES
+from amsel.tables.ranges import Range
+from tests.support import after
+
+
+def test_the_three_rules_match_monte_carlo_under_a_mixture():
+    rng, weights = np.random.default_rng(0), np.array([0.7, 0.3])
+    mean, sd = rng.normal(size=(2, 6)), 0.3 + rng.random((2, 6))
+    which = rng.choice(2, 400_000, p=weights)
+    f, forecast = rng.normal(mean[which], sd[which]), Forecast(np.log(weights), mean, sd + 1, sd)
+    simulated = {
+        "ei": np.maximum(0.1 - f, 0).mean(axis=0),
+        "pi": (f < 0.1).mean(axis=0),
+        "lcb": f.mean(axis=0) - 2 * f.std(axis=0),
+    }
+    for name, expected in simulated.items():
+        assert acquisition.shown(name, acquisition.scores(name, forecast, 0.3, 2, 0.2)) == pytest.approx(
+            expected, abs=0.008
+        )
+
+
+@pytest.mark.parametrize(
+    "score", [acquisition.log_expected_improvement, acquisition.log_probability_of_improvement]
+)
+def test_far_tails_and_certainty_are_finite_and_ranked(score):
+    tail = score(np.r_[-3, 0, np.geomspace(0.5, 1e12, 300)], np.ones(302), 0)
+    assert np.isfinite(tail).all() and (np.diff(tail) < 0).all()
+    sure = score(np.array([-2.0, 0, 1, 5]), np.zeros(4), 0)
+    assert np.isfinite(sure).all() and (np.diff(sure) < 0).all()
+    assert np.exp(sure) == pytest.approx([2 if score is acquisition.log_expected_improvement else 1, 0, 0, 0])
+
+
+@pytest.mark.parametrize("z", [0.9, 1.1, 8, 60])
+def test_the_tail_of_ei_matches_quadrature(z):
+    scaled = quad(lambda gain: gain * np.exp(-z * gain - gain**2 / 2), 0, 40 / z)[0]
+    expected = np.log(scaled) - z**2 / 2 - np.log(2 * np.pi) / 2
+    assert acquisition.log_expected_improvement(np.array([z]), np.ones(1), 0)[0] == pytest.approx(
+        expected, abs=1e-7
+    )
+
+
+@pytest.mark.parametrize("objective", OBJECTIVES.values(), ids=OBJECTIVES)
+def test_the_stated_minima(objective):
+    box = [(each.low, each.high) for each in objective.ranges]
+    found = differential_evolution(lambda x: objective.function(x[None])[0], box, seed=0, tol=1e-10)
+    assert [found.fun, *objective.function(np.array(objective.minimisers))] == pytest.approx(
+        [objective.minimum] * (1 + len(objective.minimisers)), abs=1e-8
+    )
+
+
+def test_the_median_regret_on_branin():
+    setup = Optimising("branin"), 40 - START[2]
+    assert np.median([lesson.trial(setup, "ei", seed)["regret"][-1] for seed in range(20)]) < 0.01
+
+
+@pytest.mark.parametrize("example", ["forrester", "camel"])
+def test_each_pick_is_refined_beyond_the_grid(example):
+    run = after(Optimising(example, noise=0.05), 6)
+    gains = [
+        run.scores(run.picks[name][None])[name][0] - values.max() for name, values in run.scores().items()
+    ]
+    assert min(gains) > -1e-9 and max(gains) > 0
+
+
+def test_a_failed_evaluation_does_not_end_the_run():
+    run = Optimising("own", ranges=(Range("t", 10, 20),))
+    for _ in range(14):
+        (t,) = run.coming
+        run = run.tell(np.nan if 14 < t < 15.5 else (t - 17) ** 2)
+    failed = np.sort([step.x[0] for step in run.steps if step.y is None])
+    assert len(failed) and (np.diff(failed) > 9.9 * AVOIDED).all()
+    assert run.incumbent[0] == pytest.approx([17], abs=0.1)
+    assert "failed" in run.head(1).story
+
+
+def test_typed_values_outlast_other_examples_and_a_wider_range():
+    own = Optimising("own").tell(3).tell(1.5)
+    assert own.on_example("branin").step().on_example("camel").reseeded().on_example("own").steps == own.steps
+    assert own.on_ranges((Range("x", 0, 2),)).steps == own.steps
+
+
+def typed(function, count, low=0, high=1, **settings):
+    run = Optimising("own", ranges=(Range("t", low, high),), **settings)
+    for _ in range(count):
+        run = run.tell(function(*run.coming))
+    return run
+
+
+@pytest.mark.parametrize("method", acquisition.METHODS)
+def test_the_unit_and_offset_of_y_do_not_change_the_queries(method):
+    def queries(unit, offset):
+        run = typed(lambda t: offset + unit * (np.sin(9 * t) + (t - 0.3) ** 2), 10, method=method)
+        return [step.x for step in run.steps]
+
+    assert queries(1, 0) == queries(1e-3, 0.002) == queries(1e6, 0) == queries(1, -1e6)
+
+
+def reopened(run, xi):
+    """From a link of the time when ξ was in y's units."""
+    content = json.loads(documents.dump("bayesian", run))["content"] | {"xi": xi}
+    del content["xi_share"]
+    return documents.unpack("bayesian", Optimising, documents.pack("bayesian", content))
+
+
+def test_an_older_links_xi_becomes_a_share():
+    run = typed(lambda t: 40 * (t - 0.3) ** 2, 5)
+    opened = reopened(run, 0.7)
+    assert (opened.steps, opened.least_gain) == (run.steps, pytest.approx(0.7))
+    assert documents.unpack("bayesian", Optimising, documents.pack("bayesian", opened)) == opened
+    assert reopened(run, 0.01) == run
+    assert reopened(run.head(1), 0.7) == run.head(1)
+    assert reopened(run, 1e6).xi_share == 10
+
+
+def test_x_is_told_to_a_precision_that_follows_the_range():
+    run = typed(lambda t: (t - 1550.38) ** 2, 9, 1550, 1551)
+    assert float(re.search(r"seen is \S+ at t = ([\d.]+\d)", run.story)[1]) == pytest.approx(
+        1550.38, abs=0.005
+    )
+    assert Optimising("own", ranges=(Range("t", 0, 2e-9),)).named([1.234e-9]) == "t = 1.234e-09"
+
+
+@pytest.mark.parametrize("method", ["pi", "lcb"])
+def test_a_rule_that_repeats_a_point_says_so(method):
+    run = typed(lambda t: (t - 0.3) ** 2, 16, method=method, xi_share=0.02)
+    repeats = [n for n in range(16) if run.steps[n].x in [step.x for step in run.steps[:n]]]
+    assert repeats and repeats == [n for n in range(16) if "has converged" in run.head(n).story]
+    assert "converged" not in run.but(method="random").story
+
+
+def test_a_typed_value_is_listed_and_corrected():
+    run = Optimising("own").tell(3).tell(None).tell(1550.3812)
+    assert [(row["Number"], row["Value"]) for row in run.listed] == [
+        ("1", "3"),
+        ("2", "failed"),
+        ("3", "1550.3812"),
+    ]
+    assert run.listed[0]["Point"] == f"x = {run.steps[0].x[0]:g}"
+    mended = run.corrected(2, 7).corrected(1, None)
+    assert [step.x for step in mended.steps] == [step.x for step in run.steps]
+    assert mended.study.y.tolist() == [7, 1550.3812]
+    for state, number, y, cause in [
+        (run, 0, 1, "from 1 to 3"),
+        (run, 4, 1, "from 1 to 3"),
+        (run, 1, 1e99, "The value"),
+        (run.head(0), 1, 1, "no typed value"),
+        (Optimising().step(), 1, 1, "no typed value"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            state.corrected(number, y)
