@@ -92,6 +92,14 @@ def in_order(values: Any, names: Sequence[str]) -> Any:
     )
 
 
+def aligned(values: Any, rows: Any) -> Any:
+    """A Series in the order of a DataFrame's or Series's `rows`, if both have the same labels. Else as it is."""
+    if not (hasattr(values, "loc") and hasattr(rows, "loc")):
+        return values
+    same = values.index.is_unique and len(values) == len(rows) and set(values.index) == set(rows.index)
+    return values.loc[rows.index] if same else values
+
+
 def _is_labelled(values: Any) -> bool:
     """A mapping, a Series or a DataFrame. Asking pandas would mean importing it."""
     return hasattr(values, "keys")

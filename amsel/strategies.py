@@ -1,4 +1,4 @@
-"""The catalogue of strategies, and the one rule that picks a candidate from their scores."""
+"""The catalogue of strategies."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -271,50 +271,3 @@ def _lifted(strategy: Strategy, situation: Situation) -> Situation:
     )
 
 
-def pick(scores: Array, key: tuple[int, int]) -> int:
-    """The index of the best score. Scores equal to within rounding tie, and a draw keyed by `key` decides."""
-    best = scores.max()
-    tied = np.flatnonzero(scores >= best - 1e-10 * abs(best))
-    return int(tied[0] if len(tied) == 1 else np.random.default_rng([*key, 0]).choice(tied))
-
-
-@dataclass(frozen=True, eq=False)
-class Batch:
-    """Picks `size` points greedily: the scores near each pick are discounted, and no point comes twice.
-
-    `rank` scores any points, or with None the candidates. Without it, or where all tie, picks fill the space.
-    """
-
-    candidates: Array
-    available: NDArray[np.bool_]
-    seen: Array
-    rank: Callable[[Array | None], Array] | None
-    size: int
-    key: tuple[int, int]
-
-    def next(self, taken: Array) -> int | None:
-        """The index of the next pick beside the points `taken`, if any is left."""
-        left = self.available & (spacing.squared_distance(self.candidates, taken, self._span) > 0)
-        return pick(np.where(left, self.worth(taken), -np.inf), self.key) if left.any() else None
-
-    def worth(self, taken: Array, points: Array | None = None) -> Array:
-        """Of the candidates, or of other `points`."""
-        at = self.candidates if points is None else points
-        if not self.rank or not (height := np.ptp(self._scores[self.available])):
-            return spacing.filling(at, np.vstack([self.seen, taken]), self.candidates)
-        scores = self._scores if points is None else self.rank(points)
-        relative = (scores - self._scores[self.available].min()) / height
-        return relative * spacing.discount(at, taken, self._span, self._radius)
-
-    @cached
-    def _scores(self) -> Array:
-        assert self.rank
-        return self.rank(None)
-
-    @cached
-    def _span(self) -> Array:
-        return spacing.span_of(self.candidates)
-
-    @cached
-    def _radius(self) -> float:
-        return spacing.reach(self.candidates[self.available], self.size + 1)

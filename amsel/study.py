@@ -13,12 +13,14 @@ from amsel._util import checks, spacing
 from amsel._util.caching import Memo, cached
 from amsel._util.checks import Array, frozen
 from amsel.belief import Forecast
-from amsel.candidates import Observation, Query, in_order, named
+from amsel.candidates import Observation, Query, aligned, in_order, named
 from amsel.hypothesis import AnyHypothesis, Context, Learner, Posterior
 from amsel.strategies import Choice, Situation
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from amsel.criteria.batches import Batch
 
 TASKS = ("regression", "classification")
 
@@ -73,7 +75,7 @@ class Study:
         else:
             scores = strategies.contest(self._strategy(strategy), self._situation(alpha), self.available)
         return self._query(
-            strategies.pick(np.where(self.available, scores, -np.inf), self._key), strategy, alpha
+            spacing.pick(np.where(self.available, scores, -np.inf), self._key), strategy, alpha
         )
 
     def ask_batch(self, count: int, strategy: Choice = "maxce", alpha: float = 0.5) -> list[Query]:
@@ -111,7 +113,7 @@ class Study:
     def tell_many(self, x: Any, y: ArrayLike) -> "Study":
         """The study with a value `y` for each row of `x`, or for each of a list of queries."""
         rows = x if isinstance(x, list | tuple) else self._points(x, "x")
-        values = checks.finite(y, "y").ravel()
+        values = checks.finite(aligned(y, x), "y").ravel()
         if len(values) != len(rows):
             raise ValueError(
                 f"There are {len(rows)} points and {len(values)} values. Pass one y for each point."
@@ -359,12 +361,14 @@ def is_known(study: Study, count: int) -> bool:
     return study._memo.has("evidence", study._digest(count))
 
 
-def plan_batch(study: Study, size: int, strategy: Choice, alpha: float) -> strategies.Batch:
+def plan_batch(study: Study, size: int, strategy: Choice, alpha: float) -> "Batch":
+    from amsel.criteria.batches import Batch
+
     def rank(points: Array | None) -> Array:
         return strategies.ranking(study._strategy(strategy), study._situation(alpha, points))
 
     ranked = None if study._fills_space(strategy) else rank
-    return strategies.Batch(study.candidates, study.available, study.x, ranked, size, study._key)
+    return Batch(study.candidates, study.available, study.x, ranked, size, study._key)
 
 
 def _rebuilt(stored: dict[str, Any]) -> Study:

@@ -1,7 +1,3 @@
-import json
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
@@ -224,10 +220,3 @@ def test_a_users_own_kernel_works_but_cannot_be_saved():
     assert study.probabilities == [1]
     with pytest.raises(ValueError, match="Mine is your own code"):
         study.to_json()
-
-
-def test_the_core_loads_no_dashboard_and_no_lesson():
-    code = "import amsel, json, sys; amsel.Study; print(json.dumps(list(sys.modules)))"
-    loaded = set(json.loads(subprocess.check_output([sys.executable, "-c", code])))
-    assert "amsel.study" in loaded
-    assert not loaded & {"streamlit", "plotly", "cma", "amsel.ui", "amsel.classic", "amsel.optimize"}

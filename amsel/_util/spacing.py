@@ -1,4 +1,4 @@
-"""Geometry of candidates: lattices, distances, and refining a best point. Distances are in ranges of the inputs."""
+"""Geometry of candidates: blocks, equal points, the best one, and distances, which are in ranges of the inputs."""
 
 from collections.abc import Callable
 
@@ -10,12 +10,6 @@ from amsel._util.checks import Array, Indices
 def blocks(count: int, size: int = 2048) -> list[slice]:
     """Points are handled in blocks, which bounds temporary arrays."""
     return [slice(start, start + size) for start in range(0, count, size)]
-
-
-def lattice(count: int, inputs: int) -> Array:
-    """`count` even steps from 0 to 1 along each input, to a thousandth; the first input varies fastest."""
-    axes = np.meshgrid(*[np.linspace(0, 1, count).round(3)] * inputs)
-    return np.stack(axes, axis=-1).reshape(-1, inputs)
 
 
 def equal_to(points: Array, x: Array) -> Indices:
@@ -53,36 +47,12 @@ def filling(points: Array, seen: Array, region: Array | None = None) -> Array:
     return -squared_distance(points, (region.min(axis=0) + span / 2)[None], span)
 
 
-def reach(candidates: Array, count: int) -> float:
-    """Half the distance within which `count` space-filling points come to every candidate."""
-    span, gap = span_of(candidates), np.full(len(candidates), np.inf)
-    best = filling(candidates, candidates[:0]).argmax()
-    for _ in range(count):
-        gap = np.minimum(gap, squared_distance(candidates, candidates[[best]], span))
-        best = gap.argmax()
-    return max(float(np.sqrt(gap.max())) / 2, 1e-6)
 
 
-def discount(points: Array, taken: Array, span: Array, radius: float) -> Array:
-    """A factor that is 0 at each point `taken`, and near 1 beyond `radius` from all."""
-    return -np.expm1(-((squared_distance(points, taken, span) / radius**2) ** 2))
+def pick(scores: Array, key: tuple[int, int]) -> int:
+    """The index of the best score. Scores equal to within rounding tie, and a draw keyed by `key` decides."""
+    best = scores.max()
+    tied = np.flatnonzero(scores >= best - 1e-10 * abs(best))
+    return int(tied[0] if len(tied) == 1 else np.random.default_rng([*key, 0]).choice(tied))
 
 
-def refine(
-    score: Callable[[Array], Array], starts: Array, reach: Array, allowed: Callable[[Array], Array]
-) -> Array:
-    """Climb K scores at once, each from its own `starts` (K, S, D), on five ever finer grids. Gives (K, D).
-
-    `score` takes points (N, D) to (K, N). The first grid extends `reach` (D,) either way, and `allowed` moves
-    points to where one may measure.
-    """
-    count, _, inputs = starts.shape
-    axes = np.concatenate([step * np.eye(inputs) for step in np.linspace(-1, 1, 7)])
-    offsets = (2 * lattice(7, inputs) - 1 if inputs <= 2 else axes) * reach
-    for _ in range(5):
-        points = allowed(starts[:, :, None] + offsets)  # (K, S, offsets, D)
-        every = score(points.reshape(-1, inputs)).reshape(count, *points.shape[:3])
-        own = every[np.arange(count), np.arange(count)]
-        starts = np.take_along_axis(points, own.argmax(axis=2)[..., None, None], 2)[:, :, 0]
-        offsets = offsets / 3
-    return starts[np.arange(count), own.max(axis=2).argmax(axis=1)]

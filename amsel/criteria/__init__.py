@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from amsel._util import checks
 from amsel._util.checks import Array
 from amsel.belief import entropy, normalise
-from amsel.criteria import integrals, shared_grid
+from amsel.criteria import integrals
 
 
 def maxce(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike, coarse: bool = False) -> Array:
@@ -29,7 +29,7 @@ def information_gain(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike, coa
     """The expected fall in the belief's entropy (Eq. 12): H[w] − E_y H[w | y] = Σ w_m KL(q_m ‖ q)."""
     log_weights, mean, sd = checked(log_weights, mean, sd)
     before, ceiling = entropy(log_weights), _box_hill(log_weights, mean, sd)
-    after = (shared_grid if coarse else integrals).expected_entropy(log_weights, mean, sd)
+    after = _expected_entropy(log_weights, mean, sd, coarse)
     # Below the integral's resolution the predictions nearly coincide, and the two KL directions agree.
     return np.where(ceiling < 1e-9 * before, ceiling / 2, np.clip(before - after, 0, ceiling))
 
@@ -95,5 +95,15 @@ def _box_hill(log_weights: Array, mean: Array, sd: Array) -> Array:
     return 0.5 * weights @ (terms / variance)
 
 
+def _expected_entropy(log_weights: Array, mean: Array, sd: Array, coarse: bool) -> Array:
+    if not coarse:
+        return integrals.expected_entropy(log_weights, mean, sd)
+    from amsel.criteria import shared_grid
+
+    return shared_grid.expected_entropy(log_weights, mean, sd)
+
+
 def _under_plain_mean(log_weights: Array, mean: Array, sd: Array, coarse: bool) -> Array:
-    return (shared_grid if coarse else integrals).under_plain_mean(log_weights, mean, sd)
+    from amsel.criteria import plain_mean, shared_grid
+
+    return (shared_grid if coarse else plain_mean).under_plain_mean(log_weights, mean, sd)

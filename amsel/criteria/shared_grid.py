@@ -1,4 +1,4 @@
-"""The expectations of `amsel.integrals` on one grid of y a candidate, in time linear in the hypotheses.
+"""The expectations of `integrals` and `plain_mean` on one grid of y a candidate, in time linear in the hypotheses.
 
 The grid is densest among the narrowest predictions. Each prediction is normalised on it, so an error is that of
 rounding y to the grid.

@@ -30,6 +30,6 @@ if __name__ == "__main__":
                 f"{name}, {count:,} candidates",
                 ours,
                 baseline,
-                "at most 2" if count == 1000 else "time linear in candidates",
+                "at most 1" if count == 1000 else "time linear in candidates",
             )
         print(f"peak memory at 100,000: {peak_megabytes(partial(ask, *data)):.0f} MB (under 500)")

@@ -109,3 +109,9 @@ def test_damaged_links_never_open_as_something_else():
                 assert documents.unpack("run", Scene, damaged) == run
             except ValueError as error:
                 assert "damaged" in str(error)
+
+
+def test_a_version_2_link_opens():
+    run = documents.unpack("run", Scene, (SAMPLES / "run-v2.link").read_text().strip())
+    assert run.problem.names[0] == "A: periodic, ℓ = 1, p = 0.3"
+    assert (run.count, run.view, run.rival, run.problem.matches) == (2, "race", "qbc", [True, False, False])

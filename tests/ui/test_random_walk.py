@@ -96,7 +96,7 @@ def remember_options(monkeypatch):
 
     for name in ("selectbox", "multiselect", "segmented_control"):
 
-        def spy(label, options, *more, _real=getattr(st, name), **named):
+        def spy(label, options, *more, _real=getattr(st, name), **named):  # noqa: B008
             OFFERED[named.get("key") or label] = list(options)
             return _real(label, options, *more, **named)
 

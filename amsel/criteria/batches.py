@@ -1,0 +1,72 @@
+"""Several queries at once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from amsel._util import spacing
+from amsel._util.caching import cached
+from amsel._util.checks import Array
+from amsel._util.spacing import pick, filling, span_of, squared_distance
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Picks `size` points greedily: the scores near each pick are discounted, and no point comes twice.
+
+    `rank` scores any points, or with None the candidates. Without it, or where all tie, picks fill the space.
+    """
+
+    candidates: Array
+    available: NDArray[np.bool_]
+    seen: Array
+    rank: Callable[[Array | None], Array] | None
+    size: int
+    key: tuple[int, int]
+
+    def next(self, taken: Array) -> int | None:
+        """The index of the next pick beside the points `taken`, if any is left."""
+        left = self.available & (squared_distance(self.candidates, taken, self._span) > 0)
+        return pick(np.where(left, self.worth(taken), -np.inf), self.key) if left.any() else None
+
+    def worth(self, taken: Array, points: Array | None = None) -> Array:
+        """Of the candidates, or of other `points`."""
+        at = self.candidates if points is None else points
+        if not self.rank or not (height := np.ptp(self._scores[self.available])):
+            return filling(at, np.vstack([self.seen, taken]), self.candidates)
+        scores = self._scores if points is None else self.rank(points)
+        relative = (scores - self._scores[self.available].min()) / height
+        return relative * _discount(at, taken, self._span, self._radius)
+
+    @cached
+    def _scores(self) -> Array:
+        assert self.rank
+        return self.rank(None)
+
+    @cached
+    def _span(self) -> Array:
+        return span_of(self.candidates)
+
+    @cached
+    def _radius(self) -> float:
+        return _reach(self.candidates[self.available], self.size + 1)
+
+
+def _reach(candidates: Array, count: int) -> float:
+    """Half the distance within which `count` space-filling points come to every candidate."""
+    span, gap = span_of(candidates), np.full(len(candidates), np.inf)
+    best = filling(candidates, candidates[:0]).argmax()
+    for _ in range(count):
+        gap = np.minimum(gap, squared_distance(candidates, candidates[[best]], span))
+        best = gap.argmax()
+    return max(float(np.sqrt(gap.max())) / 2, 1e-6)
+
+
+def _discount(points: Array, taken: Array, span: Array, radius: float) -> Array:
+    """A factor that is 0 at each point `taken`, and near 1 beyond `radius` from all."""
+    return -np.expm1(-((squared_distance(points, taken, span) / radius**2) ** 2))
+
+
