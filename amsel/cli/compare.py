@@ -6,7 +6,6 @@ import os
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from tqdm import tqdm
@@ -18,24 +17,6 @@ from amsel.simulation.pools import Pool
 from amsel.tables.files import read_bytes
 
 _OPEN = ("length_scale", "amplitude", "noise", "candidates")
-
-
-def add(subparsers: Any) -> None:
-    parser = subparsers.add_parser("compare", help="compare strategies over many paired runs")
-    parser.add_argument("experiment", choices=[name for name in EXPERIMENTS if name != "step"])
-    for name in ("runs", "queries", "seed", "candidates"):
-        parser.add_argument(f"--{name}", type=int, metavar="N")
-    for name in ("alpha", "length-scale", "amplitude", "noise"):
-        parser.add_argument(f"--{name}", type=float, metavar="X")
-    parser.add_argument("--strategies", metavar="a,b", help="default: the paper's six")
-    parser.add_argument("--equal-weights", action="store_true", help="add the equal-weights variants")
-    parser.add_argument("--sweep", action="store_true", help="add Mix at α = 0, 0.25, … 1")
-    source = parser.add_mutually_exclusive_group()
-    source.add_argument("--data", metavar="FILE", help="the CT slices, as CSV or UCI's zip")
-    source.add_argument("--download", action="store_true", help="fetch the CT slices from UCI, once")
-    parser.add_argument("--workers", type=int, metavar="N", help="default: one a core, from 2 to 4")
-    parser.add_argument("--out", type=Path, metavar="FILE.csv", help="write every query's metrics here")
-    parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -1,5 +1,6 @@
 """Start the dashboard."""
 
+import argparse
 import signal
 import socket
 import sys
@@ -11,6 +12,10 @@ from pathlib import Path
 import psutil
 
 from amsel._util import checks
+
+
+def run(args: argparse.Namespace) -> None:
+    serve(args.host, args.port, not args.no_browser)
 
 
 def app_file() -> Path:

@@ -11,33 +11,12 @@ from tqdm import tqdm
 
 from amsel._util import checks, progress
 from amsel._util.words import percent
-from amsel.advisor import advice, target
-from amsel.advisor.campaign import MOST_LABELS, QUESTIONS, Campaign
+from amsel.advisor import advice
+from amsel.advisor.campaign import MOST_LABELS, Campaign
 from amsel.diagnostics import adequacy
 from amsel.tables import Table, read_table
 from amsel.tables.files import read_bytes
 from amsel.tables.source import Source
-
-
-def add(subparsers: Any) -> None:
-    parser = subparsers.add_parser("suggest", help="say which rows of a table to measure next")
-    parser.add_argument(
-        "table", metavar="TABLE", help="CSV, TSV, text or .xlsx; an empty target is unmeasured"
-    )
-    parser.add_argument("--target", required=True, metavar="COLUMN")
-    parser.add_argument("--inputs", metavar="a,b", help="default: the columns of numbers and dates")
-    parser.add_argument("--question", choices=QUESTIONS, default="kernel")
-    parser.add_argument("--ask", metavar="a,b", help="up to 6 inputs in question; the rest are always used")
-    parser.add_argument("--kind", choices=target.KINDS, default="auto", help="of the target")
-    parser.add_argument("--missing", action="append", default=[], metavar="VALUE", help="such as -99.99")
-    parser.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="for numbers such as 1,500")
-    parser.add_argument("--batch", type=int, default=1, metavar="N")
-    parser.add_argument("--strategy", default="maxce", metavar="ID")
-    parser.add_argument("--alpha", type=float, default=0.5, metavar="X")
-    parser.add_argument("--threshold", type=float, default=0.95, metavar="P", help="for a verdict")
-    parser.add_argument("--budget", type=int, metavar="N", help="labelled rows at which to stop")
-    parser.add_argument("--json", action="store_true")
-    parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -82,11 +61,15 @@ def _columns(table: Table, listed: str | None) -> tuple[str, ...] | None:
 
 def _in_words(campaign: Campaign, summary: dict[str, Any]) -> str:
     data, aside = campaign.data, summary["set_aside"]
-    lines = [advice.reading(campaign), *["Set aside:"] * bool(aside), *(f"  {note}" for note in aside[:10])]
-    lines += [f"  … and {len(aside) - 10:,} more, which --json lists"] * (len(aside) > 10)
+    lines = [advice.reading(campaign)]
+    if aside:
+        lines += ["Set aside:", *(f"  {note}" for note in aside[:10])]
+    if len(aside) > 10:
+        lines.append(f"  … and {len(aside) - 10:,} more, which --json lists")
     lines += ["", advice.verdict(campaign)]
     if fit := adequacy(campaign.study):
-        lines += ["Probability that each input matters:"] * ("inputs" in summary)
+        if "inputs" in summary:
+            lines.append("Probability that each input matters:")
         lines += [
             f"  {percent(p):>7}  {name}"
             for name, p in summary.get("inputs", summary["probabilities"]).items()
@@ -94,7 +77,8 @@ def _in_words(campaign: Campaign, summary: dict[str, Any]) -> str:
         lines.append(str(fit))
     if reason := advice.stop(campaign):
         lines.append(f"You can stop. {reason[1]}")
-    lines += ["", "To go on, measure:" if reason else "Measure next:"] * bool(summary["next"])
+    if summary["next"]:
+        lines += ["", "To go on, measure:" if reason else "Measure next:"]
     for row in summary["next"]:
         values = data.shown(data.x[np.searchsorted(data.rows, row - 1)])
         lines.append(
