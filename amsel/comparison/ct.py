@@ -1,20 +1,26 @@
 """UCI's CT slices (Graf, Kriegel, Schubert, Poelsterl and Cavallaro 2011): reading and downloading them."""
 
-import http.client
+import contextlib
 import os
-import tempfile
-import urllib.request
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+import pooch
 from platformdirs import user_cache_path
+from requests import RequestException, exceptions
 
 from amsel.simulation.pools import Pool
 from amsel.tables import files, read_table
 
 URL = "https://archive.ics.uci.edu/static/public/206/relative+location+of+ct+slices+on+axial+axis.zip"
 ROWS, FEATURES = 53_500, 384
+_REASONS: dict[type, str] = {
+    exceptions.ChunkedEncodingError: "it was cut short",
+    exceptions.ConnectionError: "no connection",
+    exceptions.ConnectTimeout: "timed out",
+    exceptions.ReadTimeout: "timed out",
+}
 
 
 def read(data: bytes) -> Pool:
@@ -48,41 +54,43 @@ def cache_file() -> Path:
 def fetch(progress: Callable[[int, int | None], object] = lambda *_: None) -> Pool:
     """From the cache, or else from UCI. `progress` is told the bytes so far and, if known, their total."""
     path = cache_file()
-    if path.exists():
-        try:
-            return read(files.read_bytes(path))
-        except ValueError:
-            pass  # a damaged copy is replaced
-    data = _download(os.environ.get("AMSEL_CT_URL", URL), progress)
+    with contextlib.suppress(ValueError):  # a missing or damaged copy is fetched
+        return read(files.read_bytes(path))
+    pooch.get_logger().setLevel("WARNING")
+    downloader = pooch.HTTPDownloader(_Bar(progress), chunk_size=1 << 18, timeout=20)
     try:
-        pool = read(data)
-    except ValueError as error:
-        raise ValueError(f"The download is not the CT slices, and was not kept. {error}") from None
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as part:
-            part.write(data)
-        os.replace(part.name, path)
-    except OSError as error:
+        path.unlink(missing_ok=True)
+        pooch.retrieve(
+            os.environ.get("AMSEL_CT_URL", URL), None, path.name, path.parent, downloader=downloader
+        )
+        return read(files.read_bytes(path))
+    except RequestException as error:
         raise ValueError(
-            f"The download cannot be kept: {error.strerror}. Set AMSEL_CACHE to a folder."
-        ) from None
-    return pool
-
-
-def _download(url: str, progress: Callable[[int, int | None], object]) -> bytes:
-    data = bytearray()
-    try:
-        with urllib.request.urlopen(url, timeout=20) as response:
-            total = response.length
-            while len(data) <= files.MAX_BYTES and (chunk := response.read(1 << 18)):
-                data += chunk
-                progress(len(data), total)
-            if total and len(data) < min(total, files.MAX_BYTES):
-                raise OSError("it was cut short")
-    except (OSError, http.client.HTTPException) as error:
-        raise ValueError(
-            f"The CT slices could not be downloaded ({getattr(error, 'reason', error)}). If this machine is "
+            f"The CT slices could not be downloaded ({_REASONS.get(type(error), error)}). If this machine is "
             "offline, get UCI data set 206 elsewhere, and upload it or pass it as --data."
         ) from None
-    return bytes(data)
+    except OSError as error:
+        reason = error.strerror or "Permission denied"
+        raise ValueError(f"The download cannot be kept: {reason}. Set AMSEL_CACHE to a folder.") from None
+    except ValueError as error:
+        path.unlink(missing_ok=True)
+        raise ValueError(f"The download is not the CT slices, and was not kept. {error}") from None
+
+
+class _Bar:
+    """What pooch takes for a progress bar. It also ends a download that is too large to read."""
+
+    def __init__(self, progress: Callable[[int, int | None], object]) -> None:
+        self.progress, self.done, self.total = progress, 0, 0
+
+    def update(self, count: int) -> None:
+        if self.done > files.MAX_BYTES:
+            raise ValueError("It is too large.")
+        self.done += count
+        if self.done:
+            self.progress(min(self.done, self.total or self.done), self.total or None)
+
+    def reset(self) -> None:
+        self.done = 0
+
+    close = reset

@@ -70,6 +70,20 @@ def test_a_failed_download_says_why_and_keeps_nothing(mock):
     assert not ct.cache_file().exists()
 
 
+def test_a_download_that_is_too_large_is_ended(mock, monkeypatch):
+    monkeypatch.setattr(ct.files, "MAX_BYTES", 1000)
+    mock.body = bytes(300_000)
+    with pytest.raises(ValueError, match="It is too large"):
+        ct.fetch()
+    assert not list(ct.cache_file().parent.iterdir())
+
+
+def test_a_cache_that_is_no_folder(mock):
+    ct.cache_file().parent.touch()
+    with pytest.raises(ValueError, match="Set AMSEL_CACHE"):
+        ct.fetch()
+
+
 def test_the_error_is_on_other_patients_and_agrees_with_scikit_learn():
     pool = ct.read(made_up_slices(80))
     plan = replace(Comparison().on("ct-slices"), queries=8).plan(pool)
