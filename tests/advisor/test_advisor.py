@@ -185,15 +185,15 @@ def test_the_froude_number_matters(suggest):
         ("penguins.csv", "sex", (), 344, 333, 5),
         ("penguins.csv", "body_mass_g", (), 344, 342, 4),
         ("co2_mm_mlo.txt", "4", ("-99.99",), 682, 675, 6),
-        ("ct_slices_subset.csv", "reference", (), 757, None, None),
+        ("ct_slices_subset.csv", "reference", (), 757, 757, 378),
     ],
 )
 def test_real_tables(name, target, missing, rows, labelled, inputs):
     table = read_table(shared(name).read_bytes(), missing)
     campaign = Campaign(Source.of(table, name), target=target or table.names[-1])
     assert len(table) == rows
-    assert labelled in (None, len(campaign.study.observations))
-    assert inputs in (None, len(campaign.data.inputs))
+    assert len(campaign.study.observations) == labelled
+    assert len(campaign.data.inputs) == inputs
     assert "patientId" not in campaign.data.inputs
 
 

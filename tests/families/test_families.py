@@ -170,16 +170,19 @@ def test_the_interval_is_that_of_the_mixture():
 
 
 @pytest.mark.parametrize(
-    "make",
+    ("make", "message"),
     [
-        lambda: Family("f", "cubic"),
-        lambda: input_families("abcdefg"),
-        lambda: Study([Family("f", "periodic")], np.eye(2)),
-        lambda: Study([Family("f"), Hypothesis("h", RBF(), noise=1)], [0, 1]),
+        (lambda: Family("f", "cubic"), "Unknown kernel family 'cubic'. Choose one of: linear"),
+        (lambda: input_families("abcdefg"), "inputs in question is 7. .* from 1 to 6"),
+        (lambda: Study([Family("f", "periodic")], np.eye(2)), "periodic family 'f' takes one input"),
+        (
+            lambda: Study([Family("f"), Hypothesis("h", RBF(), noise=1)], [0, 1]),
+            "cannot be compared .* Use families alone",
+        ),
     ],
 )
-def test_bad_arguments(make):
-    with pytest.raises(ValueError, match=r"\. [A-Z]"):
+def test_bad_arguments(make, message):
+    with pytest.raises(ValueError, match=message):
         make()
 
 

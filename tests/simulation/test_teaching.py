@@ -113,9 +113,10 @@ def test_the_guides_links_and_answers():
         f"rises from {start.study.entropy:.2f} to {start.step().study.entropy:.2f} nats",
         f"{abs(np.diff(periodic.study.x[:, 0])[0]):.1f} apart",
         f"p(true) is still {stuck.study.probabilities[1]:.0%}",
-        f"{'ABC'[wrong.argmax()]} passes 95%" * bool(wrong.max() > 0.95) or "nothing",
+        f"No. {'ABC'[wrong.argmax()]} passes 95%",
     ]:
         assert answer in GUIDE
+    assert wrong.max() > 0.95
 
 
 def test_a_room_is_told_who_can_open_the_link():

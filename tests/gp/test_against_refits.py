@@ -1,0 +1,75 @@
+"""Closed forms that spare a refit, against the refit."""
+
+import numpy as np
+import pytest
+from scipy.stats import norm
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF
+from sklearn.metrics import r2_score
+
+from amsel import Hypothesis, Study, adequacy
+from amsel.gp import classification, draws, variance
+from amsel.gp.covariance import Covariance
+
+NOISE = 0.2
+POINTS = np.linspace(0, 1, 7)[:, None]
+
+
+def data(count):
+    rng = np.random.default_rng(0)
+    x = rng.random((count, 1))
+    return x, np.sin(6 * x[:, 0]) + NOISE * rng.standard_normal(count)
+
+
+def refit(x, y, points, scale=0.3):
+    model = GaussianProcessRegressor(RBF(scale), alpha=NOISE**2, optimizer=None)
+    return model.fit(x, y).predict(points, return_std=True)
+
+
+def study_of(x, y, *scales):
+    hypotheses = [Hypothesis(str(scale), RBF(scale), noise=NOISE) for scale in scales]
+    return Study(hypotheses, POINTS).tell_many(x, y)
+
+
+def test_left_out_values_and_adequacy():
+    x, y = data(80)
+    refits = [refit(np.delete(x, i, 0), np.delete(y, i), x[[i]]) for i in range(len(y))]
+    mean, sd = np.squeeze(refits).T
+    z, study = (y - mean) / np.hypot(sd, NOISE), study_of(x, y, 0.3)
+    assert study.posteriors[0].left_out().quantile[0] == pytest.approx(norm.cdf(z))
+    assert adequacy(study).covered == (np.abs(z) <= norm.ppf(0.975)).sum()
+    assert adequacy(study).explained == pytest.approx(r2_score(y, mean))
+
+
+def test_a_left_out_label():
+    """The cavity only approximates a refit: the other sites have seen the label."""
+    x, y = data(12)
+    y, covariance = (y > 0).astype(float), Covariance(4 * RBF(0.3), None, POINTS)
+    held_out = classification.propagate(covariance.within(x), y).held_out
+    for i in range(len(y)):
+        others = classification.condition(covariance, np.delete(x, i, 0), np.delete(y, i))
+        mean, spread, noise = others.predict(x[[i]])
+        assert held_out[i] == pytest.approx(norm.cdf(mean / np.sqrt(spread + noise))[0], abs=0.04)
+
+
+def test_conditioned_draws_have_the_posteriors_moments():
+    x, y = POINTS[[1, 4]], np.array([1.0, -0.5])
+    covariance, rng = Covariance(RBF(0.3), None, POINTS), np.random.default_rng(0)
+    factor = draws.prior_factor(covariance, 1)
+    priors = [draws.draw(covariance, factor, rng) for _ in range(600)]
+    values = [draws.conditioned(prior, covariance, NOISE, x, y, rng)(POINTS) for prior in priors]
+    mean, sd = refit(x, y, POINTS)
+    assert np.mean(values, axis=0) == pytest.approx(mean, abs=0.12)
+    assert np.std(values, axis=0) == pytest.approx(sd, rel=0.12)
+
+
+def test_the_falls_in_variance_and_entropy():
+    x, y = data(3)
+    study, falls = study_of(x, y, 0.1, 0.5), []
+    for scale, posterior in zip((0.1, 0.5), study.posteriors, strict=True):
+        before = refit(x, y, POINTS, scale)[1]
+        after = np.array([refit(np.vstack([x, point]), np.r_[y, 0], POINTS, scale)[1] for point in POINTS])
+        fall = norm.entropy(scale=np.hypot(before, NOISE)) - norm.entropy(scale=np.hypot(after, NOISE))
+        assert variance.entropy_reduction(posterior, POINTS, POINTS) == pytest.approx(fall.mean(axis=1))
+        falls.append((before**2 - after**2).mean(axis=1))
+    assert study.scores("variance-reduction") == pytest.approx(study.probabilities @ falls)
