@@ -83,6 +83,7 @@ with left:
         HEIGHT,
     )
 with right:
-    runs = [now] if now.method == "cma" else [now, now.plain()]
-    chart(lesson_page.trace(runs, "true evaluations"), "trace", "The best value by true evaluations", HEIGHT)
+    rivals = {} if now.method == "cma" else {"cma": now.rival_history()}
+    trace = lesson_page.trace([now], "true evaluations", rivals=rivals)
+    chart(trace, "trace", "The best value by true evaluations", HEIGHT)
 lesson_page.closing(STORE, "true evaluations", comparison=comparison)

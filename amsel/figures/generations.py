@@ -8,7 +8,7 @@ from amsel.figures.maps import Panel
 from amsel.figures.style import Figure, Pen, Trace
 from amsel.lecture.optimize.evolution import Evolving
 from amsel.lecture.optimize.functions import LANDSCAPES
-from amsel.lecture.optimize.strategy import Generation
+from amsel.lecture.optimize.strategy import Generation, first_distribution
 
 WHOLE = 5.0
 KEPT = style.HYPOTHESES[3].colour
@@ -17,12 +17,11 @@ KEPT = style.HYPOTHESES[3].colour
 def landscapes(lesson: Evolving) -> Figure:
     """The truth beside the surrogate that this generation was judged by."""
     (function, best), last = LANDSCAPES[lesson.example], lesson.last
-    now = last or lesson.generation(1)
-    assert now
-    edge = maps.ellipse(now.mean, now.covariance)
+    mean, covariance = (last.mean, last.covariance) if last else first_distribution(2, lesson.seed)
+    edge = maps.ellipse(mean, covariance)
     centre, reach = np.zeros(2), np.full(2, WHOLE)
     if lesson.follow and last:
-        centre, reach = now.mean, np.full(2, 1.25 * np.abs(np.vstack([edge, now.points]) - now.mean).max())
+        centre, reach = mean, np.full(2, 1.25 * np.abs(np.vstack([edge, last.points]) - mean).max())
     grid = centre + reach * (2 * lattice(41, 2) - 1)
     truth, limits = function(grid), np.c_[centre - reach, centre + reach].tolist()
     marks = [

@@ -13,6 +13,8 @@ from amsel._util.checks import Array
 from amsel._util.states import Steppable
 from amsel.strategies import Method
 
+History = tuple[list[int], list[dict[str, float]]]  # the labels spent, and the metrics at each
+
 
 @dataclass(frozen=True)
 class Example:
@@ -101,7 +103,7 @@ class Lesson(Steppable):
         ties = np.where(scores > -np.inf, 1.0, -np.inf)
         return strategies.pick(ties if self.method == "random" else scores, (self.seed, self.count))
 
-    def history(self) -> tuple[list[int], list[dict[str, float]]]:
+    def history(self) -> History:
         """The labels spent, and the metrics, at the start and after each step that spent one."""
         heads = {head.spent: head for head in map(self.head, range(self.count + 1))}
         return list(heads), [head.metrics for head in heads.values()]

@@ -1,7 +1,10 @@
+from unittest.mock import Mock
+
 import pytest
 
 from amsel._util import documents
 from amsel.lecture import lesson
+from amsel.lecture.optimize import evolution
 from tests.lessons import LESSONS
 from tests.support import SAMPLES
 from tests.ui.pages import open_page, press, set_control, value, words
@@ -28,6 +31,17 @@ def test_version_1_links_open(page):
     opened = documents.unpack(page, LESSONS[page], (SAMPLES / f"{page}-v1.link").read_text().strip())
     opened.check()
     assert (opened.count, opened.seed, opened.example) == (3, 7, list(opened.EXAMPLES)[1])
+
+
+def test_a_version_2_evolution_link_opens_when_cma_fails(monkeypatch):
+    (key,) = press(open_page("evolution"), "Step").query_params
+    monkeypatch.setattr(evolution, "_replay", Mock(side_effect=RuntimeError))
+    link = (SAMPLES / "evolution-v2.link").read_text().strip()
+    app = open_page("evolution", **{key: link})
+    opened = value(app, "evolution")
+    assert (opened.count, opened.seed, opened.example, opened.spent) == (3, 7, "sphere", 18)
+    assert "does not reproduce this run" in words(app)
+    assert value(press(app, "Reset"), "evolution").count == 0
 
 
 def test_the_method_page_lists_every_method():

@@ -5,21 +5,26 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
+import msgspec
 import numpy as np
 
-from amsel._util import checks
+from amsel._util import checks, documents
+from amsel._util.caching import cached
 from amsel._util.checks import Array
-from amsel.lecture.lesson import Example, Lesson
-from amsel.lecture.optimize import strategy
+from amsel._util.documents import Migrating
+from amsel.lecture.lesson import Example, History, Lesson
+from amsel.lecture.optimize import records, strategy
 from amsel.lecture.optimize.functions import LANDSCAPES
+from amsel.lecture.optimize.records import Record
 from amsel.lecture.optimize.strategy import Generation, Settings
 from amsel.strategies import Method
 
 TARGET = 1e-6
 BUDGETS = {2: 1000, 5: 4000}  # true evaluations, by dimension
 MARKS = 200  # points on a curve
+MOST_LINK_CHARACTERS = 30_000
 
 METHODS = {
     "preselection": Method(
@@ -68,17 +73,32 @@ EXAMPLES = {
 }
 
 
-@dataclass(frozen=True)
-class Evolving(Lesson):
-    """Generations follow from the settings and the seed. A step records the true evaluations so far."""
+def _to_version_2(content: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 stores only a count for each generation, so the generations are run again."""
+    start, count = documents.convert(content | {"steps": []}, Evolving), len(content.get("steps", []))
+    checks.whole(count, "The number of steps", 0, Evolving.MOST_STEPS)
+    return content | {"steps": msgspec.to_builtins(start.after(count).steps)}
 
+
+def _metrics(best: float) -> dict[str, float]:
+    return {"lowest": float(np.maximum(best, 1e-12))}
+
+
+@dataclass(frozen=True)
+class Evolving(Lesson, Migrating):
+    """The lesson on surrogate-assisted evolution. A step is the record of one generation.
+
+    What is shown comes from the records alone. To go on, cma runs again from the settings and the seed.
+    """
+
+    MIGRATIONS: ClassVar = (_to_version_2,)
     EXAMPLES: ClassVar = EXAMPLES
     METHODS: ClassVar = METHODS
     MOST_STEPS: ClassVar = 300
 
     example: str = "rosenbrock"
     method: str = "preselection"
-    steps: tuple[int, ...] = ()
+    steps: tuple[Record, ...] = ()
     parents: int = 3
     offspring: int = 6
     extended: int = 30
@@ -99,56 +119,88 @@ class Evolving(Lesson):
         return Settings(self.parents, self.offspring, self.extended, self.criterion, self.modelled)
 
     def with_offspring(self, offspring: int) -> Self:
-        """μ and λ_pre give way if they must."""
+        """The lesson restarted with another λ. μ and λ_pre give way if they must."""
         return self.restarted(
             offspring=offspring,
             parents=min(self.parents, offspring // 2),
             extended=max(self.extended, offspring),
         )
 
-    def plain(self) -> Self:
-        """Plain CMA-ES from the same start, with as many true evaluations."""
-        rival = self.restarted(method="cma")
-        while rival.spent < self.spent and not rival.finished:
-            rival = rival.step()
-        return rival
-
-    def generation(self, number: int) -> Generation | None:
-        """Counted from 1. None if CMA-ES has stopped before it."""
-        return _replay(self.example, self.method, self.settings, self.seed).at(number)
-
     @property
+    def linkable(self) -> bool:
+        return (
+            len(documents.dump("evolution", self)) < documents.MAX_LINK_BYTES
+            and len(documents.pack("evolution", self)) <= MOST_LINK_CHARACTERS
+        )
+
+    def rival_history(self) -> History:
+        """The history of plain CMA-ES from the same start, with as many true evaluations."""
+        bests = [np.nan, *(best for record in self.steps for best in record.rival)]
+        return [self.offspring * number for number in range(len(bests))], [_metrics(best) for best in bests]
+
+    @cached
     def last(self) -> Generation | None:
-        if self.count and not self.generation(self.count):
-            raise IndexError("more generations than the search has")
-        return self.generation(self.count) if self.count else None
+        return records.last_generation(self.steps, LANDSCAPES[self.example][0]) if self.steps else None
 
     @property
     def spent(self) -> int:
-        return len(self.last.values) if self.last else 0
+        return self.steps[-1].spent if self.steps else 0
 
     @property
     def metrics(self) -> dict[str, float]:
-        return {"lowest": max(float(self.last.values.min()), 1e-12) if self.last else np.nan}
+        return _metrics(self.steps[-1].best if self.steps else np.nan)
 
     @property
     def finished(self) -> str | None:
         if self.metrics["lowest"] <= TARGET:
             return "The target of 1e-6 is reached."
-        return super().finished or (
-            None if self.generation(self.count + 1) else "CMA-ES has stopped by its own rules."
-        )
+        if full := super().finished:
+            return full
+        if not self.steps:
+            return None
+        if not self._is_reproduced():
+            return (
+                "The cma library here does not reproduce this run, so it can be viewed but not continued. "
+                "Press Reset to run it afresh."
+            )
+        return None if self._replayed(self.method, self.count + 1) else "CMA-ES has stopped by its own rules."
 
     def step(self) -> Self:
-        coming = self.generation(self.count + 1)
-        return self.then(len(coming.values) if coming else self.spent)
+        if self.finished:
+            raise ValueError(f"{self.finished} Undo or reset to go on.")
+        coming = self._replayed(self.method, self.count + 1)
+        assert coming
+        return self.then(Record.of(coming, self._rival_until(len(coming.values))))
+
+    def _replayed(self, method: str, number: int) -> Generation | None:
+        """A generation as the installed cma runs it, counted from 1. None if CMA-ES has stopped before it."""
+        return _replay(self.example, method, self.settings, self.seed).at(number)
+
+    def _is_reproduced(self) -> bool:
+        try:
+            replayed = self._replayed(self.method, self.count)
+        except Exception:  # however the library fails, the stored run can still be shown
+            return False
+        return replayed is not None and self.steps[-1].matches(replayed)
+
+    def _rival_until(self, spent: int) -> list[float]:
+        """The best values of plain CMA-ES after those stored, until it has spent as much or ends."""
+        if self.method == "cma":
+            return []
+        bests = [best for record in self.steps for best in record.rival]
+        stored = len(bests)
+        while len(bests) * self.offspring < spent and min(bests, default=np.inf) > TARGET:
+            if not (generation := self._replayed("cma", len(bests) + 1)):
+                break
+            bests.append(float(generation.values.min()))
+        return bests[stored:]
 
     @property
     def story(self) -> str:
         if not (last := self.last):
             return "No generation yet. The surrogate starts once there are six true values."
         drawn, kept, evaluated = len(last.points), int(last.kept.sum()), int(last.evaluated.sum())
-        chosen = f", {kept} pre-selected" * (kept < drawn)
+        chosen = f", {kept} pre-selected" if kept < drawn else ""
         return (
             f"Generation {self.count}: {drawn} offspring{chosen}, {evaluated or 'none'} truly evaluated. "
             f"After {self.spent} evaluations the best value is {self.metrics['lowest']:.3g}."

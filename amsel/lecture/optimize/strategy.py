@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable, Iterator
-from copy import deepcopy
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
@@ -28,7 +27,9 @@ Function = Callable[[Array], Array]
 
 @dataclass(frozen=True)
 class Settings:
-    """μ `parents` of λ `offspring`, which pre-selection picks from λ_pre `extended` by `criterion`. Under generation
+    """The sizes of a search.
+
+    μ `parents` of λ `offspring`, which pre-selection picks from λ_pre `extended` by `criterion`. Under generation
     control, each true generation is followed by `modelled` ones on the surrogate alone."""
 
     parents: int
@@ -59,9 +60,23 @@ class Surrogate:
         )
 
 
+@dataclass(frozen=True)
+class LinearQuadratic:
+    """lq-CMA-ES's model in the plane: the `coefficients` of 1, u, v, u², v² and uv, where (u, v) = x + `offset`."""
+
+    offset: tuple[float, float]
+    coefficients: tuple[float, float, float, float, float, float]
+
+    def __call__(self, points: Array) -> Array:
+        u, v = (points + self.offset).T
+        return np.c_[np.ones_like(u), u, v, u**2, v**2, u * v] @ self.coefficients
+
+
 @dataclass(frozen=True, eq=False)
 class Generation:
-    """`points` were drawn from N(mean, covariance). The masks say which were ranked, truly evaluated, and chosen as
+    """One generation of a search.
+
+    `points` were drawn from N(mean, covariance). The masks say which were ranked, truly evaluated, and chosen as
     parents. `values` holds every true value so far, in order."""
 
     mean: Array
@@ -72,14 +87,24 @@ class Generation:
     parents: np.ndarray
     surrogate: Surrogate | None
     values: Array
-    model: Function | None = None  # lq-CMA-ES's own
+    model: LinearQuadratic | None = None
+
+
+def first_distribution(inputs: int, seed: int) -> tuple[Array, Array]:
+    """The mean and covariance that a search starts from."""
+    return _start(inputs, seed)[1], SIGMA**2 * np.eye(inputs)
+
+
+def _start(inputs: int, seed: int) -> tuple[np.random.Generator, Array]:
+    rng = np.random.default_rng([seed, 0, 40])
+    return rng, rng.uniform(-START, START, inputs)
 
 
 def generations(
     function: Function, inputs: int, method: str, settings: Settings, seed: int
 ) -> Iterator[Generation]:
-    """Until CMA-ES stops itself. Every call of `function` goes through one counter."""
-    rng, seen, values = np.random.default_rng([seed, 0, 40]), list[Array](), list[float]()
+    """The generations of a search, until CMA-ES stops itself. Every call of `function` goes through one counter."""
+    (rng, first_mean), seen, values = _start(inputs, seed), list[Array](), list[float]()
 
     def evaluate(x: Array) -> float:
         seen.append(np.array(x))
@@ -95,7 +120,7 @@ def generations(
     }
     # The active update shuns the worst offspring. After pre-selection even those are good ones.
     options["CMA_active"] = method != "preselection"
-    search = cma.CMAEvolutionStrategy(rng.uniform(-START, START, inputs), SIGMA, options)
+    search = cma.CMAEvolutionStrategy(first_mean, SIGMA, options)
     linear_quadratic = SurrogatePopulation(evaluate) if method == "lq-cma" else None
     for number in count():
         mean, before = search.mean.copy(), len(seen)
@@ -104,7 +129,9 @@ def generations(
         preselects = ready and method == "preselection"
         modelled = ready and method == "generation-control" and number % (settings.modelled + 1) != 0
         surrogate = (
-            _surrogate(mean, covariance, np.array(seen), np.array(values)) if preselects or modelled else None
+            local_surrogate(mean, covariance, np.array(seen), np.array(values))
+            if preselects or modelled
+            else None
         )
         asked = search.ask(settings.extended if preselects else settings.offspring)
         points, kept = np.array(asked), np.arange(len(asked))
@@ -133,23 +160,21 @@ def generations(
             np.isin(rows, parents),
             surrogate,
             np.array(values),
-            _frozen(linear_quadratic.model, inputs) if linear_quadratic else None,
+            _snapshot(linear_quadratic.model) if linear_quadratic and inputs == 2 else None,
         )
         if search.stop():
             return
 
 
-def _surrogate(mean: Array, covariance: Array, x: Array, y: Array) -> Surrogate:
-    """It is trained on twice as many points as a quadratic has coefficients, and ten more."""
+def local_surrogate(mean: Array, covariance: Array, x: Array, y: Array) -> Surrogate:
+    """A surrogate on the points nearest the mean: twice as many as a quadratic has coefficients, and ten more."""
     scales, axes = np.linalg.eigh(covariance)
     whitening, inputs = axes / np.sqrt(np.maximum(scales, 1e-14 * scales[-1])), len(mean)
     nearest = np.argsort((((x - mean) @ whitening) ** 2).sum(axis=1))[: (inputs + 1) * (inputs + 2) + 10]
     return Surrogate(mean, whitening, x[nearest], y[nearest])
 
 
-def _frozen(model: Any, inputs: int) -> Function | None:
-    """For a map in the plane: the model as it is now, though the search goes on."""
-    if inputs != 2:
-        return None
-    copy = deepcopy(model)
-    return lambda points: np.array([copy.eval(x) for x in points])
+def _snapshot(model: Any) -> LinearQuadratic:
+    """The library's model in the plane as it is now. Terms that it does not use yet are 0."""
+    coefficients = np.pad(model.coefficients, (0, 6 - len(model.coefficients)))
+    return LinearQuadratic(tuple(model.expand_x(np.zeros(2))[1:3].tolist()), tuple(coefficients.tolist()))

@@ -10,7 +10,7 @@ from amsel.comparison.runner import Job, Plan
 from amsel.figures import comparisons, style, text
 from amsel.figures.style import Figure
 from amsel.lecture import lesson
-from amsel.lecture.lesson import Lesson
+from amsel.lecture.lesson import History, Lesson
 from amsel.strategies import Method
 from amsel.ui.compare import many_runs
 from amsel.ui.lecture import reference
@@ -57,7 +57,7 @@ def choices(store: Store[L], restarts: bool = False) -> None:
 
 
 def restarter(store: Store[L], name: str) -> controls.Changed:
-    """For a setting that changes the world, of which the steps so far say nothing."""
+    """For a setting that changes the problem, of which the steps so far say nothing."""
     return lambda value: store.change(lambda now: now.restarted(**{name: value}), replaces=True)
 
 
@@ -68,8 +68,12 @@ def rare(store: Store[L], more: Callable[[L], None] = lambda _: None, seeded: bo
         more(now)
         controls.seed(now.seed, restarter(store, "seed"), f"{store.name}-seed")
 
-    def sharing(_: L) -> None:
-        st.caption("The link in the address bar holds this study. Copy it to share it.")
+    def sharing(now: L) -> None:
+        st.caption(
+            "The link in the address bar holds this study. Copy it to share it."
+            if now.linkable
+            else "This study is too long for a link. Save it as a file to keep or share it."
+        )
         files.study_file(store)
 
     sections: dict[str, Callable[[L], None]] = {"Truth and seed": truth} if seeded else {}
@@ -84,7 +88,7 @@ def opening(store: Store[L], question: str, by_hand: bool = False, fresh: bool =
     st.markdown(f"**{question}** {store.value.EXAMPLES[store.value.example].hint}")
     now = stepping.toolbar(store, fresh, by_hand=by_hand)
     with st.container(key="story"):
-        st.markdown(text.markdown(now.story) + f" **{now.finished}**" * bool(now.finished))
+        st.markdown(text.markdown(now.story) + (f" **{now.finished}**" if now.finished else ""))
     return now
 
 
@@ -92,20 +96,25 @@ def clicker(store: Store[Any], inputs: int) -> Callable[[Click], object]:
     return lambda click: stepping.advance(store, lambda now: now.click((click.x, click.y)[:inputs]))
 
 
-def trace(lessons: Sequence[Lesson], steps: str, only: str | None = None) -> Figure:
-    """Each metric by the labels spent, for one run or a few."""
+def trace(
+    lessons: Sequence[Lesson],
+    steps: str,
+    only: str | None = None,
+    rivals: Mapping[str, History] | None = None,
+) -> Figure:
+    """Each metric by the labels spent, for one run or a few. `rivals` are further histories, by method."""
     traces, last, names = [], 0, [name for name in lessons[0].metrics if only in (None, name)]
-    for each in lessons:
-        spent, rows = each.history()
-        title, last = each.METHODS[each.method].title, max(last, spent[-1])
-        pen = style.METHODS[each.method] if len(lessons) > 1 else style.INK
+    histories = [*((each.method, each.history()) for each in lessons), *(rivals or {}).items()]
+    for method, (spent, rows) in histories:
+        title, last = lessons[0].METHODS[method].title, max(last, spent[-1])
+        pen = style.METHODS[method] if len(histories) > 1 else style.INK
         for index, name in enumerate(names):
             shared = {"legendgroup": title, "showlegend": not index, **style.panel(index)}
             traces.append(style.trail(spent, [row[name] for row in rows], title, pen, **shared))
     layout = style.stacked(
         style.step_axis(steps, last), [AXES[name] for name in names], [1] * len(names), 0.06
     )
-    return style.figure(traces, f"{last} {names}", **layout, showlegend=len(lessons) > 1)
+    return style.figure(traces, f"{last} {names}", **layout, showlegend=len(histories) > 1)
 
 
 def closing(
