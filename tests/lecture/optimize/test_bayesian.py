@@ -75,13 +75,22 @@ def test_each_pick_is_refined_beyond_the_grid(example):
     assert min(gains) > -1e-9 and max(gains) > 0
 
 
+def test_failures_around_the_minimum_are_not_repeated():
+    run = Optimising("own", ranges=(Range("t", 10, 20),))
+    for _ in range(10):
+        (t,) = run.coming
+        run = run.tell(np.nan if 16 < t < 18 else (t - 17) ** 2)
+    failed = np.sort([step.x[0] for step in run.steps if step.y is None])
+    assert len(failed) >= 2 and np.diff(failed).min() > 9.9 * AVOIDED
+
+
 def test_a_failed_evaluation_does_not_end_the_run():
     run = Optimising("own", ranges=(Range("t", 10, 20),))
     for _ in range(14):
         (t,) = run.coming
         run = run.tell(np.nan if 14 < t < 15.5 else (t - 17) ** 2)
-    failed = np.sort([step.x[0] for step in run.steps if step.y is None])
-    assert len(failed) and (np.diff(failed) > 9.9 * AVOIDED).all()
+    first, *later = run.steps
+    assert first.y is None and min(abs(step.x[0] - first.x[0]) for step in later) > 9.9 * AVOIDED
     assert run.incumbent[0] == pytest.approx([17], abs=0.1)
     assert "failed" in run.head(1).story
 
