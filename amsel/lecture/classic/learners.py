@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -19,6 +20,14 @@ Classifier = Callable[[Array], Array]  # (N, D) → (N, classes)
 
 NETWORKS = 5
 _BUMPS = lattice(7, 2)
+_TAKES_ALPHA = "alpha" in LogisticRegression().get_params()
+
+
+def logistic_regression(inverse_penalty: float, **options: Any) -> LogisticRegression:
+    """A model with an L2 penalty, which scikit-learn takes as `alpha` from 1.10 and as its inverse `C` before."""
+    if _TAKES_ALPHA:
+        return LogisticRegression(alpha=1 / inverse_penalty, **options)
+    return LogisticRegression(C=inverse_penalty, **options)
 
 
 def classifier(world: World, x: Array, y: Indices, weights: Array | None = None) -> Classifier:
@@ -31,8 +40,10 @@ def classifier(world: World, x: Array, y: Indices, weights: Array | None = None)
     def features(points: Array) -> Array:
         return np.exp(-cdist(points, _BUMPS, "sqeuclidean") / (2 * 0.14**2)) if world.curved else points - 0.5
 
-    strength = 1e5 if x.shape[1] == 1 else 100.0
-    model = LogisticRegression(C=strength, solver="newton-cholesky" if count == 2 else "lbfgs", max_iter=500)
+    inverse_penalty = 1e5 if x.shape[1] == 1 else 100.0
+    model = logistic_regression(
+        inverse_penalty, solver="newton-cholesky" if count == 2 else "lbfgs", max_iter=500
+    )
     model.fit(features(x), y, weights)
 
     def predict(points: Array) -> Array:

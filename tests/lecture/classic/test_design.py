@@ -7,11 +7,10 @@ from scipy.optimize import approx_fprime, curve_fit
 from scipy.stats import bernoulli, norm
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, Matern
-from sklearn.linear_model import LogisticRegression
 
 from amsel import Family, Hypothesis, Study
 from amsel.figures import maps
-from amsel.lecture.classic import fisher
+from amsel.lecture.classic import fisher, learners
 from amsel.lecture.classic.design import Designing
 from tests.support import after, shared
 
@@ -104,7 +103,7 @@ def test_nists_certified_standard_deviations():
 
 def test_estimates_match_the_libraries():
     labels, curved = (after(Designing(name, "random"), 80) for name in ("logistic", "saturation"))
-    theirs = LogisticRegression(C=1e9, tol=1e-9).fit(labels.x[:, None], labels.y)
+    theirs = learners.logistic_regression(1e9, tol=1e-9).fit(labels.x[:, None], labels.y)
     assert labels.curve.estimate(np.zeros(2), labels.x, labels.y, 0) == pytest.approx(
         [*theirs.intercept_, *theirs.coef_[0]], rel=1e-4
     )
