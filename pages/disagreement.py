@@ -33,7 +33,7 @@ with st.sidebar:
 now = lesson_page.opening(STORE, "Ask where hypotheses disagree.")
 left, right = st.columns([2.4, 1], gap="small")
 with left:
-    clicked = lesson_page.clicker(STORE, now.world.x.shape[1])
+    clicked = lesson_page.clicker(STORE, now.data_set.x.shape[1])
     chart(
         classifiers.disagreement(now),
         "world",

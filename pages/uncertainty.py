@@ -54,7 +54,7 @@ with left:
             lesson_page.clicker(STORE, 1),
         )
     else:
-        three = len(now.world.classes) == 3
+        three = len(now.data_set.classes) == 3
         label = "The decision regions and the utility"
         chart(classifiers.sampling(now), "world", label, 325 if three else 440, lesson_page.clicker(STORE, 2))
         if three:

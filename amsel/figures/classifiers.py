@@ -10,7 +10,7 @@ from amsel.belief import Z95
 from amsel.figures import maps, scored, style
 from amsel.figures.maps import Panel
 from amsel.figures.style import Figure, Pen, Trace
-from amsel.lecture.classic import measures, uncertainty, worlds
+from amsel.lecture.classic import data_sets, measures, uncertainty
 from amsel.lecture.classic.disagreement import COMMITTEE, Disagreeing
 from amsel.lecture.classic.labelling import Labelling
 from amsel.lecture.classic.learners import Classifier
@@ -24,13 +24,13 @@ SPECK = Pen(style.GREY)
 
 
 def sampling(lesson: Sampling) -> Figure:
-    world, pen = lesson.world, style.METHODS[lesson.method]
+    data_set, pen = lesson.data_set, style.METHODS[lesson.method]
     marks = [*_pool(lesson), *_labels(lesson)]
     if not lesson.finished:
         look = lesson.coming()
-        point = np.array(look.x) if look.row is None else world.x[look.row]
-        marks.append(maps.ring(world.shown(point), "next arrival" if look.arrived else "next query"))
-    utility = maps.heat(world.shown(PLANE), lesson.utility(PLANE), "utility", maps.shades(pen), (0, 1.25))
+        point = np.array(look.x) if look.row is None else data_set.x[look.row]
+        marks.append(maps.ring(data_set.shown(point), "next arrival" if look.arrived else "next query"))
+    utility = maps.heat(data_set.shown(PLANE), lesson.utility(PLANE), "utility", maps.shades(pen), (0, 1.25))
     panels = [
         _panel(lesson, "<b>Decision regions</b>", [_regions(lesson), *_truth(lesson), *marks]),
         _panel(lesson, f"<b>{lesson.METHODS[lesson.method].title}</b>: utility, 0 to 1", [utility, *marks]),
@@ -42,7 +42,7 @@ def ternaries(lesson: Sampling) -> Figure:
     """A point's place in the triangle is its three probabilities; a corner is certainty."""
     plane = lattice(61, 2)
     inside = np.c_[plane, np.ones(len(plane))] @ np.linalg.inv(np.c_[CORNERS, np.ones(3)])
-    p = lesson.learner(lesson.world.x)[lesson.unlabelled]
+    p = lesson.learner(lesson.data_set.x)[lesson.unlabelled]
     spots, panels = (p @ CORNERS).round(3), []
     corners = CORNERS + np.array([[0.06, -0.07], [-0.06, -0.07], [0, 0.06]])
     for name, measure in measures.UNCERTAINTY.items():
@@ -58,7 +58,7 @@ def ternaries(lesson: Sampling) -> Figure:
                 "",
                 style.INK,
                 mode="text",
-                text=lesson.world.classes,
+                text=lesson.data_set.classes,
                 cliponaxis=False,
             ),
             *([maps.ring(spots[measure(p).argmax()])] if len(p) and lesson.scenario == "pool" else []),
@@ -104,7 +104,7 @@ def disagreement(lesson: Disagreeing) -> Figure:
             else f"<b>{_WHO[lesson.method]}</b> disagree here"
         )
     if lesson.method == "version-space" and isinstance(space, Boxes) and np.isfinite(space.low).all():
-        box = worlds.outline(space.low, space.high)
+        box = data_sets.outline(space.low, space.high)
         traces.append(style.line(box[:, 0], box[:, 1], "tightest box", style.HYPOTHESES[1]))
     traces += [maps.border(PLANE, member(PLANE)[:, 1], name, ink) for member, name, ink in _members(lesson)]
     marks = [*_truth(lesson), *_pool(lesson), *_labels(lesson)]
@@ -133,8 +133,8 @@ def disagreement(lesson: Disagreeing) -> Figure:
 
 def _on_a_line(lesson: Disagreeing) -> Figure:
     """Above, the labels and hypotheses. Below, the stream by arrival, and the version space narrowing along it."""
-    (x, y), world, points = lesson.labelled, lesson.world, lattice(501, 1)
-    pen, space, true = style.METHODS[lesson.method], lesson.version_space, lesson.world.outlines[0][0, 0]
+    (x, y), data_set, points = lesson.labelled, lesson.data_set, lattice(501, 1)
+    pen, space, true = style.METHODS[lesson.method], lesson.version_space, lesson.data_set.outlines[0][0, 0]
     traces = []
     if (utility := lesson.disagreement(points)) is not None:
         height = utility / max(utility.max(), 1e-9)
@@ -161,8 +161,8 @@ def _on_a_line(lesson: Disagreeing) -> Figure:
     rows, below = np.arange(lesson.arrived), style.panel(1)
     passed, asked = rows[lesson.unlabelled[rows]], rows[~lesson.unlabelled[rows]]
     traces += [
-        style.dots(world.x[passed, 0].round(4), passed + 1, "discarded", SPECK, 4, 0.5, **below),
-        style.dots(world.x[asked, 0], asked + 1, "queried", style.INK, 8, showlegend=False, **below),
+        style.dots(data_set.x[passed, 0].round(4), passed + 1, "discarded", SPECK, 4, 0.5, **below),
+        style.dots(data_set.x[asked, 0], asked + 1, "queried", style.INK, 8, showlegend=False, **below),
     ]
     axes = [
         style.axis("p(above)", range=[-0.08, 1.15], tickvals=[0, 1]),
@@ -184,20 +184,23 @@ def _members(lesson: Disagreeing) -> list[tuple[Classifier, str, Pen]]:
 
 def _panel(lesson: Labelling, title: str, traces: list[Trace]) -> Panel:
     return Panel(
-        title, traces, lesson.world.names, lesson.world.shown(np.array([[-0.03] * 2, [1.03] * 2])).T.tolist()
+        title,
+        traces,
+        lesson.data_set.names,
+        lesson.data_set.shown(np.array([[-0.03] * 2, [1.03] * 2])).T.tolist(),
     )
 
 
 def _regions(lesson: Labelling) -> Trace:
-    p, count = lesson.learner(PLANE), len(lesson.world.classes)
+    p, count = lesson.learner(PLANE), len(lesson.data_set.classes)
     scale = [[(i + edge) / count, style.HYPOTHESES[i].tint(0.22)] for i in range(count) for edge in (0, 1)]
     winner = np.where(np.ptp(p, axis=1) > 0, p.argmax(axis=1), np.nan)
-    drawn = maps.heat(lesson.world.shown(PLANE), winner, "regions", scale, (-0.5, count - 0.5))
+    drawn = maps.heat(lesson.data_set.shown(PLANE), winner, "regions", scale, (-0.5, count - 0.5))
     return drawn | {"hovertemplate": "", "hoverinfo": "none"}
 
 
 def _truth(lesson: Labelling) -> list[Trace]:
-    return [style.line(each[:, 0], each[:, 1], "truth", style.TRUTH, 2) for each in lesson.world.outlines]
+    return [style.line(each[:, 0], each[:, 1], "truth", style.TRUTH, 2) for each in lesson.data_set.outlines]
 
 
 def _pool(lesson: Sampling | Disagreeing) -> list[Trace]:
@@ -206,7 +209,7 @@ def _pool(lesson: Sampling | Disagreeing) -> list[Trace]:
     if lesson.scenario == "synthesis":
         return []
     rows = np.flatnonzero(lesson.unlabelled[: lesson.arrived if stream else None])
-    x: Array = lesson.world.shown(lesson.world.x[rows]).round(3)
+    x: Array = lesson.data_set.shown(lesson.data_set.x[rows]).round(3)
     return [
         style.dots(
             x[:, 0], x[:, 1], "discarded" if stream else "unlabelled", SPECK, 4 if len(x) < 400 else 3, 0.7
@@ -216,8 +219,11 @@ def _pool(lesson: Sampling | Disagreeing) -> list[Trace]:
 
 def _labels(lesson: Labelling) -> list[Trace]:
     x, y = lesson.labelled
-    x, sizes = lesson.world.shown(x), np.where(np.arange(len(y)) == len(y) - 1, 14 if lesson.spent else 9, 9)
+    x, sizes = (
+        lesson.data_set.shown(x),
+        np.where(np.arange(len(y)) == len(y) - 1, 14 if lesson.spent else 9, 9),
+    )
     return [
         style.dots(x[y == i, 0], x[y == i, 1], name, style.HYPOTHESES[i], sizes[y == i])
-        for i, name in enumerate(lesson.world.classes)
+        for i, name in enumerate(lesson.data_set.classes)
     ]

@@ -51,11 +51,11 @@ def ellipse(lesson: Designing) -> Figure:
             style.line(edge[:, 0], edge[:, 1], "95% Cramér-Rao", PEN),
         ]
         beyond = int(np.any(np.abs(cloud - true) > reach, axis=1).sum())
-        said = f"{beyond} of {len(cloud)} lie outside this frame" * (beyond > 0)
+        said = f"{beyond} of {len(cloud)} lie outside this frame" if beyond else ""
     traces.append(style.dots(true[:1], true[1:], "truth", style.Pen("black", symbol="star"), 11))
     axes = {
         f"{letter}axis": style.axis(NAMES[i], range=[at - by, at + by], nticks=5)
         for letter, i, at, by in zip("xy", pair, true, reach, strict=True)
     }
-    notes = [style.note(said, 1, 0, xanchor="right", yanchor="bottom", bgcolor="white")] * bool(said)
+    notes = [style.note(said, 1, 0, xanchor="right", yanchor="bottom", bgcolor="white")] if said else []
     return style.figure(traces, lesson.example + str(pair), **axes, annotations=notes, showlegend=True)

@@ -36,7 +36,7 @@ def _line(lesson: Optimising) -> Figure:
             style.line(x, mean, "surrogate", SURROGATE),
         ]
         for name, values in lesson.scores().items():
-            title = f"<b>{acquisition.METHODS[name].title}</b>" + " (lowest wins)" * (name == "lcb")
+            title = f"<b>{acquisition.METHODS[name].title}</b>" + (" (lowest wins)" if name == "lcb" else "")
             unit, best = {"ei": "gain in y", "pi": "chance", "lcb": "y"}[name], lesson.next_point(name)[0]
             scores.append(
                 Score.curve(
@@ -56,7 +56,8 @@ def _line(lesson: Optimising) -> Figure:
         traces, scores, scored.along(x, text.plot(lesson.box[0].name)), style.axis("y"), str(lesson.box)
     )
     failed = [step.x[0] for step in lesson.steps if step.y is None]
-    figure["data"] += [style.line([None], [None], "failed", FAILED, 2)] * bool(failed)
+    if failed:
+        figure["data"].append(style.line([None], [None], "failed", FAILED, 2))
     figure["layout"]["shapes"] += [
         style.upright(at, 0, FAILED) | {"line": {"color": FAILED.colour, "dash": "dot"}} for at in failed
     ]
@@ -75,7 +76,8 @@ def _plane(lesson: Optimising) -> Figure:
     marks = [
         style.dots(study.x[:, 0], study.x[:, 1], "evaluated", style.INK, [7] * (len(study.y) - 1) + [12])
     ]
-    marks += [style.dots(failed[:, 0], failed[:, 1], "failed", FAILED)] * bool(len(failed))
+    if len(failed):
+        marks.append(style.dots(failed[:, 0], failed[:, 1], "failed", FAILED))
     if is_exploring(study):
         return maps.figure([[panel("", maps.ring(np.array(lesson.coming)))]], str(lesson.box))
     mean, sd = acquisition.moments(study.predict())
@@ -102,7 +104,7 @@ def _plane(lesson: Optimising) -> Figure:
         best = f"down to {values.min():.3g}" if name == "lcb" else f"up to {values.max():.2g}"
         below.append(
             panel(
-                f"<b>{SHORT[name]}</b> {best}" + " (in use)" * (name == lesson.method),
+                f"<b>{SHORT[name]}</b> {best}" + (" (in use)" if name == lesson.method else ""),
                 heat,
                 maps.ring(lesson.picks[name], "its next point"),
             )

@@ -77,8 +77,11 @@ _CURVES = {
 
 @dataclass(frozen=True)
 class Designing(Lesson):
-    """A step is the index of a candidate. Criteria are taken at the present estimate of θ, and the Cramér-Rao
-    bound at the true θ."""
+    """The lesson on optimal experimental design.
+
+    A step is the index of a candidate. Criteria are taken at the present estimate of θ, and the Cramér-Rao
+    bound at the true θ.
+    """
 
     EXAMPLES: ClassVar = EXAMPLES
     METHODS: ClassVar = METHODS | {

@@ -69,7 +69,10 @@ EXAMPLES = {
 
 @dataclass(frozen=True)
 class Disagreeing(Labelling):
-    """A step lets the stream run until an arrival is worth a label."""
+    """The lesson on querying by disagreement.
+
+    A step lets the stream run until an arrival is worth a label.
+    """
 
     EXAMPLES: ClassVar = EXAMPLES
     METHODS: ClassVar = METHODS | {"random": RANDOM}
@@ -88,10 +91,10 @@ class Disagreeing(Labelling):
     @cached
     def members(self) -> list[Classifier]:
         """The learners that the method sets against each other; for the speculative one, on the last query."""
-        (x, y), world = self.labelled, self.world
+        (x, y), data_set = self.labelled, self.data_set
         if self.method in COMMITTEE:
             weights = np.random.default_rng([self.seed, len(y), 21]).exponential(size=(MEMBERS, len(y)))
-            return [learners.classifier(world, x, y, each) for each in weights]
+            return [learners.classifier(data_set, x, y, each) for each in weights]
         if self.method == "speculative" and self.spent:
             return _speculate(self, x[-1], len(y) - 1)
         return _specific_and_general(self) if self.method == "specific-general" else []
@@ -105,7 +108,7 @@ class Disagreeing(Labelling):
         return _differ(self.members, points) * 1.0 if self.method == "specific-general" else None
 
     def step(self) -> Self:
-        x = self.world.x
+        x = self.data_set.x
         if self.method in COMMITTEE:
             utility = self.disagreement(x)
             assert utility is not None
@@ -151,7 +154,7 @@ class Disagreeing(Labelling):
             else:
                 share = self.metrics["region"]
                 said += f" The {self._kind} that fit all labels disagree on {share:.1%} of the inputs."
-        return said + self.missing_classes * (self.method != "version-space")
+        return said if self.method == "version-space" else said + self.missing_classes
 
     @property
     def caveat(self) -> str:
@@ -178,19 +181,21 @@ class Disagreeing(Labelling):
 
 def _speculate(lesson: Disagreeing, point: Array, count: int | None = None) -> list[Classifier]:
     x, y = (each[:count] for each in lesson.labelled)
-    return [learners.classifier(lesson.world, np.vstack([x, point]), np.r_[y, label]) for label in (0, 1)]
+    return [learners.classifier(lesson.data_set, np.vstack([x, point]), np.r_[y, label]) for label in (0, 1)]
 
 
 def _specific_and_general(lesson: Disagreeing) -> list[Classifier]:
     """Two learners that call as little, and as much, class 1 as the labels allow."""
-    (x, y), world = lesson.labelled, lesson.world
+    (x, y), data_set = lesson.labelled, lesson.data_set
     if len(np.unique(y)) < 2:  # the background alone would decide where the other class lies
         return [lesson.learner] * 2
-    points = np.vstack([x, world.x[-BACKGROUND:]])
-    weights = np.r_[np.ones(len(y)), np.full(BACKGROUND, BACKGROUND_WEIGHT / (1 if world.curved else 1000))]
+    points = np.vstack([x, data_set.x[-BACKGROUND:]])
+    weights = np.r_[
+        np.ones(len(y)), np.full(BACKGROUND, BACKGROUND_WEIGHT / (1 if data_set.curved else 1000))
+    ]
     pair = []
     for label in (0, 1):
-        learner = learners.classifier(world, points, np.r_[y, np.full(BACKGROUND, label)], weights)
+        learner = learners.classifier(data_set, points, np.r_[y, np.full(BACKGROUND, label)], weights)
         pair.append(_widened(learner, label, x[y != label]))
     return pair
 
@@ -225,7 +230,7 @@ def _region(lesson: Disagreeing) -> float:
         return np.nan
     if isinstance(space, version_spaces.Thresholds):
         return space.high - space.low
-    return float(space.disagree(lesson.world.test_x).mean())
+    return float(space.disagree(lesson.data_set.test_x).mean())
 
 
 @lru_cache(maxsize=1024)

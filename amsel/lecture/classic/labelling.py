@@ -11,8 +11,8 @@ from amsel._util import checks, keyed
 from amsel._util.caching import cached
 from amsel._util.checks import Array, Indices
 from amsel._util.words import place
-from amsel.lecture.classic import learners, worlds
-from amsel.lecture.classic.worlds import World
+from amsel.lecture.classic import data_sets, learners
+from amsel.lecture.classic.data_sets import DataSet
 from amsel.lecture.lesson import Lesson
 
 
@@ -30,7 +30,10 @@ class Look:
 
 @dataclass(frozen=True)
 class Labelling(Lesson):
-    """`noise` is the chance that a label is flipped. With `one_class`, only the first class is among the start."""
+    """A lesson in which a classifier asks for labels.
+
+    `noise` is the chance that a label is flipped. With `one_class`, only the first class is among the start.
+    """
 
     steps: tuple[Look, ...] = ()
     one_class: bool = False
@@ -41,14 +44,14 @@ class Labelling(Lesson):
         checks.within(self.noise, "The label noise", 0, 0.3)
 
     @property
-    def world(self) -> World:
-        return worlds.world(self.example, self.seed)
+    def data_set(self) -> DataSet:
+        return data_sets.data_set(self.example, self.seed)
 
     @cached
     def asked(self) -> tuple[Look, ...]:
         """The start's rows, then the queries."""
-        world = self.world
-        start = [row for row in world.start if not self.one_class or world.y[row] == 0]
+        data_set = self.data_set
+        start = [row for row in data_set.start if not self.one_class or data_set.y[row] == 0]
         return (*map(Look, start), *(look for look in self.steps if look.asked))
 
     @property
@@ -66,7 +69,7 @@ class Labelling(Lesson):
     @cached
     def unlabelled(self) -> np.ndarray:
         return ~np.isin(
-            np.arange(len(self.world.y)), [look.row for look in self.asked if look.row is not None]
+            np.arange(len(self.data_set.y)), [look.row for look in self.asked if look.row is not None]
         )
 
     @property
@@ -86,25 +89,23 @@ class Labelling(Lesson):
 
     def click(self, at: tuple[float, ...]) -> Self:
         """Label the nearest point of the pool. `at` is in the plot's units."""
-        low, high = np.array(self.world.limits)[: len(at)].T
-        distance = ((self.world.x - (at - low) / (high - low)) ** 2).sum(axis=1)
+        low, high = np.array(self.data_set.limits)[: len(at)].T
+        distance = ((self.data_set.x - (at - low) / (high - low)) ** 2).sum(axis=1)
         return self.then(Look(int(np.where(self.unlabelled, distance, np.inf).argmin())))
 
     @property
     def no_query(self) -> str:
         given = len(self.asked)
-        return f"No query yet; the start has {given or 'no'} label{'s' * (given != 1)}."
+        return f"No query yet; the start has {given or 'no'} label{'' if given == 1 else 's'}."
 
     @property
     def last_label(self) -> str:
         x, y = self.labelled
-        return (
-            f"Query {self.spent}, at {place(self.world.shown(x[-1]), 3)}, is “{self.world.classes[y[-1]]}”."
-        )
+        return f"Query {self.spent}, at {place(self.data_set.shown(x[-1]), 3)}, is “{self.data_set.classes[y[-1]]}”."
 
     @property
     def missing_classes(self) -> str:
-        classes, y = self.world.classes, self.labelled[1].tolist()
+        classes, y = self.data_set.classes, self.labelled[1].tolist()
         unseen = [f"“{name}”" for i, name in enumerate(classes) if i not in y]
         if len(classes) - len(unseen) < 2:
             return " Until two classes are seen, no learner can be fitted and every point looks as doubtful."
@@ -114,28 +115,32 @@ class Labelling(Lesson):
 
 
 def _labelled(example: str, seed: int, noise: float, asked: tuple[Look, ...]) -> tuple[Array, Indices]:
-    world = worlds.world(example, seed)
-    if any(look.row is None and (not world.oracle or len(look.x) != world.x.shape[1]) for look in asked):
-        raise IndexError("a made-up point that the world cannot label")
-    x = checks.finite([look.x if look.row is None else world.x[look.row] for look in asked], "A point")
-    x = x.reshape(-1, world.x.shape[1])
-    y = world.oracle(x) if world.oracle else world.y[[look.row or 0 for look in asked]]
+    data_set = data_sets.data_set(example, seed)
+    if any(
+        look.row is None and (not data_set.oracle or len(look.x) != data_set.x.shape[1]) for look in asked
+    ):
+        raise IndexError("a made-up point that the data set cannot label")
+    x = checks.finite([look.x if look.row is None else data_set.x[look.row] for look in asked], "A point")
+    x = x.reshape(-1, data_set.x.shape[1])
+    y = data_set.oracle(x) if data_set.oracle else data_set.y[[look.row or 0 for look in asked]]
     if noise:
         flipped = np.array(
             [ndtr(keyed.unit_noise(seed, point.tolist(), 0)) < noise for point in x], dtype=np.intp
         )
-        y = (y + flipped) % len(world.classes)
+        y = (y + flipped) % len(data_set.classes)
     return x, y
 
 
 @lru_cache(maxsize=256)
 def _learner(example: str, seed: int, noise: float, asked: tuple[Look, ...]) -> learners.Classifier:
-    return learners.classifier(worlds.world(example, seed), *_labelled(example, seed, noise, asked))
+    return learners.classifier(data_sets.data_set(example, seed), *_labelled(example, seed, noise, asked))
 
 
 @lru_cache(maxsize=8192)
 def _metrics(example: str, seed: int, noise: float, asked: tuple[Look, ...]) -> dict[str, float]:
-    world = worlds.world(example, seed)
-    right = _learner(example, seed, noise, asked)(world.test_x).argmax(axis=1) == world.test_y
-    far = {"far": float(right[worlds.in_triangle(world.test_x, 1)].mean())} if example == "caveat" else {}
+    data_set = data_sets.data_set(example, seed)
+    right = _learner(example, seed, noise, asked)(data_set.test_x).argmax(axis=1) == data_set.test_y
+    far = (
+        {"far": float(right[data_sets.in_triangle(data_set.test_x, 1)].mean())} if example == "caveat" else {}
+    )
     return {"accuracy": float(right.mean()), **far}

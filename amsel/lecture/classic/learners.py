@@ -14,7 +14,7 @@ from sklearn.neural_network import MLPRegressor
 
 from amsel._util.checks import Array, Indices
 from amsel._util.spacing import lattice
-from amsel.lecture.classic.worlds import World
+from amsel.lecture.classic.data_sets import DataSet
 
 Classifier = Callable[[Array], Array]  # (N, D) → (N, classes)
 
@@ -30,15 +30,17 @@ def logistic_regression(inverse_penalty: float, **options: Any) -> LogisticRegre
     return LogisticRegression(C=inverse_penalty, **options)
 
 
-def classifier(world: World, x: Array, y: Indices, weights: Array | None = None) -> Classifier:
+def classifier(data_set: DataSet, x: Array, y: Indices, weights: Array | None = None) -> Classifier:
     """Logistic regression, on radial bumps where the border is curved. A class never seen gets probability 0,
     but until two are seen nothing can be fitted, and all are equally likely."""
-    count = len(world.classes)
+    count = len(data_set.classes)
     if len(set(y.tolist())) < 2:
         return lambda points: np.full((len(points), count), 1 / count)
 
     def features(points: Array) -> Array:
-        return np.exp(-cdist(points, _BUMPS, "sqeuclidean") / (2 * 0.14**2)) if world.curved else points - 0.5
+        return (
+            np.exp(-cdist(points, _BUMPS, "sqeuclidean") / (2 * 0.14**2)) if data_set.curved else points - 0.5
+        )
 
     inverse_penalty = 1e5 if x.shape[1] == 1 else 100.0
     model = logistic_regression(

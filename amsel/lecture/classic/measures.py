@@ -21,7 +21,7 @@ def entropy(p: Array) -> Array:
 
 
 def vote_entropy(committee: Array) -> Array:
-    """`committee` has shape (members, N, classes)."""
+    """The entropy of the members' votes. `committee` has shape (members, N, classes)."""
     return entropy(np.eye(committee.shape[-1])[committee.argmax(axis=-1)].mean(axis=0))
 
 
@@ -33,5 +33,5 @@ UNCERTAINTY = {"least-confident": least_confident, "margin": margin, "label-entr
 
 
 def scaled(name: str, p: Array) -> Array:
-    """As a share of the measure's highest value, which it has where all classes are equally likely."""
+    """A measure as a share of its highest value, which it has where all classes are equally likely."""
     return UNCERTAINTY[name](p) / UNCERTAINTY[name](np.full(p.shape[-1], 1 / p.shape[-1]))

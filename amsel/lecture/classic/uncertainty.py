@@ -74,7 +74,10 @@ EXAMPLES = {
 
 @dataclass(frozen=True)
 class Sampling(Labelling):
-    """In a stream, an arrival is queried if its utility reaches `threshold`, until `budget` labels are spent."""
+    """The lesson on uncertainty sampling.
+
+    In a stream, an arrival is queried if its utility reaches `threshold`, until `budget` labels are spent.
+    """
 
     EXAMPLES: ClassVar = EXAMPLES
     METHODS: ClassVar = METHODS | {"random": RANDOM}
@@ -99,7 +102,7 @@ class Sampling(Labelling):
     @property
     def scenarios(self) -> list[str]:
         """Nobody can label a made-up flower or wine."""
-        return list(SCENARIOS)[: 1 if self.is_curve else 3 if self.world.oracle else 2]
+        return list(SCENARIOS)[: 1 if self.is_curve else 3 if self.data_set.oracle else 2]
 
     def utility(self, points: Array) -> Array:
         """From 0 to 1."""
@@ -114,10 +117,10 @@ class Sampling(Labelling):
         if self.is_curve:
             return Look(self.pick(self.fitted[1]))
         if self.scenario == "pool":
-            return Look(self.best_row(self.utility(self.world.x)))
+            return Look(self.best_row(self.utility(self.data_set.x)))
         if self.scenario == "stream":
             row = self.arrived + int(self.unlabelled[self.arrived :].argmax())
-            asked = bool(self.utility(self.world.x[[row]])[0] >= self.threshold)
+            asked = bool(self.utility(self.data_set.x[[row]])[0] >= self.threshold)
             return Look(row, asked=asked, arrived=row + 1, by=self.method)
         plane = lattice(41, 2)
         start = plane[self.pick(self.utility(plane))]
@@ -181,7 +184,7 @@ class Sampling(Labelling):
             fate = f"was queried. {said}" if look.asked else "was discarded."
             if look.by:
                 judge = self.head(self.count - 1).but(method=look.by)
-                utility = judge.utility(self.world.x[[look.row or 0]])[0]
+                utility = judge.utility(self.data_set.x[[look.row or 0]])[0]
                 fate = f"had utility {utility:.2f} ({self.METHODS[look.by].title}), and {fate}"
             said = f"Arrival {look.arrived} {fate}"
         return f"{said} Accuracy is {self.metrics['accuracy']:.1%}.{self.missing_classes}"

@@ -28,7 +28,7 @@ _TINY = 1e-80  # stands for an sd of 0; any z that it gives can still be squared
 
 
 def log_probability_of_improvement(mean: Array, sd: Array, target: float) -> Array:
-    """A sure tie is no improvement."""
+    """log P(f < target). A sure tie is no improvement."""
     z = (target - mean) / np.maximum(sd, _TINY)
     return log_ndtr(np.where((sd == 0) & (z == 0), -1e20, z))
 
@@ -50,10 +50,10 @@ def moments(forecast: Forecast) -> tuple[Array, Array]:
 
 
 def scores(name: str, forecast: Forecast, best: float, kappa: float, xi: float) -> Array:
-    """Higher wins: minus the mean or the bound, or the log of an improvement averaged under the belief."""
+    """Scores, highest best: minus the mean or the bound, or the log of an improvement averaged under the belief."""
     if name in ("mean", "lcb"):
         mean, sd = moments(forecast)
-        return kappa * sd * (name == "lcb") - mean
+        return kappa * sd - mean if name == "lcb" else -mean
     each = log_expected_improvement if name == "ei" else log_probability_of_improvement
     return logsumexp(
         forecast.log_weights[:, None] + each(forecast.mean, forecast.function_sd, best - xi), axis=0

@@ -49,7 +49,7 @@ EXAMPLES = {
 
 @dataclass(frozen=True)
 class Evaluation:
-    """y is None if it failed."""
+    """A point and its value. y is None if the evaluation failed."""
 
     x: tuple[float, ...]
     y: float | None
@@ -57,7 +57,9 @@ class Evaluation:
 
 @dataclass(frozen=True)
 class Optimising(Lesson):
-    """`noise` is in y's units, and ξ is `xi_share` times the sd of the values so far. `ranges` are those of the
+    """The lesson on Bayesian optimisation.
+
+    `noise` is in y's units, and ξ is `xi_share` times the sd of the values so far. `ranges` are those of the
     user's own function, whose typed values are `parked` while another example is open.
 
     Older links hold `xi`, in y's units. It is turned into a share as they open, and is None from then on.
@@ -174,7 +176,7 @@ class Optimising(Lesson):
         return self.xi_share * self.spread
 
     def scores(self, points: Array | None = None) -> dict[str, Array]:
-        """Of each acquisition function, at `points` or on the grid."""
+        """The scores of each acquisition function, at `points` or on the grid."""
         forecast, best = self.study.predict(points), self.incumbent[1] if len(self.study.y) else 0.0
         return {
             name: acquisition.scores(name, forecast, best, self.kappa, self.least_gain)
@@ -313,7 +315,7 @@ class Optimising(Lesson):
 
 
 def _typed(y: float | None) -> float | None:
-    """None for a failure."""
+    """A typed value, or None for a failure."""
     if y is None or (isinstance(y, Real) and not math.isfinite(y)):
         return None
     return checks.within(y, "The value", -1e30, 1e30)

@@ -41,7 +41,7 @@ def sphere(points: Array) -> Array:
 
 
 def ellipsoid(points: Array) -> Array:
-    """Its condition number is a million."""
+    """A quadratic whose condition number is a million."""
     return points**2 @ np.logspace(0, 6, points.shape[1])
 
 

@@ -50,10 +50,10 @@ def test_the_region_of_disagreement_matches_listing_every_box(seed):
 @pytest.mark.parametrize("seed", range(5))
 def test_the_truth_stays_in_the_version_space(seed):
     line, box = Disagreeing("threshold", seed=seed), Disagreeing("boxes", seed=seed)
-    low, _, high, *_ = box.world.outlines[0]
+    low, _, high, *_ = box.data_set.outlines[0]
     while not box.finished:
         line, box = after(line, 1), box.step()
-        assert line.version_space.low < line.world.outlines[0][0, 0] <= line.version_space.high
+        assert line.version_space.low < line.data_set.outlines[0][0, 0] <= line.version_space.high
         space = box.version_space
         assert (low <= space.low).all() and (space.high <= high).all()
         assert not ((space.outside >= low) & (space.outside <= high)).all(axis=1).any()
@@ -83,12 +83,12 @@ def test_a_stream_keeps_to_its_threshold_and_budget():
     run = after(Sampling(scenario="stream", threshold=0.5, budget=6), 300)
     assert (run.spent, run.finished, run.count > 6) == (6, "The budget of 6 labels is spent.", True)
     for count, look in enumerate(run.steps):
-        assert look.asked == (run.head(count).learner(run.world.x[[look.row]]).max() <= 2 / 3)
+        assert look.asked == (run.head(count).learner(run.data_set.x[[look.row]]).max() <= 2 / 3)
 
 
 def test_a_made_up_query_is_more_doubtful_than_any_in_the_pool():
     run = Sampling(scenario="synthesis")
-    assert run.utility(np.array([run.coming().x]))[0] > run.utility(run.world.x).max()
+    assert run.utility(np.array([run.coming().x]))[0] > run.utility(run.data_set.x).max()
 
 
 @pytest.mark.parametrize("example", ["gp", "networks"])
@@ -125,7 +125,7 @@ def test_a_step_from_outside_is_checked():
 @pytest.mark.parametrize("seed", range(40))
 def test_specific_and_general_ask_for_every_arrival_that_thresholds_disagree_on(seed):
     run = after(Disagreeing("threshold", "specific-general", seed=seed), 200)
-    x, y = run.world.x[:, 0], run.world.y
+    x, y = run.data_set.x[:, 0], run.data_set.y
     asked, low, high = {look.row for look in run.steps if look.asked}, 0, 1
     for row in range(len(x)):
         assert row in asked or not low < x[row] < high
@@ -150,7 +150,7 @@ def test_label_noise_explains_why_the_regions_curve_ends():
 
 def test_an_arrival_is_told_by_the_strategy_that_judged_it():
     run = after(Sampling(method="margin", scenario="stream"), 4)
-    second, first = np.sort(run.head(3).learner(run.world.x[[run.steps[-1].row]])[0])[-2:]
+    second, first = np.sort(run.head(3).learner(run.data_set.x[[run.steps[-1].row]])[0])[-2:]
     assert f"utility {1 - (first - second):.2f}" in run.story
     assert {run.but(method=method).story for method in ("label-entropy", "random")} == {run.story}
     assert "(Margin)" in run.story

@@ -1,4 +1,4 @@
-"""The pools of the lessons on classes. Inputs lie in the unit square, and rows are in random order."""
+"""The data sets of the lessons on classes. Inputs lie in the unit square, and rows are in random order."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -16,9 +16,12 @@ TRIANGLES = np.array([[[0.06, 0.12], [0.06, 0.88], [0.42, 0.5]], [[0.94, 0.12], 
 
 
 @dataclass(frozen=True, eq=False)
-class World:
-    """`oracle` labels any point; real data has none. `start` lists the rows labelled beforehand. `outlines` are
-    the borders of class 1, and `limits` what 0 and 1 of each input stand for."""
+class DataSet:
+    """A pool to query and a test set, with their labels.
+
+    `oracle` labels any point; real data has none. `start` lists the rows labelled beforehand. `outlines` are
+    the borders of class 1, and `limits` what 0 and 1 of each input stand for.
+    """
 
     x: Array
     y: Indices
@@ -38,8 +41,11 @@ class World:
 
 
 @lru_cache(maxsize=64)
-def world(example: str, seed: int) -> World:
-    """The start's rows come last, so that a row's number is its place in a stream."""
+def data_set(example: str, seed: int) -> DataSet:
+    """An example's data set.
+
+    The start's rows come last, so that a row's number is its place in a stream.
+    """
     made = _MAKERS[example](np.random.default_rng([seed, 0, 20]))
     rest = np.delete(np.arange(len(made.y)), made.start)
     order = [*rest, *made.start]
@@ -56,18 +62,18 @@ def _one_of_each(y: Indices) -> tuple[int, ...]:
     return tuple(np.unique(y, return_index=True)[1].tolist())
 
 
-def _three_classes(rng: np.random.Generator) -> World:
+def _three_classes(rng: np.random.Generator) -> DataSet:
     def oracle(points: Array) -> Indices:
         return ((points[:, None] - CENTRES) ** 2).sum(axis=-1).argmin(axis=1)
 
     points = CENTRES[rng.integers(3, size=1600)] + 0.14 * rng.standard_normal((1600, 2))
     x, test = np.split(points[(np.abs(points - 0.5) < 0.5).all(axis=1)], [300])
-    return World(x, oracle(x), test, oracle(test), _one_of_each(oracle(x)), ("A", "B", "C"), oracle)
+    return DataSet(x, oracle(x), test, oracle(test), _one_of_each(oracle(x)), ("A", "B", "C"), oracle)
 
 
 def _real(
     load: Callable[[], Any], columns: list[int], names: tuple[str, str], rng: np.random.Generator
-) -> World:
+) -> DataSet:
     """Two columns, so that the maps show all that the learner sees. A third of the rows test it."""
     data = load()
     order = rng.permutation(len(data["target"]))
@@ -76,13 +82,16 @@ def _real(
     x, cut = (values - low) / (high - low), 2 * len(y) // 3
     classes = tuple(name.replace("class_", "cultivar ") for name in data["target_names"].tolist())
     limits = tuple(zip(low.tolist(), high.tolist(), strict=True))
-    return World(
+    return DataSet(
         x[:cut], y[:cut], x[cut:], y[cut:], _one_of_each(y[:cut]), classes, names=names, limits=limits
     )
 
 
-def _caveat(rng: np.random.Generator) -> World:
-    """The first labels miss the right triangle: two lie in the left one, and ten outside both."""
+def _caveat(rng: np.random.Generator) -> DataSet:
+    """The two triangles.
+
+    The first labels miss the right triangle: two lie in the left one, and ten outside both.
+    """
 
     def oracle(points: Array) -> Indices:
         return (in_triangle(points, 0) | in_triangle(points, 1)).astype(np.intp)
@@ -90,24 +99,24 @@ def _caveat(rng: np.random.Generator) -> World:
     x, test = rng.random((2, 1000, 2))
     start = np.r_[np.flatnonzero(in_triangle(x, 0))[:2], np.flatnonzero(oracle(x) == 0)[:10]]
     outlines = tuple(triangle[[0, 1, 2, 0]] for triangle in TRIANGLES)
-    return World(
+    return DataSet(
         x, oracle(x), test, oracle(test), tuple(start.tolist()), ("outside", "inside"), oracle, True, outlines
     )
 
 
-def _threshold(rng: np.random.Generator) -> World:
+def _threshold(rng: np.random.Generator) -> DataSet:
     true = rng.uniform(0.2, 0.8)
 
     def oracle(points: Array) -> Indices:
         return (points[:, 0] >= true).astype(np.intp)
 
     x, test = rng.random((2, 2000, 1))
-    return World(
+    return DataSet(
         x, oracle(x), test, oracle(test), (), ("below", "above"), oracle, outlines=(np.array([[true]]),)
     )
 
 
-def _boxes(rng: np.random.Generator) -> World:
+def _boxes(rng: np.random.Generator) -> DataSet:
     low, high = rng.uniform(0.15, 0.35, 2), rng.uniform(0.65, 0.85, 2)
 
     def oracle(points: Array) -> Indices:
@@ -115,7 +124,7 @@ def _boxes(rng: np.random.Generator) -> World:
 
     x, test = rng.random((2, 1000, 2))
     start = (int(oracle(x).argmax()),)
-    return World(
+    return DataSet(
         x, oracle(x), test, oracle(test), start, ("outside", "inside"), oracle, True, (outline(low, high),)
     )
 
@@ -124,7 +133,7 @@ def outline(low: Array, high: Array) -> Array:
     return np.array([low, [low[0], high[1]], high, [high[0], low[1]], low])
 
 
-_MAKERS: dict[str, Callable[[np.random.Generator], World]] = {
+_MAKERS: dict[str, Callable[[np.random.Generator], DataSet]] = {
     "three-classes": _three_classes,
     "iris": lambda rng: _real(load_iris, [2, 3], ("petal length (cm)", "petal width (cm)"), rng),
     "wine": lambda rng: _real(load_wine, [0, 6], ("alcohol (%)", "flavanoids"), rng),
