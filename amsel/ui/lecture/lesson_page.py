@@ -105,8 +105,9 @@ def trace(
     """Each metric by the labels spent, for one run or a few. `rivals` are further histories, by method."""
     traces, last, names = [], 0, [name for name in lessons[0].metrics if only in (None, name)]
     histories = [*((each.method, each.history()) for each in lessons), *(rivals or {}).items()]
+    methods = {name: method for each in lessons for name, method in each.METHODS.items()}
     for method, (spent, rows) in histories:
-        title, last = lessons[0].METHODS[method].title, max(last, spent[-1])
+        title, last = methods[method].title, max(last, spent[-1])
         pen = style.METHODS[method] if len(histories) > 1 else style.INK
         for index, name in enumerate(names):
             shared = {"legendgroup": title, "showlegend": not index, **style.panel(index)}
