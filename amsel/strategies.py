@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from amsel import criteria
-from amsel._util import checks, spacing
-from amsel._util.caching import cached
+from amsel._util import checks
 from amsel._util.checks import Array, Indices
 from amsel.belief import Forecast
 from amsel.criteria import labels
@@ -269,5 +268,3 @@ def _lifted(strategy: Strategy, situation: Situation) -> Situation:
         if lift > 0
         else situation
     )
-
-

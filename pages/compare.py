@@ -26,7 +26,7 @@ def results(job: Job | None, settings: Settings) -> None:
     chart(comparisons.by_query(setup, shown), "means", "Each strategy's mean results by query", 330)
     if not job or not shown:
         return
-    listed = f" ({trials.described(setup.problem)})" * (comparison.experiment in ("step", "ct-slices"))
+    listed = f" ({trials.described(setup.problem)})" if comparison.experiment in ("step", "ct-slices") else ""
     st.caption(
         f"{EXPERIMENTS[comparison.experiment].title}{listed}. Lines are means over runs; bands and ± are 95% intervals "
         f"of the mean. {claims.caveat(comparison, setup)}"

@@ -11,9 +11,17 @@ from amsel.ui.compare import many_runs
 from amsel.ui.lecture import lesson_page
 from amsel.ui.shell import controls
 from amsel.ui.shell.chart import chart
+from amsel.ui.shell.keeping import Personal
 from amsel.ui.shell.store import Store
 
-STORE = Store("evolution", Evolving, Evolving)
+
+def too_long_for_a_link(now: Evolving) -> Personal | None:
+    return (
+        None if now.linkable else Personal(f"{now.EXAMPLES[now.example].title}, {now.count} generations", 0)
+    )
+
+
+STORE = Store("evolution", Evolving, Evolving, personal=too_long_for_a_link)
 HEIGHT = 450
 
 

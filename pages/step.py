@@ -66,7 +66,9 @@ stepping.toolbar(
 )
 with st.container(key="story", horizontal=True):
     verdict = narration.verdict(run)
-    invitation = "Click the plot to choose a query yourself." * (run.view == "plots" and not run.tour)
+    invitation = (
+        "Click the plot to choose a query yourself." if run.view == "plots" and (not run.tour) else ""
+    )
     st.markdown(
         f"{text.markdown(narration.last_query(run))} "
         + (f"**{verdict}** " if verdict else "")

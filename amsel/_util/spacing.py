@@ -1,7 +1,5 @@
 """Geometry of candidates: blocks, equal points, the best one, and distances, which are in ranges of the inputs."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from amsel._util.checks import Array, Indices
@@ -47,12 +45,8 @@ def filling(points: Array, seen: Array, region: Array | None = None) -> Array:
     return -squared_distance(points, (region.min(axis=0) + span / 2)[None], span)
 
 
-
-
 def pick(scores: Array, key: tuple[int, int]) -> int:
     """The index of the best score. Scores equal to within rounding tie, and a draw keyed by `key` decides."""
     best = scores.max()
     tied = np.flatnonzero(scores >= best - 1e-10 * abs(best))
     return int(tied[0] if len(tied) == 1 else np.random.default_rng([*key, 0]).choice(tied))
-
-

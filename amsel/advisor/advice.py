@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from amsel._util import spacing
+from amsel._util import lattices
 from amsel._util.checks import Array
 from amsel._util.words import percent
 from amsel.advisor.campaign import Campaign, Proposal
+from amsel.criteria.batches import Batch
 from amsel.diagnostics import adequacy
-from amsel.strategies import Batch
 from amsel.study import is_exploring, plan_batch
 from amsel.tables import ranges
 
@@ -43,7 +43,7 @@ def _refined(campaign: Campaign, batch: Batch, start: Array, taken: Array) -> Ar
     def settable(x: Array) -> Array:
         return ranges.point(campaign.ranges, (x - low) / (high - low))
 
-    return spacing.refine(lambda x: batch.worth(taken, x)[None], start[None, None], gap, settable)[0]
+    return lattices.refine(lambda x: batch.worth(taken, x)[None], start[None, None], gap, settable)[0]
 
 
 def input_probabilities(campaign: Campaign) -> dict[str, float]:
@@ -103,7 +103,7 @@ def row_name(campaign: Campaign, row: int) -> str:
     first = campaign.table.columns[0]
     names = first.name in campaign.data.columns_aside and len(set(first.texts.tolist())) == len(first.texts)
     own = names and first.texts[row] != str(row + 1)
-    return f"row {row + 1}" + f" ({first.name} {first.texts[row][:40]})" * own
+    return f"row {row + 1}" + (f" ({first.name} {first.texts[row][:40]})" if own else "")
 
 
 def reading(campaign: Campaign) -> str:
@@ -111,7 +111,9 @@ def reading(campaign: Campaign) -> str:
     kind = (
         "numbers" if measured.classes is None else f"classes: {' and '.join(measured.classes) or 'to come'}"
     )
-    inputs = ", ".join(data.inputs[:12]) + f" and {len(data.inputs) - 12} more" * (len(data.inputs) > 12)
+    inputs = ", ".join(data.inputs[:12]) + (
+        f" and {len(data.inputs) - 12} more" if len(data.inputs) > 12 else ""
+    )
     return (
         f"Rows: {len(campaign.table):,} read, {len(data.rows):,} used, {(~np.isnan(data.y)).sum():,} labelled. "
         f"Target: {measured.name} ({kind}). Inputs: {inputs}."

@@ -101,7 +101,7 @@ def _labels(table: Table, name: str, typed: Mapping[int, str]) -> Target:
 
 def _at_most_two(name: str, labels: list[str]) -> tuple[str, ...]:
     if len(labels) > 2:
-        listed = ", ".join(f"'{label[:20]}'" for label in labels[:5]) + ", …" * (len(labels) > 5)
+        listed = ", ".join(f"'{label[:20]}'" for label in labels[:5]) + (", …" if len(labels) > 5 else "")
         raise ValueError(
             f"Column '{name}' has {len(labels):,} classes: {listed}. A target is numbers or two classes; "
             "correct or merge the others."

@@ -102,7 +102,7 @@ def _row(claim: Claim, comparison: Comparison, setup: Setup, finished: Finished)
         own, rival = (stack(each[:runs], metric).mean(axis=1) for each in (ours, theirs))
         difference = estimate(own - rival)
         row["Difference"] = f"{difference.mean:+.3g}"
-        row["95% interval"] = f"{difference.low:+.3g} to {difference.high:+.3g}" * (runs > 1)
+        row["95% interval"] = f"{difference.low:+.3g} to {difference.high:+.3g}" if runs > 1 else ""
         row["Verdict"] = verdict(difference, rival.mean(), sign)
     if not on_topic or (claim.section == "§4.4" and not ct.is_whole(setup.problem.pool)):
         row["Verdict"] = NOT_TESTABLE

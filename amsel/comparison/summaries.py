@@ -27,7 +27,7 @@ class Estimate:
         return self.mean + self.margin
 
     def __str__(self) -> str:
-        return _short(self.mean, 3) + f" ± {_short(self.margin, 2)}" * (self.runs > 1)
+        return _short(self.mean, 3) + (f" ± {_short(self.margin, 2)}" if self.runs > 1 else "")
 
 
 def _short(value: Array, digits: int) -> str:

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from amsel._util import spacing
 from amsel._util.caching import cached
 from amsel._util.checks import Array
-from amsel._util.spacing import pick, filling, span_of, squared_distance
+from amsel._util.spacing import filling, pick, span_of, squared_distance
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,5 +66,3 @@ def _reach(candidates: Array, count: int) -> float:
 def _discount(points: Array, taken: Array, span: Array, radius: float) -> Array:
     """A factor that is 0 at each point `taken`, and near 1 beyond `radius` from all."""
     return -np.expm1(-((squared_distance(points, taken, span) / radius**2) ** 2))
-
-

@@ -4,11 +4,9 @@ Arguments are normalised log weights (M,), and means and standard deviations (M,
 """
 
 import numpy as np
-from numpy.polynomial import legendre
 
-from amsel._util.checks import Array, Indices
+from amsel._util.checks import Array
 from amsel._util.spacing import blocks
-from amsel.belief import entropy
 
 EXPONENT = 700.0  # exp() of ± this is still an ordinary float
 ROOT_2PI = np.sqrt(2 * np.pi)
@@ -55,5 +53,3 @@ def _chain_rule(log_weights: Array, mean: Array, sd: Array) -> Array:
         area = np.einsum("ij,ij->i", density, np.log1p(ratio) + ratio * np.log1p(1 / ratio))
         total += np.exp(log_weights[k]) * area * reach * (t[1] - t[0]) / ROOT_2PI
     return total
-
-

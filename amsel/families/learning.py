@@ -123,7 +123,10 @@ def _search(group: Sequence["Family"], context: Context, likelihood: Likelihood)
         return Stationary(kernel, values)
 
     subsets = [
-        (*(i in used_columns(family.name, family.features, context) for i in separate), *[True] * bool(rest))
+        (
+            *(i in used_columns(family.name, family.features, context) for i in separate),
+            *([True] if rest else []),
+        )
         for family in group
     ]
     effort = int(np.clip(1e7 / count**2, 400, 2500) / (2 if context.labels else 1))

@@ -42,7 +42,7 @@ def answers(run: Scene, y: float, ends: tuple[float, float]) -> Figure:
     traces.append(drawn(every.averaged, "averaged, q", style.TRUTH, 0))
     titles = [
         "" if problem.unknown else "Predictions",
-        "The belief that each answer would leave" + " (3 typical cells)" * bool(problem.unknown),
+        "The belief that each answer would leave" + (" (3 typical cells)" if problem.unknown else ""),
     ]
     if problem.families:
         titles[1] = "Belief after each answer. Lines: the scores' one-Gaussian approximation. Dots: real"

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from amsel._util.checks import Array
-from amsel._util.spacing import lattice
+from amsel._util.lattices import lattice
 from amsel.belief import Z95
 from amsel.figures import maps, scored, style
 from amsel.figures.maps import Panel

@@ -29,7 +29,7 @@ def density(run: Scene, probabilities: np.ndarray) -> Figure:
                 bounds[0], np.zeros(2), np.full(2, top), PEN, 0.18, name="90% interval", showlegend=True
             ),
             style.line(x, height, "posterior", PEN),
-            *[style.line(true * 2, [0, top], "truth", style.TRUTH, 2)] * run.truth_shown,
+            *([style.line(true * 2, [0, top], "truth", style.TRUTH, 2)] if run.truth_shown else []),
         ]
         y_axis = style.axis("density", range=[0, top], nticks=4)
     else:
@@ -49,8 +49,11 @@ def density(run: Scene, probabilities: np.ndarray) -> Figure:
             style.line(
                 bounds[0][[0, 1, 1, 0, 0]], bounds[1][[0, 0, 1, 1, 0]], "90% intervals", style.INK, 1.5
             ),
-            *[style.dots(true[:1], true[1:], "truth", style.Pen("black", symbol="star"), 13)]
-            * run.truth_shown,
+            *(
+                [style.dots(true[:1], true[1:], "truth", style.Pen("black", symbol="star"), 13)]
+                if run.truth_shown
+                else []
+            ),
         ]
         y_axis = _axis(unknown[1])
     margin = {"l": 62, "r": 14, "t": 28, "b": 44}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from amsel._util.spacing import lattice
+from amsel._util.lattices import lattice
 from amsel.figures import maps, style
 from amsel.figures.maps import Panel
 from amsel.figures.style import Figure, Pen, Trace

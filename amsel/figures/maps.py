@@ -143,7 +143,7 @@ def figure(rows: Sequence[Sequence[Panel]], revision: str = "") -> Figure:
             leftmost = not c or row[c - 1].names != panel.names
             for letter, k, domain, labelled in (("x", 0, across[c], lowest), ("y", 1, down[r], leftmost)):
                 layout[style.axis_name(letter, index)] = style.axis(
-                    panel.names[k] * labelled,
+                    (panel.names[k] if labelled else ""),
                     domain=domain,
                     range=list(panel.ranges[k]),
                     anchor=where["xaxis" if k else "yaxis"],

@@ -49,7 +49,7 @@ def _planes(run: Scene) -> list[list[Panel]]:
     if run.truth_shown:
         truth = maps.heat(points, run.problem.true_values, "truth", maps.DIVERGING, limits)
         (top if len(below) > 2 else below).append(Panel("<b>Truth</b>", [truth, *seen]))
-    return [top[i : i + 5] for i in range(0, len(top), 5)] + [below] * bool(below)
+    return [top[i : i + 5] for i in range(0, len(top), 5)] + ([below] if below else [])
 
 
 def _pairs(run: Scene) -> list[list[Panel]]:

@@ -7,8 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from amsel import strategies
-from amsel._util import checks
+from amsel._util import checks, spacing
 from amsel._util.checks import Array
 from amsel._util.states import Steppable
 from amsel.strategies import Method
@@ -101,7 +100,7 @@ class Lesson(Steppable):
     def pick(self, scores: Array) -> int:
         """The best by `scores`, with the usual keyed draw among ties; or for the random method, any allowed."""
         ties = np.where(scores > -np.inf, 1.0, -np.inf)
-        return strategies.pick(ties if self.method == "random" else scores, (self.seed, self.count))
+        return spacing.pick(ties if self.method == "random" else scores, (self.seed, self.count))
 
     def history(self) -> History:
         """The labels spent, and the metrics, at the start and after each step that spent one."""

@@ -102,7 +102,7 @@ def from_table(table: Table, x_name: str, y_name: str) -> Pool:
     x, y = table.numbers(x_name), table.numbers(y_name)
     complete = ~np.isnan(x + y)
     complete[list(repeats(table, y_name, y, np.flatnonzero(complete)))] = False
-    unit = " (days since 1970)" * (table.column(x_name).kind == "date")
+    unit = " (days since 1970)" if table.column(x_name).kind == "date" else ""
     return Pool((x_name + unit,), y_name, x[complete, None], y[complete])
 
 

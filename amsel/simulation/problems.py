@@ -10,7 +10,7 @@ from scipy.special import ndtr
 from amsel._util import checks, documents, keyed
 from amsel._util.caching import cached
 from amsel._util.checks import Array, Indices
-from amsel._util.spacing import lattice
+from amsel._util.lattices import lattice
 from amsel._util.states import Value
 from amsel.candidates import Observation, Query
 from amsel.gp.draws import Function

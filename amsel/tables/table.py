@@ -78,7 +78,7 @@ class Table:
         found = [c for c in self.columns if c.name == name]
         found = found or [c for c in self.columns if plain(c.name) == plain(name)]
         if len(found) != 1:
-            listed = ", ".join(self.names[:30]) + ", …" * (len(self.names) > 30)
+            listed = ", ".join(self.names[:30]) + (", …" if len(self.names) > 30 else "")
             raise ValueError(f"No single column is named '{name}'. Choose one of: {listed}.")
         if self.header.count(found[0].name) > 1:
             raise ValueError(f"Several columns are named '{name}'. Give them different names.")
@@ -175,7 +175,7 @@ def _problem(
         return f"Row {row + 1}, column '{name}' holds '{texts[row][:40]}'"
 
     if bad.any():
-        wanted = "a date" if kind == "date" else "a number" + " like the others" * (kind == "number")
+        wanted = "a date" if kind == "date" else "a number" + (" like the others" if kind == "number" else "")
         return f"{cell(bad.argmax())}, which is not {wanted}. Correct it, empty it, or give it as --missing."
     if not ambiguous:
         return None

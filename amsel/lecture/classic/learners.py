@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPRegressor
 
 from amsel._util.checks import Array, Indices
-from amsel._util.spacing import lattice
+from amsel._util.lattices import lattice
 from amsel.lecture.classic.data_sets import DataSet
 
 Classifier = Callable[[Array], Array]  # (N, D) → (N, classes)

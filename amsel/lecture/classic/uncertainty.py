@@ -6,9 +6,9 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from amsel._util import checks, keyed, spacing
+from amsel._util import checks, keyed, lattices
 from amsel._util.checks import Array
-from amsel._util.spacing import lattice
+from amsel._util.lattices import lattice
 from amsel.lecture.classic import learners, measures
 from amsel.lecture.classic.labelling import Labelling, Look
 from amsel.lecture.lesson import RANDOM, Example
@@ -124,7 +124,7 @@ class Sampling(Labelling):
             return Look(row, asked=asked, arrived=row + 1, by=self.method)
         plane = lattice(41, 2)
         start = plane[self.pick(self.utility(plane))]
-        (best,) = spacing.refine(
+        (best,) = lattices.refine(
             lambda x: self.utility(x)[None],
             start[None, None],
             np.full(2, 1 / 40),

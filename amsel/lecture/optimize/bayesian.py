@@ -8,11 +8,10 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from amsel import strategies
-from amsel._util import checks, keyed, spacing
+from amsel._util import checks, keyed, lattices, spacing
 from amsel._util.caching import cached
 from amsel._util.checks import Array
-from amsel._util.spacing import lattice
+from amsel._util.lattices import lattice
 from amsel._util.words import coordinate
 from amsel.candidates import Observation
 from amsel.families import kernel_families
@@ -191,14 +190,14 @@ class Optimising(Lesson):
         if is_exploring(self.study):
             tried = np.reshape([each.x for each in self.evaluations], (-1, len(span)))
             return picks | dict.fromkeys(
-                acquisition.METHODS, self.grid[strategies.pick(spacing.filling(self.grid, tried), key)]
+                acquisition.METHODS, self.grid[spacing.pick(spacing.filling(self.grid, tried), key)]
             )
         on_grid = {name: self._allowed(self.grid, values) for name, values in self.scores().items()}
         # Ties are judged relative to the best score, so y's unit and offset are taken out first.
         on_grid["ei"] = on_grid["ei"] - np.log(self.spread)
         on_grid["lcb"] = on_grid["lcb"] + self.incumbent[1]
         centres = np.array(
-            [[self.grid[strategies.pick(values, key)], self.incumbent[0]] for values in on_grid.values()]
+            [[self.grid[spacing.pick(values, key)], self.incumbent[0]] for values in on_grid.values()]
         )
 
         def settable(points: Array) -> Array:
@@ -209,7 +208,7 @@ class Optimising(Lesson):
         def scores(points: Array) -> Array:
             return np.array([self._allowed(points, values) for values in self.scores(points).values()])
 
-        best = spacing.refine(scores, centres, span / (GRID[len(span)] - 1), settable)
+        best = lattices.refine(scores, centres, span / (GRID[len(span)] - 1), settable)
         return picks | dict(zip(acquisition.METHODS, best, strict=True))
 
     @property

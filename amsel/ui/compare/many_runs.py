@@ -75,7 +75,7 @@ def panel(
             st.button("Stop", f"{name}-stop", on_click=job.stop if job else None, disabled=not running)
             if job:
                 status = "Running" if running else "Finished" if complete else "Stopped"
-                note = " The settings have changed: press Run to apply them." * changed
+                note = " The settings have changed: press Run to apply them." if changed else ""
                 st.progress(done / job.plan.runs, f"{status}: {int(done)} of {job.plan.runs} runs.{note}")
         with st.container(key=f"{name}-job-error"):
             for error in filter(None, [held.error, *(job.errors if job and not changed else ())]):
