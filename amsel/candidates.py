@@ -93,11 +93,12 @@ def in_order(values: Any, names: Sequence[str]) -> Any:
 
 
 def aligned(values: Any, rows: Any) -> Any:
-    """A Series in the order of a DataFrame's or Series's `rows`, if both have the same labels. Else as it is."""
-    if not (hasattr(values, "loc") and hasattr(rows, "loc")):
+    """A Series in the order of the DataFrame or Series `rows`. Anything else as it is."""
+    if not (hasattr(values, "loc") and hasattr(rows, "loc")) or values.index.equals(rows.index):
         return values
-    same = values.index.is_unique and len(values) == len(rows) and set(values.index) == set(rows.index)
-    return values.loc[rows.index] if same else values
+    if not values.index.is_unique or set(values.index) != set(rows.index):
+        raise ValueError("x and y have different row labels. Take both from one table, or pass y.to_numpy().")
+    return values.loc[rows.index]
 
 
 def _is_labelled(values: Any) -> bool:

@@ -17,6 +17,7 @@ from amsel.hypothesis import Posterior
 
 PAPER = "Kulick, Lieck and Toussaint (2014)"
 LECTURE = "Repický (2017)"
+_LOG_TINY = -600  # the log of a weight that a float still holds, with room to spare
 FILLING = "space-filling"  # chooses for any strategy until the hypotheses can judge the observations
 
 
@@ -187,7 +188,7 @@ STRATEGIES = {
         numbers_only=True,
     ),
     "expected-predictive-entropy": Strategy(
-        "Predictive entropy",
+        "Expected predictive entropy",
         "Ask where the answer will lower the predictions' entropy most, over all candidates r.",
         r"\sum_m w_m \operatorname{mean}_r \left( H_m[y_r] - H_m[y_r \mid y_x] \right)",
         f"{PAPER}, Eq. 3",
@@ -262,9 +263,9 @@ def _lifted(strategy: Strategy, situation: Situation) -> Situation:
     """With the weights of the leader's rivals raised together, if they are too small for a float."""
     log_weights = situation.forecast.log_weights
     rivals = np.arange(len(log_weights)) != log_weights.argmax()
-    lift = -600 - log_weights[rivals].max() if strategy.within_box_hill and rivals.any() else 0
+    lift = _LOG_TINY - log_weights[rivals].max() if strategy.within_box_hill and rivals.any() else 0
     return (
-        situation.weighed(np.where(rivals, np.minimum(log_weights + lift, -600), 0))
+        situation.weighed(np.where(rivals, np.minimum(log_weights + lift, _LOG_TINY), 0))
         if lift > 0
         else situation
     )

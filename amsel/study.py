@@ -72,7 +72,7 @@ class Study:
         self._check_available(1)
         if self._fills_space(strategy):
             scores = spacing.filling(self.candidates, self.x)
-        else:
+        else:  # as `scores`, but skipping the candidates that cannot win
             scores = strategies.contest(self._strategy(strategy), self._situation(alpha), self.available)
         return self._query(
             spacing.pick(np.where(self.available, scores, -np.inf), self._key), strategy, alpha
@@ -325,7 +325,12 @@ class Study:
         )
 
     def _points(self, values: Any, what: str) -> Array:
-        return checks.points(in_order(values, self.names), what, len(self.names))
+        """From an array, a table, one labelled point such as a query, or a list of those."""
+        if isinstance(values, list) and values and hasattr(values[0], "keys"):
+            values = [in_order(each, self.names) for each in values]
+        ordered = in_order(values, self.names)
+        single = ordered is not values and len(self.names) > 1 and np.ndim(ordered) == 1
+        return checks.points([ordered] if single else ordered, what, len(self.names))
 
     def _query(self, index: int, strategy: Choice, alpha: float) -> Query:
         if not self.repeats:  # of equal candidates, name the one that tell(x, y) would use up

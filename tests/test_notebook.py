@@ -100,6 +100,11 @@ def test_inputs_are_matched_by_name():
     assert study.tell_many(frame, frame["y"]) == Study.from_json(wanted.to_json()) == wanted
     assert (wanted.predict(frame).mean == wanted.predict([[2, 10]]).mean).all()
     query = wanted.ask()
+    assert (
+        wanted.predict(query).mean.tolist()
+        == wanted.predict([query]).mean.tolist()
+        == wanted.predict([query.x]).mean.tolist()
+    )
     assert dict(query) == {"dose": query.x[0], "age": query.x[1]}
     with pytest.raises(ValueError, match="no value for the input 'age'"):
         study.tell(pd.Series({"dose": 1, "Age": 2}), 0)
@@ -110,6 +115,8 @@ def test_inputs_are_matched_by_name():
 def test_a_series_of_values_is_matched_to_its_rows():
     frame = pd.DataFrame({"dose": [1.0, 2, 3], "age": [5.0, 6, 7]}, index=list("abc"))
     assert Study(PAIR, frame).tell_many(frame, frame["dose"][::-1]).y.tolist() == [1, 2, 3]
+    with pytest.raises(ValueError, match="different row labels"):
+        Study(PAIR, frame).tell_many(frame[:2], frame["dose"][1:])
 
 
 def test_an_own_strategy_and_a_batch():

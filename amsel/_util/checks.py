@@ -59,7 +59,9 @@ def points(values: Any, what: str, inputs: int | None = None) -> Array:
 
 
 def columns(features: Any, fewest: int = 0) -> tuple[int, ...]:
-    listed = tuple(whole(column, "A feature", 0, 10**6) for column in np.ravel(features).tolist())
+    listed = tuple(
+        whole(column, "A feature's column number", 0, 10**6) for column in np.ravel(features).tolist()
+    )
     if len(set(listed)) < len(listed):
         raise ValueError(f"The features are {list(listed)}. List each column once.")
     if len(listed) < fewest:

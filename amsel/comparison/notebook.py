@@ -103,7 +103,11 @@ def _given(study: Study, truth: Callable[[Array], ArrayLike] | None, noise: floa
             f"The truth gave {len(values)} values. Give one for each of {len(study.candidates)} points."
         )
     if study.labels:
+        if values.min() < 0 or values.max() > 1:
+            raise ValueError("The truth leaves 0 to 1. For labels, give the chance of class 1.")
         return _World(ndtri(values.clip(1e-15, 1 - 1e-15)), np.ones(len(values)))
+    if noise is None:
+        raise ValueError("truth= needs noise=, the sd of a measurement. Pass 0 for none.")
     return _World(values, np.full(len(values), checks.within(noise, "The noise", 0, checks.LARGEST)))
 
 

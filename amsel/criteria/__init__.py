@@ -1,8 +1,9 @@
 """The selection criteria for a numeric y, on plain arrays, in nats.
 
 Every function takes `log_weights` (M,), and the `mean` and `sd` (M, N) of each hypothesis's normal
-prediction q_m for the noisy y at N candidates, and returns (N,). q = Σ w_m q_m. Equation numbers are
-those of Kulick, Lieck and Toussaint (2014). `coarse` takes a quicker integral, good to about 1% of the highest score.
+prediction q_m for the noisy y at N candidates, and returns (N,). Equation numbers are those
+of Kulick, Lieck and Toussaint (2014), who write p(M | D) for w_m, p(y | x, M, D) for q_m, and p(y | x, D) for
+q = Σ w_m q_m. `coarse` takes a quicker integral, good to about 1% of the highest score.
 """
 
 import numpy as np
@@ -20,7 +21,7 @@ def maxce(log_weights: ArrayLike, mean: ArrayLike, sd: ArrayLike, coarse: bool =
         E_y KL(w ‖ w | y) = Σ w_m KL(q ‖ q_m) = box_hill − information_gain.
 
     The first step is Bayes' rule, w_m | y = w_m q_m(y) / q(y). For the second, split each log(q_k / q_m) of
-    Box and Hill's double sum into log(q_k / q) + log(q / q_m).
+    Box and Hill's double sum into log(q_k / q) + log(q / q_m). Eq. 13 is this plus the constant H[w].
     """
     return box_hill(log_weights, mean, sd) - information_gain(log_weights, mean, sd, coarse)
 
