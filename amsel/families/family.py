@@ -14,6 +14,14 @@ from amsel.kernels import KERNELS
 STATIONARY = ("squared-exponential", "matern-52", "matern-32", "exponential")
 FAMILY_KERNELS = ("linear", *STATIONARY, "periodic")
 MOST_ASKED = 6
+TITLES = {
+    "linear": "straight line (linear kernel)",
+    "squared exponential": "very smooth (squared exponential kernel)",
+    "Matérn 5/2": "smooth (Matérn 5/2 kernel)",
+    "Matérn 3/2": "fairly smooth (Matérn 3/2 kernel)",
+    "exponential": "rough (exponential kernel)",
+    "periodic": "repeating (periodic kernel)",
+}
 
 
 @dataclass(frozen=True)
@@ -22,7 +30,7 @@ class Family:
 
     Inputs are scaled by the candidates' range, and y by the values observed so far. `features` lists the
     columns that it sees (default: all). Each of them that is also in `separate` has a length scale of its own;
-    the others share one.
+    the others share one. Columns in `factors` hold level codes 0, 1, 2, …, and all levels are equally far apart.
     """
 
     name: str
@@ -30,10 +38,12 @@ class Family:
     features: Sequence[int] | None = None
     prior: float = 1.0
     separate: Sequence[int] = ()
+    factors: Sequence[int] = ()
 
     def __post_init__(self) -> None:
         checks.one_of(self.kernel, "kernel family", FAMILY_KERNELS)
         object.__setattr__(self, "separate", checks.columns(self.separate))
+        object.__setattr__(self, "factors", checks.columns(self.factors))
         checks.whole(len(self.separate), "The number of inputs in question", 0, MOST_ASKED)
         if self.separate:
             checks.one_of(self.kernel, "kernel for separate length scales", STATIONARY)
@@ -42,6 +52,12 @@ class Family:
             object.__setattr__(
                 self, "features", checks.columns(self.features, fewest=0 if self.separate else 1)
             )
+
+    @property
+    def title(self) -> str:
+        """The words on screen: what its kernel means, if it is named after that, and otherwise its name."""
+        named_after_kernel = self.name == _name_of(self.kernel) and not self.separate
+        return TITLES[self.name] if named_after_kernel else self.name
 
     def condition(self, x: Array, y: Array) -> Posterior:
         """For numbers. Outside a study, inputs are scaled by the range of `x`."""
@@ -54,22 +70,30 @@ class Family:
                 "A Family's evidence cannot be compared with another kind of hypothesis's. Use families alone."
             )
         used_columns(self.name, self.separate, context)
+        used_columns(self.name, self.factors, context)
         used = used_columns(self.name, self.features, context)
         if self.kernel == "periodic" and len(used) != 1:
             raise ValueError(f"The periodic family {self.name!r} takes one input. List it as features=[0].")
+        if self.kernel == "periodic" and used[0] in self.factors:
+            raise ValueError(
+                f"The periodic family {self.name!r} has a factor as its input. Choose another kernel."
+            )
         return Learner(partial(learning.condition, self, rivals, context), used, learning.informative)
 
 
-def kernel_families(inputs: int) -> list[Family]:
-    """Which kernel? Linear, squared exponential, Matérn 3/2 and exponential, and periodic for one input."""
+def kernel_families(inputs: int, factors: Sequence[int] = ()) -> list[Family]:
+    """Which kernel? Linear, squared exponential, Matérn 3/2 and exponential, and periodic for one input
+    that is no factor."""
     checks.whole(inputs, "The number of inputs", 1, 10**6)
     kernels = ["linear", "squared-exponential", "matern-32", "exponential"]
-    if inputs == 1:
+    if inputs == 1 and not checks.columns(factors):
         kernels.append("periodic")
-    return [Family(KERNELS[kernel].title, kernel) for kernel in kernels]
+    return [Family(_name_of(kernel), kernel, factors=factors) for kernel in kernels]
 
 
-def input_families(names: Sequence[str], asked: Sequence[int] | None = None) -> list[Family]:
+def input_families(
+    names: Sequence[str], asked: Sequence[int] | None = None, factors: Sequence[int] = ()
+) -> list[Family]:
     """Which inputs matter? A family for each subset of the columns `asked` (default: all), the empty one too,
     so that each starts at 50%. The other columns are in every family."""
     asked = checks.columns(range(len(names)) if asked is None else asked)
@@ -83,6 +107,11 @@ def input_families(names: Sequence[str], asked: Sequence[int] | None = None) -> 
             "matern-52",
             sorted([*subset, *rest]),
             separate=asked,
+            factors=factors,
         )
         for subset in subsets
     ]
+
+
+def _name_of(kernel: str) -> str:
+    return KERNELS[kernel].title

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -29,16 +30,17 @@ def informative(y: Array) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """Takes each input to 0–1."""
+    """Takes each input to 0–1. A factor keeps its codes."""
 
     low: Array
     span: Array
 
     @classmethod
-    def of(cls, ends: Array, x: Array) -> "Scaling":
+    def of(cls, ends: Array, x: Array, factors: Sequence[int]) -> "Scaling":
         """By the candidates' `ends`, shape (2, D). An input that is constant among them goes by the observations."""
         every, flat = np.vstack([ends, x]), ends[0] == ends[1]
         low, high = np.where(flat, [every.min(axis=0), every.max(axis=0)], ends)
+        low[list(factors)], high[list(factors)] = 0, 1
         return cls(low, np.where(high > low, high - low, np.inf))
 
     def __call__(self, points: Array) -> Array:
@@ -50,11 +52,12 @@ def condition(
 ) -> Posterior:
     points = context.candidates if len(context.candidates) else np.zeros((1, x.shape[1]))
     ends = context.memo.get("ends", None, lambda: np.array([points.min(axis=0), points.max(axis=0)]))
-    scaled = Scaling.of(ends, x)
+    scaled = Scaling.of(ends, x, family.factors)
     if not informative(y):
-        return Provisional.of(scaled, x, y, context.labels)
+        levels = {i: np.union1d(points[:, i], x[:, i]) for i in family.factors}
+        return Provisional.of(partial(_with_corners, scaled, levels), x, y, context.labels)
     # In a fixed order, so that not even rounding depends on the order of the rows.
-    order, data = np.lexsort([y, *x.T]), x.tobytes() + y.tobytes()
+    order, data = np.lexsort([y, *x.T]), (x.tobytes() + y.tobytes(), family.factors)
     kind = Labels if context.labels else Numbers
     likelihood = context.memo.get("likelihood", data, lambda: kind(scaled(x[order]), y[order]))
     if family.separate:
@@ -71,6 +74,12 @@ def condition(
         )
     most = 2 if len(y) > 300 else 3 if len(rivals) > 16 else 10
     return Mixture(family.name, likelihood, scaled, order, weighed, most)
+
+
+def _with_corners(scaled: Scaling, levels: dict[int, Array], points: Array) -> Array:
+    """Scaled points in which each factor's `levels` are equally far apart."""
+    others = np.delete(scaled(points), list(levels), axis=1)
+    return np.hstack([others, *(members.corners(points[:, i], each) for i, each in levels.items())])
 
 
 def _over_one_grid(
@@ -94,7 +103,7 @@ def _over_one_grid(
         )
 
     if family.kernel == "linear":
-        line: Member = members.linear(used)
+        line: Member = members.linear(used, tuple(family.factors))
         return [line], np.array([likelihood.weigh(line)])
     if family.kernel == "periodic":
         each = [cyclic(roughness) for roughness in ROUGHNESS]
@@ -103,24 +112,26 @@ def _over_one_grid(
         )
     on = np.isin(np.arange(inputs), used)
     log_scales = np.linspace(np.log(0.004 if len(used) == 1 else 0.03), np.log(4 * np.sqrt(len(used))), 10)
-    return integrate(log_scales, lambda node: Stationary(family.kernel, on * np.exp(-node)))
+    return integrate(
+        log_scales, lambda node: Stationary(family.kernel, on * np.exp(-node), tuple(family.factors))
+    )
 
 
-def _search_of(family: "Family", context: Context) -> tuple[str, Sequence[int], list[int]]:
-    """The kernel, the separate inputs, and the other inputs in use."""
+def _search_of(family: "Family", context: Context) -> tuple[str, Sequence[int], list[int], Sequence[int]]:
+    """The kernel, the separate inputs, the other inputs in use, and the factors."""
     used = used_columns(family.name, family.features, context)
-    return family.kernel, family.separate, [i for i in used if i not in family.separate]
+    return family.kernel, family.separate, [i for i in used if i not in family.separate], family.factors
 
 
 def _search(group: Sequence["Family"], context: Context, likelihood: Likelihood) -> list[Weighed]:
-    kernel, separate, rest = _search_of(group[0], context)
+    kernel, separate, rest, factors = _search_of(group[0], context)
     count, inputs = likelihood.x.shape
 
     def member(setting: strengths.Setting) -> Member:
         each, values = 1 / strengths.LENGTH_SCALES[list(setting)], np.zeros(inputs)
         values[list(separate)] = each[: len(separate)]
         values[list(rest)] = each[len(separate) :] / np.sqrt(max(len(rest), 1))
-        return Stationary(kernel, values)
+        return Stationary(kernel, values, tuple(factors))
 
     subsets = [
         (

@@ -39,6 +39,8 @@ class Predictions:
 class Fit(Protocol):
     def predict(self, points: Array) -> Predictions: ...
 
+    def between(self, a: Array, b: Array) -> Array: ...
+
     def left_out(self) -> LeftOut: ...
 
 
@@ -218,6 +220,15 @@ class _LabelsFit:
         mean, explained = np.array(each).swapaxes(0, 1)
         prior = np.outer(np.square(AMPLITUDES), self.member.diagonal(points)) + 1
         return Predictions(self.weights, mean, np.maximum(prior - explained, 0), np.ones(mean.shape))
+
+    def between(self, a: Array, b: Array) -> Array:
+        """The latent function's covariance, at the likeliest amplitude."""
+        k, x = int(self.weights.argmax()), self.data.x
+
+        def prior(left: Array, right: Array) -> Array:
+            return AMPLITUDES[k] ** 2 * self.member.between(left, right) + 1
+
+        return prior(a, b) - self.sites[k].explained(prior(x, a), prior(x, b))
 
     def left_out(self) -> LeftOut:
         """From EP's cavities."""

@@ -26,17 +26,22 @@ class Member(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Stationary:
-    """A catalogue kernel. `strengths` holds 1/ℓ for each input, and 0 for one that is not used."""
+    """A catalogue kernel. `strengths` holds 1/ℓ for each input, and 0 for one that is not used.
+
+    Any two levels of a column in `factors` are as far apart as the ends of another input's range.
+    """
 
     kernel: str
     strengths: Array
+    factors: tuple[int, ...] = ()
 
     def between(self, a: Array, b: Array) -> Array:
-        used = self.strengths > 0
-        if not used.any():
+        if not self.strengths.any():
             return np.zeros((len(a), len(b)))
-        scaled = a[:, used] * self.strengths[used]
-        return _unit(self.kernel)(scaled, None if a is b else b[:, used] * self.strengths[used])
+        if a is b:
+            return _unit(self.kernel)(self._stretched(a))
+        both = self._stretched(np.vstack([a, b]))
+        return _unit(self.kernel)(both[: len(a)], both[len(a) :])
 
     def diagonal(self, points: Array) -> Array:
         return np.full(len(points), float(self.strengths.any()))
@@ -44,6 +49,15 @@ class Stationary:
     def spectrum(self, x: Array) -> tuple[Array, Array]:
         values, vectors = np.linalg.eigh(self.between(x, x))
         return np.maximum(values, 0), vectors
+
+    def _stretched(self, x: Array) -> Array:
+        """Coordinates in which the length scale is 1."""
+        return np.hstack(
+            [
+                self.strengths[i] * (corners(x[:, i], np.unique(x[:, i])) if i in self.factors else x[:, [i]])
+                for i in np.flatnonzero(self.strengths)
+            ]
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,9 +77,38 @@ class Basis:
         return singular**2, vectors
 
 
-def linear(columns: list[int]) -> Basis:
-    """Scaled to a variance of about 1 over the unit cube."""
-    return Basis(lambda x: (x[:, columns] - 0.5) * np.sqrt(12 / len(columns)))
+@dataclass(frozen=True, eq=False)
+class Linear:
+    """A slope for each of `columns`, or for a factor an offset for each level. Its variance is about 1."""
+
+    columns: list[int]
+    factors: tuple[int, ...]
+
+    def between(self, a: Array, b: Array) -> Array:
+        both = self.functions(np.vstack([a, b]))
+        return both[: len(a)] @ both[len(a) :].T
+
+    def diagonal(self, points: Array) -> Array:
+        return Basis(self.functions).diagonal(points)
+
+    def spectrum(self, x: Array) -> tuple[Array, Array]:
+        return Basis(self.functions).spectrum(x)
+
+    def functions(self, x: Array) -> Array:
+        """A factor has one for each level that occurs in `x`."""
+        slopes = x[:, [i for i in self.columns if i not in self.factors]] - 0.5
+        offsets = [corners(x[:, i], np.unique(x[:, i])) for i in self.columns if i in self.factors]
+        # As with a distance, a change of level counts as much as crossing a range.
+        return np.hstack([slopes, *offsets]) * np.sqrt(12 / len(self.columns))
+
+
+def corners(codes: Array, levels: Array) -> Array:
+    """Puts each level at a corner of a simplex with edges of 1: (N,) → (N, levels)."""
+    return (codes[:, None] == levels) / np.sqrt(2)
+
+
+def linear(columns: list[int], factors: tuple[int, ...] = ()) -> Linear:
+    return Linear(columns, factors)
 
 
 def periodic(column: int, cycles: float, length_scale: float) -> Basis:

@@ -53,9 +53,9 @@ class Mixture:
         return mean, variance, noise
 
     def between(self, a: Array, b: Array) -> Array:
-        """For numbers: the function's covariance under the likeliest member."""
+        """The covariance of the function (for labels, the latent one) under the likeliest member."""
         weights, fits = self._fits
-        return fits[int(np.argmax(weights))].between(self.scaled(a), self.scaled(b))  # type: ignore[attr-defined]
+        return fits[int(np.argmax(weights))].between(self.scaled(a), self.scaled(b))
 
     def left_out(self) -> LeftOut:
         weights, fits = self._fits
@@ -88,5 +88,4 @@ class Provisional:
         return self.level + mean, variance, noise
 
     def between(self, a: Array, b: Array) -> Array:
-        assert isinstance(self.posterior, regression.Regression)
         return self.posterior.between(self.scaled(a), self.scaled(b))

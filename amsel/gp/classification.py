@@ -32,6 +32,11 @@ class Sites:
         v = solve_lower(self.factor, self.root[:, None] * cross)
         return self.weights @ cross, np.einsum("ij,ij->j", v, v)
 
+    def explained(self, left: Array, right: Array) -> Array:
+        """The covariance explained between two sets of points, from their covariances (n, A) and (n, B)."""
+        u, v = (solve_lower(self.factor, self.root[:, None] * cross) for cross in (left, right))
+        return u.T @ v
+
 
 @dataclass(frozen=True, eq=False)
 class Classification:
@@ -48,6 +53,11 @@ class Classification:
         """The latent mean, its variance and the probit's noise variance: (N, D) → three of (N,)."""
         mean, explained = self.covariance.project(self.x, points, self.sites.project)
         return mean, np.maximum(self.covariance.diagonal(points) - explained, 0), np.ones(len(points))
+
+    def between(self, a: Array, b: Array) -> Array:
+        """The latent function's covariance."""
+        prior = self.covariance.between
+        return prior(a, b) - self.sites.explained(prior(self.x, a), prior(self.x, b))
 
     def left_out(self) -> LeftOut:
         return LeftOut.of_labels(np.ones(1), self.sites.held_out[None], self.y)
