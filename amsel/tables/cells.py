@@ -44,6 +44,7 @@ _DATE = re.compile(
     r"(,?[ T]\d\d?:\d\d.{0,16})?",
     re.IGNORECASE,
 )
+_SHORT_YEAR = re.compile(r"(?:\d\d?[-/. ]+\w+|[A-Za-z]+\.?[- ]\d\d?)[-/., ]+(\d\d)(?![\d:])")
 _TIME = re.compile(r"(\d{1,4}):(\d\d)(?::(\d\d(?:\.\d+)?))?")
 
 
@@ -120,7 +121,7 @@ def hours(texts: list[str]) -> dict[str, float]:
 
 
 def dates(texts: list[str]) -> tuple[dict[str, float], list[str]]:
-    """Days since 1970 for the texts that are dates, and those in which day and month could be swapped."""
+    """Days since 1970 for the texts that are dates, and those whose day and month, or century, are in doubt."""
     texts = [text for text in texts if is_date(text)]
     pairs = {text: m for text in texts if (m := re.match(r"(\d\d?)([-/.]) ?(\d\d?)\2", text))}
     day_first = any(int(m[1]) > 12 or m[2] == "." for m in pairs.values())
@@ -128,12 +129,25 @@ def dates(texts: list[str]) -> tuple[dict[str, float], list[str]]:
     ambiguous = [text for text, m in pairs.items() if int(m[1]) != int(m[3]) and day_first == month_first]
     # "Mar-24" is a month and a year, as spreadsheets show one.
     spelled = [re.sub(r"^([A-Za-z]+)[- ](\d\d)$", r"1 \1 \2", text) for text in texts]
+    short = {text: m for text in spelled if (m := _SHORT_YEAR.match(text))}
+    years = {int(m[1]) for m in short.values()}
+    if years & set(range(40, 50)) and years & set(
+        range(50, 60)
+    ):  # they run across the turn from 2049 to 1950
+        ambiguous += [text for text, long in zip(texts, spelled, strict=True) if long in short]
     spelled = [
-        f"{m[3]}/{m[1]}/{text[m.end() :].strip()}" if day_first and (m := pairs.get(text)) else text
+        f"{text[: m.start(1)]}{1950 + (int(m[1]) - 50) % 100}{text[m.end() :]}"
+        if (m := short.get(text))
+        else text
         for text in spelled
     ]
+    spelled = [
+        f"{m[3]}/{m[1]}/{text[m.end() :].strip()}" if day_first and (m := pairs.get(given)) else text
+        for given, text in zip(texts, spelled, strict=True)
+    ]
     parsed = pd.to_datetime(pd.Series(spelled, dtype=object), format="mixed", errors="coerce", utc=True)
-    days = (parsed - pd.Timestamp(0, tz="UTC")).dt.total_seconds() / 86400
+    stamps = parsed.dt.tz_localize(None).to_numpy().astype("datetime64[us]")
+    days = (stamps - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
     return {text: day for text, day in zip(texts, days, strict=True) if not np.isnan(day)}, ambiguous
 
 

@@ -4,25 +4,60 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
-from datetime import datetime
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
-import charset_normalizer
+import msgspec
+from bs4 import UnicodeDammit
 
-from amsel.tables.cells import is_number
+from amsel.tables import workbooks
+from amsel.tables.cells import is_number, is_value
 
 MAX_BYTES = 100_000_000  # of a file, and of a workbook or zip once unpacked
 MAX_ROWS = 100_000
 MAX_COLUMNS = 500
 SPARE_ROWS = 1000  # titles, comments and notes
+MAX_UNPACKED = 4 * MAX_BYTES  # JSON quotes every cell
+MAX_LINE = 1_000_000  # characters
 SPACES = " "
+DAMAGED = "Its table is damaged. Use an unchanged copy."
 
 Rows = Iterator[list[str]]
 
 _COMMENT = re.compile(r"\s*#(?!N/A|DIV/0|VALUE|REF|NAME|NUM|NULL)")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Every line of a sheet, or of a text file, split into cells."""
+
+    name: str  # "" for text
+    delimiter: str  # "" for a workbook
+    packed: bytes  # zlib of one JSON list for each line
+
+    @classmethod
+    def of(cls, name: str, delimiter: str, rows: Iterable[list[str]]) -> "Sheet":
+        packer, parts, size = zlib.compressobj(1), [], 0
+        for number, row in enumerate(rows, 1):
+            if number > workbooks.MAX_LINES:
+                raise too_many_rows()
+            if any(row[10 * MAX_COLUMNS :]):  # a comment may have more words than a table has columns
+                raise too_many_columns()
+            line = msgspec.json.encode(row[: 10 * MAX_COLUMNS] if any(row) else []) + b"\n"
+            if (size := size + len(line)) > MAX_UNPACKED:
+                raise ValueError("The table holds too much text. Keep fewer rows or columns.")
+            parts.append(packer.compress(line))
+        return cls(name, delimiter, b"".join(parts) + packer.flush())
+
+    def rows(self) -> Rows:
+        try:
+            for line in io.BytesIO(zlib.decompressobj().decompress(self.packed, MAX_UNPACKED)):
+                yield msgspec.json.decode(line, type=list[str])
+        except (zlib.error, msgspec.DecodeError):
+            raise ValueError(DAMAGED) from None
 
 
 def read_bytes(path: str | Path) -> bytes:
@@ -42,87 +77,82 @@ def too_many_rows() -> ValueError:
     return ValueError(f"The table has more than {MAX_ROWS:,} rows. Keep a sample of them.")
 
 
-def rows_of(data: bytes) -> tuple[Rows, str, list[str]]:
-    """The rows, the delimiter ("" for a workbook), and notes on anything that was passed over."""
+def too_many_columns() -> ValueError:
+    return ValueError(f"The table has more than {MAX_COLUMNS} columns. Keep those that you need.")
+
+
+def sheets_of(data: bytes) -> tuple[Sheet, ...]:
     if len(data) > MAX_BYTES:
         raise ValueError("The file is larger than 100 MB. Keep fewer rows or columns.")
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise ValueError("This is an old (.xls) or password-protected workbook. Save it as .xlsx or CSV.")
-    if not data.startswith(b"PK\x03\x04"):
-        return _text_rows(data)
+    if not data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return (_text_sheet(data),)
     try:
-        return _archive_rows(data)
+        return _archive_sheets(data) if data.startswith(b"PK") else _sheets(workbooks.other_sheets(data))
     except ValueError:
         raise
     except Exception:  # the zip, deflate and XML layers each have errors of their own
         raise ValueError("The workbook or zip is damaged. Save it again, as .xlsx or CSV.") from None
 
 
-def _archive_rows(data: bytes) -> tuple[Rows, str, list[str]]:
+def choose(sheets: Sequence[Sheet], name: str | None) -> Sheet:
+    """The sheet of that name, or the first with a good share of the numbers: a cover sheet has few."""
+    names = [sheet.name for sheet in sheets if sheet.name]
+    if name is None and len(sheets) == 1:
+        return sheets[0]
+    if name is None:
+        counts = [sum(is_number(cell) for row in islice(s.rows(), 200) for cell in row) for s in sheets]
+        return next(sheet for sheet, count in zip(sheets, counts, strict=True) if 2 * count >= max(counts))
+    if not names:
+        raise ValueError("This file is text, which has no sheets. Leave out --sheet.")
+    if name not in names:
+        raise ValueError(f"No sheet is named '{name}'. Choose one of: {', '.join(names)}.")
+    return sheets[names.index(name)]
+
+
+def _sheets(book: dict[str, Iterable[list[str]]]) -> tuple[Sheet, ...]:
+    if not book:
+        raise ValueError("The workbook has no visible sheet. Unhide the one with the table.")
+    return tuple(Sheet.of(name, "", rows) for name, rows in book.items())
+
+
+def _archive_sheets(data: bytes) -> tuple[Sheet, ...]:
     archive = zipfile.ZipFile(io.BytesIO(data))
     if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
         raise ValueError("The workbook or zip unpacks to more than 100 MB. Save the table alone, as CSV.")
-    if "xl/workbook.xml" in archive.namelist():
-        return _workbook_rows(data)
     names = [name for name in archive.namelist() if not name.startswith("__MACOSX") and name[-1] != "/"]
+    if "xl/workbook.xml" in names:
+        return _sheets(workbooks.xlsx_sheets(archive))
+    if "content.xml" in names:
+        return _sheets(workbooks.other_sheets(data))
     tables = names if len(names) == 1 else [name for name in names if name.lower().endswith((".csv", ".tsv"))]
     if len(tables) != 1:
-        raise ValueError("This is neither an .xlsx workbook nor a zip of one table. Save it as .xlsx or CSV.")
-    return _text_rows(archive.read(tables[0]))
+        raise ValueError("This is neither a workbook nor a zip of one table. Save it as .xlsx or CSV.")
+    return (_text_sheet(archive.read(tables[0])),)
 
 
-def _workbook_rows(data: bytes) -> tuple[Rows, str, list[str]]:
-    """The visible sheet with the most numbers near its top: a cover sheet has few."""
-    import openpyxl
-
-    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-    sheets, numbers = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"], []
-    for sheet in sheets:
-        sheet.reset_dimensions()  # the stated size may be wrong
-        top = islice(sheet.iter_rows(values_only=True), 200)
-        numbers.append(sum(is_number(_cell_text(value)) for row in top for value in row if value is not None))
-    sheet = next(sheet for sheet, count in zip(sheets, numbers, strict=True) if 2 * count >= max(numbers))
-    rows, filled = [], 0
-    for row in sheet.iter_rows():
-        cells = [_shown(cell) for cell in row[: MAX_COLUMNS + 1]]
-        rows.append(cells if any(cells) else [])
-        if (filled := filled + any(cells)) > MAX_ROWS + SPARE_ROWS:
-            raise too_many_rows()
-    others = [
-        f"Sheet '{other.title}': only '{sheet.title}' is read" for other in sheets if other is not sheet
-    ]
-    return iter(rows), "", others
-
-
-def _shown(cell: Any) -> str:
-    """A percentage as the user sees it, and would type the next one."""
-    if isinstance(cell.value, int | float) and (cell.number_format or "").endswith(("0%", "0 %")):
-        return f"{100 * cell.value:.15g}%"
-    return _cell_text(cell.value)
-
-
-def _cell_text(value: object) -> str:
-    if isinstance(value, datetime):
-        return value.isoformat(" ").removesuffix(" 00:00:00")
-    return "" if value is None else str(value)
-
-
-def _text_rows(data: bytes) -> tuple[Rows, str, list[str]]:
-    encodings = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "latin_1"]
-    text = str(charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=10).best() or "")
+def _text_sheet(data: bytes) -> Sheet:
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if "\0" in text:
-        raise ValueError("This file is not a table. Choose a CSV, TSV, text or .xlsx file.")
-    lines = [line + "\n" for line in re.split(r"\r\n|\r|\n", text.rstrip("\x1a"), maxsplit=4 * MAX_ROWS)]
-    content = [line for line in lines if line.strip(" \t\n,;") and not is_comment(line)]
-    if len(lines) > 4 * MAX_ROWS or len(content) > MAX_ROWS + SPARE_ROWS:
+        raise ValueError("This file is not a table. Choose a CSV, TSV or text file, or a workbook.")
+    lines = [
+        line + "\n" for line in re.split(r"\r\n|\r|\n", text.rstrip("\x1a"), maxsplit=workbooks.MAX_LINES)
+    ]
+    if len(lines) > workbooks.MAX_LINES:
+        raise too_many_rows()
+    if max(map(len, lines), default=0) > MAX_LINE:
+        raise ValueError("A line has more than a million characters. Put each row on a line of its own.")
+    filled = [line for line in lines if line.strip(" \t\n,;")]
+    plain = [line for line in filled if not is_comment(line)]
+    content = plain if len(plain) > 2 else filled[-5:]  # every row may start with a name such as #1
+    if len(content) > MAX_ROWS + SPARE_ROWS:
         raise too_many_rows()
     delimiter = _delimiter(content[:: len(content) // 200 + 1])
-    return _split(lines, delimiter), delimiter, []
+    return Sheet.of("", delimiter, _split(lines, delimiter))
 
 
 def _split(lines: Iterable[str], delimiter: str) -> Rows:
     # A quotation mark in a comment must not open a field.
-    lines = (line.replace('"', "") if is_comment(line) else line for line in lines)
+    lines = (line.replace('"', "") if is_comment(line) and line.count('"') % 2 else line for line in lines)
     if delimiter == SPACES:
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
@@ -136,12 +166,12 @@ def _split(lines: Iterable[str], delimiter: str) -> Rows:
 
 def _delimiter(sample: list[str]) -> str:
     """Tabs, semicolons and bars are never part of a number, so they win wherever they split most lines.
-    Commas and spaces compete on how many cells come out as numbers."""
+    Commas and spaces compete on how many cells come out as numbers or dates."""
     shares = {}
     for delimiter in ("\t", ";", "|", ",", SPACES):
         rows = [row for line in sample for row in _split([line[:20_000]], delimiter)]
         split = [row for row in rows if len(row) > 1]
-        numbers = sum(sum(map(is_number, row[:50])) / len(row[:50]) for row in split)
+        numbers = sum(sum(map(is_value, row[:50])) / len(row[:50]) for row in split)
         shares[delimiter] = numbers + 0.01 * len(split) * (delimiter == ",")
         if delimiter in "\t;|" and numbers and 2 * len(split) > len(rows):
             return delimiter

@@ -1,10 +1,11 @@
 """A user's table in the form that a study file stores, and as a file again."""
 
 import base64
+import contextlib
 import csv
 import io
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -15,10 +16,13 @@ from numpy.typing import NDArray
 from sklearn.datasets import load_diabetes
 
 from amsel._util.caching import cached
-from amsel.tables import Table, cells, files
+from amsel.tables import Table, cells, files, layout
+from amsel.tables.files import DAMAGED, MAX_UNPACKED, Sheet
+from amsel.tables.table import cell_options, table_of
 
-MAX_UNPACKED = 4 * files.MAX_BYTES  # JSON quotes every cell
-_DAMAGED = "Its table is damaged. Use an unchanged copy."
+Changes = Mapping[str, Mapping[int, str]]  # column name → row index → text
+
+_OPTIONS = ("missing", "decimal", "sheet", "header_row", "taken")
 
 
 class Cells:
@@ -47,7 +51,7 @@ class Cells:
             columns = [np.array(msgspec.json.decode(raw, type=list[str]), dtype="T") for raw in listed]
             return cls(np.stack(columns, axis=1), packed)
         except (zlib.error, msgspec.DecodeError, ValueError):
-            raise ValueError(_DAMAGED) from None
+            raise ValueError(DAMAGED) from None
 
     def __eq__(self, other: object) -> bool:
         return other is self or (isinstance(other, Cells) and np.array_equal(self.texts, other.texts))
@@ -67,11 +71,59 @@ class Source:
     decimal: str | None = None
     notes: tuple[str, ...] = ()
     short_row: int | None = None
+    sheet: str | None = None
+    header_row: int | None = None  # a line; 0 for no header, None to find it
+    taken: tuple[int, ...] = ()  # lines that are data, whatever they look like
+    book: tuple[Sheet, ...] = ()  # every line of the file; empty where only the table is known
+    sheet_read: str | None = None
+    runs: tuple[tuple[int, int], ...] = ()  # the first and last of each run of data lines
+    places: tuple[int, ...] = ()  # of each column in a line
+    roles: tuple[tuple[int, str], ...] = ()  # of the other lines that are not blank
 
     def __post_init__(self) -> None:
         rows, columns = self.packed.texts.shape
         if not (0 < rows <= files.MAX_ROWS and columns == len(self.header) <= files.MAX_COLUMNS):
-            raise ValueError(_DAMAGED)
+            raise ValueError(DAMAGED)
+        if (self.book or self.runs) and not (
+            all(0 < first <= last for first, last in self.runs)
+            and sum(last - first + 1 for first, last in self.runs) == rows
+            and len(self.places) == columns
+            and all(0 <= place < files.MAX_COLUMNS for place in self.places)
+            and (self.sheet_read or "") in [sheet.name for sheet in self.book]
+        ):
+            raise ValueError(DAMAGED)
+
+    @classmethod
+    def read(cls, data: bytes, name: str, **options: Any) -> "Source":
+        """The options are `missing`, `decimal`, `sheet`, `header_row` and `taken`."""
+        _check(options)
+        return cls._arranged(name, files.sheets_of(data), **options)
+
+    @classmethod
+    def _arranged(
+        cls,
+        name: str,
+        book: tuple[Sheet, ...],
+        missing: Sequence[str] = (),
+        decimal: str | None = None,
+        sheet: str | None = None,
+        header_row: int | None = None,
+        taken: Sequence[int] = (),
+    ) -> "Source":
+        chosen = files.choose(book, sheet)
+        found = layout.arrange(chosen, header_row, set(taken))
+        runs = np.split(found.lines, np.flatnonzero(np.diff(found.lines) > 1) + 1)
+        return replace(
+            cls.of(table_of(found, chosen, book, missing, decimal), name),
+            sheet=sheet,
+            header_row=header_row,
+            taken=tuple(sorted(set(taken))),
+            book=book,
+            sheet_read=chosen.name or None,
+            runs=tuple((int(run[0]), int(run[-1])) for run in runs),
+            places=tuple(found.places),
+            roles=tuple(found.roles.items()),
+        )
 
     @classmethod
     def of(cls, table: Table, name: str) -> "Source":
@@ -80,13 +132,104 @@ class Source:
 
     @cached
     def table(self) -> Table:
-        return Table(
-            list(self.header), self.packed.texts, self.missing, self.decimal, self.notes, self.short_row
-        )
+        lines = tuple(line for first, last in self.runs for line in range(first, last + 1))
+        rest = self.missing, self.decimal, self.notes, self.short_row, lines
+        return Table(list(self.header), self.packed.texts, *rest)
+
+    @property
+    def sheets(self) -> tuple[str, ...]:
+        return tuple(sheet.name for sheet in self.book if sheet.name)
+
+    @property
+    def set_aside(self) -> dict[int, str]:
+        """The lines that can be taken back, with the reason for each."""
+        header = next((line for line, role in self.roles if role == layout.HEADER), 0)
+        return {line: role for line, role in self.roles if line > header}
 
     def reread(self, **options: Any) -> "Source":
-        """With another `missing` or `decimal`."""
-        return replace(self, **options)
+        """With other options. Another sheet forgets the header row, and either forgets the lines taken."""
+        _check(options)
+        now = {name: getattr(self, name) for name in _OPTIONS}
+        if options.get("sheet", self.sheet) not in (self.sheet, self.sheet_read):
+            now |= {"header_row": None, "taken": ()}
+        if options.get("header_row", self.header_row) != self.header_row:
+            now["taken"] = ()
+        now |= options
+        if (now["sheet"], now["header_row"], tuple(now["taken"])) == (
+            self.sheet,
+            self.header_row,
+            self.taken,
+        ):
+            missing, decimal = cell_options(now["missing"], now["decimal"])
+            return replace(self, missing=missing, decimal=decimal)
+        if not self.book:
+            raise ValueError(
+                "Only the table's cells were kept. Upload the file again to choose a sheet or lines."
+            )
+        return self._arranged(self.name, self.book, **now)
+
+    def as_read(self, most: int) -> list[tuple[int, list[str], str]]:
+        """Number, cells and role of the first `most` lines that are not blank, and of all that are not data."""
+        roles = dict(self.roles)
+        if self.book:
+            rows: Iterable[list[str]] = files.choose(self.book, self.sheet_read).rows()
+        elif any(self.header):
+            rows, roles = [list(self.header), *self.packed.texts[:most].tolist()], {1: layout.HEADER}
+        else:
+            rows = self.packed.texts[:most].tolist()
+        shown: list[tuple[int, list[str], str]] = []
+        last = max(roles, default=0)
+        for line, row in enumerate(rows, 1):
+            if len(shown) >= most and line > last:
+                break
+            if line in roles or (len(shown) < most and any(map(str.strip, row))):
+                shown.append((line, row, roles.get(line, "")))
+        return shown
+
+    def to_csv(self, changes: Changes) -> bytes:
+        """Every line of the sheet, with new cells. No cell can run as a formula."""
+        if not self.book:
+            return to_csv(self.table, changes)
+        sheet, table = files.choose(self.book, self.sheet_read), self.table
+        rows, placed = list(sheet.rows()), dict(zip(table.lines, _changed(table, changes), strict=True))
+        aside = []
+        for line, role in self.roles:
+            if role == layout.HEADER:
+                placed[line] = table.header
+            else:
+                aside.append(line - 1)
+                if sheet.delimiter == files.SPACES:
+                    rows[line - 1] = [" ".join(rows[line - 1])]
+        for line, texts in placed.items():
+            rows[line - 1] = [""] * (max(self.places) + 1)
+            for place, text in zip(self.places, texts, strict=True):
+                rows[line - 1][place] = text
+        written = _written(rows, table)
+        if aside and not self._reads_back(written):  # such as a total that new values have put out of date
+            for index in aside:
+                first, *rest = rows[index]
+                rows[index] = [f"# {first}".strip() if first else "# -", *rest]
+            written = _written(rows, table)
+        return written
+
+    def _reads_back(self, written: bytes) -> bool:
+        with contextlib.suppress(ValueError):
+            found = layout.arrange(files.sheets_of(written)[0], taken=self.taken)
+            return tuple(found.lines) == self.table.lines and found.header == list(map(_inert, self.header))
+        return False
+
+
+def _check(options: Mapping[str, Any]) -> None:
+    if unknown := set(options) - set(_OPTIONS):
+        raise ValueError(
+            f"'{min(unknown)}' is no option for reading a table. Choose from: {', '.join(_OPTIONS)}."
+        )
+    row = options.get("header_row")
+    if row is not None and not (isinstance(row, int) and 0 <= row <= files.MAX_ROWS):
+        raise ValueError(f"The header row cannot be {row!r}. Give its line number, or 0 for no header.")
+    taken = options.get("taken", ())
+    if not isinstance(taken, tuple | list) or not all(isinstance(line, int) for line in taken):
+        raise ValueError(f"The lines to take cannot be {taken!r}. List their line numbers.")
 
 
 @cache
@@ -96,21 +239,31 @@ def example() -> Source:
     return Source.of(Table([*columns, "progression"], np.char.mod("%g", values).astype("T")), "diabetes")
 
 
-def to_csv(table: Table, changes: Mapping[str, Mapping[int, str]]) -> bytes:
-    """The table with new cells, given by column name and row index. No cell can run as a formula."""
-    rows, comma = table.cells.tolist(), table.mark == ","
+def to_csv(table: Table, changes: Changes) -> bytes:
+    """A table that has no file, with new cells. No cell can run as a formula."""
+    rows = _changed(table, changes)
+    return _written([table.header, *rows] if any(table.header) else rows, table)
+
+
+def _changed(table: Table, changes: Changes) -> list[list[str]]:
+    rows = table.cells.tolist()
     for name, new in changes.items():
         index = table.names.index(name)
         for row, text in new.items():
             rows[row][index] = text
-    header: list[Sequence[str]] = [table.header] if any(table.header) else []
+    return rows
+
+
+def _written(rows: list[list[str]], table: Table) -> bytes:
     out = io.StringIO()
-    csv.writer(out, delimiter=";" if comma else ",").writerows([*map(_inert, row)] for row in header + rows)
+    csv.writer(out, delimiter=";" if table.mark == "," else ",").writerows(map(_inert, row) for row in rows)
     return out.getvalue().encode("utf-8-sig")
 
 
 def _inert(text: str) -> str:
     formula = (
-        len(text) > 1 and text[0] in "=+-@\t\r" and not (cells.is_number(text) or cells.is_missing(text))
+        len(text.strip()) > 1
+        and text.lstrip(" ")[0] in "=+-@\t\r"
+        and not (cells.is_number(text) or cells.is_missing(text))
     )
     return "'" + text if formula else text

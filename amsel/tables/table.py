@@ -14,7 +14,8 @@ from amsel.tables import cells, files, layout
 
 _INDEX = re.compile(
     r"#|unnamed: ?\d+|\.\.\.1|index|idx|row ?names?|row|line|obs|n[or]\.?|(.*[ _.-])?id|.*(?-i:[a-z]I[dD])"
-    r"|(row|line|run|sample|trial|case|serial|record)[ _.-]?(id|n[or]\.?|num(ber)?|#)?",
+    r"|(row|line|run|sample|trial|case|serial|record)[ _.-]?(id|n[or]\.?|num(ber)?|#)?"
+    r"|(run|std|standard|trial|sample|test|measurement)[ _.-]?(order|seq(uence)?)",
     re.IGNORECASE,
 )
 
@@ -53,6 +54,12 @@ class Table:
     decimal: str | None = None
     notes: tuple[str, ...] = ()
     short_row: int | None = None
+    lines: Sequence[int] = ()  # of each row in its file, from 1
+
+    def __post_init__(self) -> None:
+        if not self.lines:
+            first = 2 if any(self.header) else 1
+            object.__setattr__(self, "lines", tuple(range(first, first + len(self.cells))))
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -132,20 +139,33 @@ class Table:
 
 
 def read_table(data: bytes, missing: Sequence[str] = (), decimal: str | None = None) -> Table:
-    """Read CSV, TSV, space-separated text, an .xlsx workbook or a zip of one table.
+    """Read CSV, TSV, space-separated text, a workbook or a zip of one table.
 
     `missing` lists further values that mean "not measured". `decimal` settles numbers such as 1,500.
     """
-    rows, delimiter, passed_over = files.rows_of(data)
-    header, body, notes, short_row = layout.arrange(rows, delimiter)
-    if not len(body):
-        raise ValueError("The table has no rows below its header. Add a row for each measurement.")
+    sheets = files.sheets_of(data)
+    sheet = files.choose(sheets, None)
+    return table_of(layout.arrange(sheet), sheet, sheets, missing, decimal)
+
+
+def table_of(
+    found: layout.Layout,
+    sheet: files.Sheet,
+    sheets: Sequence[files.Sheet],
+    missing: Sequence[str],
+    decimal: str | None,
+) -> Table:
+    others = [f"Sheet '{other.name}': only '{sheet.name}' is read" for other in sheets if other is not sheet]
+    codes, decimal = cell_options(missing, decimal or (None if sheet.delimiter else "."))
+    notes = (*others, *found.notes)
+    return Table(found.header, found.cells, codes, decimal, notes, found.short_row, tuple(found.lines))
+
+
+def cell_options(missing: Sequence[str], decimal: str | None) -> tuple[tuple[str, ...], str | None]:
     if decimal is not None:
         checks.one_of(decimal, "decimal mark", (".", ","))
-    codes = tuple(code.strip() for code in missing if code.strip())
-    return Table(
-        header, body, codes, decimal or (None if delimiter else "."), (*passed_over, *notes), short_row
-    )
+    codes = [missing] if isinstance(missing, str) else missing
+    return tuple(code.strip() for code in codes if code.strip()), decimal
 
 
 def _plain_numbers(texts: NDArray) -> Array | None:
@@ -181,7 +201,7 @@ def _problem(
         return None
     where = cell((texts == ambiguous[0]).argmax())
     if kind == "date":
-        return f"{where}, in which day and month could be swapped. Write dates as 2024-12-31."
+        return f"{where}, whose day and month, or century, are in doubt. Write dates as 2024-12-31."
     return (
         f"{where}, which could have a decimal mark or a thousands separator. Say which mark is decimal with "
         "--decimal (on the page: Decimal mark), or save the numbers without separators."
