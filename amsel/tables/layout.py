@@ -54,6 +54,8 @@ def arrange(sheet: files.Sheet, header_row: int | None = None, taken: Collection
             begin = next((n for n, row in plain if _values(row, numeric) and any(row[1:])), 0)
     else:
         header = _chosen_header(dict(top), header_row, delimiter)
+    if delimiter == files.SPACES and len(header) == width + 1 and header[0].endswith(":"):
+        header = header[1:]  # "Data: y x"
     below = [row for line, row in plain if line > header_row and any(map(is_value, row))]
     if len(header) == width - 1 and all(len(row) == width and row[-1] for row in below):
         header = ["", *header]  # R leaves out the name of its column of row names
@@ -61,7 +63,9 @@ def arrange(sheet: files.Sheet, header_row: int | None = None, taken: Collection
     if width > files.MAX_COLUMNS:
         raise files.too_many_columns()
 
-    chunks, body, roles, labels, short = [], [], {}, set(), None
+    # Where names are the only input, a row still to be measured is a name alone.
+    levels = {row[0] for row in below} if numeric == [1] else set()
+    chunks, body, roles, short = [], [], {}, None
     lines: list[int] = []
     for line, row in chain(top, filled):
         if line <= header_row or (line < begin and line not in taken):
@@ -75,12 +79,10 @@ def arrange(sheet: files.Sheet, header_row: int | None = None, taken: Collection
         elif row in (header, heading):
             roles[line] = "the header again"
             continue
-        elif row[0] not in labels and _is_text(row, width, numeric, delimiter):
+        elif _is_text(row, width, numeric, delimiter) and not _is_level(row, levels):
             roles[line] = "a note" if lines else "units or a note" if header else ABOVE
             continue
         lines.append(line)
-        if len(numeric) == 1 and numeric[0] > 0 and row[0]:
-            labels.add(row[0])  # such a name alone is a row still to be measured
         if len(lines) > files.MAX_ROWS:
             raise files.too_many_rows()
         if any(row[width:]) or ("\n" in row[-1] and row[-1].count(delimiter or "\0") >= width):
@@ -242,6 +244,12 @@ def _header(
     return line, _chosen_header(dict(top), line, delimiter)
 
 
+def _is_level(row: list[str], levels: set[str]) -> bool:
+    """Whether a line is one name, of no more words than those in `levels`."""
+    longest = max((len(level.split()) for level in levels), default=0)
+    return not any(row[1:]) and ":" not in row[0] and len(row[0].split()) <= longest
+
+
 def _is_text(row: list[str], width: int, numeric: list[int], delimiter: str) -> bool:
     """Whether a line has words and no measurement: a title, units or a note."""
     first = next(filter(None, row))
@@ -249,8 +257,10 @@ def _is_text(row: list[str], width: int, numeric: list[int], delimiter: str) -> 
         return True
     if first[0].isdigit() and not _PER.match(first):
         return False
+    if row[0] not in ("", "-") and is_missing(row[0]):
+        return False
     if delimiter == files.SPACES and len(row) != width:
-        return 2 * _values(row, numeric) < len(numeric) and not is_missing(first)
+        return 2 * _values(row, numeric) < len(numeric)
     if any(is_value(cell) and not _PER.match(cell) for cell in row):
         return False
     return bool(_words(row, numeric)) or (sum(map(bool, row)) < 2 and not is_missing(first))

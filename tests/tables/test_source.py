@@ -177,3 +177,24 @@ def test_small_files_that_unfold():
     ):
         with pytest.raises(ValueError, match=r"more than|far apart"):
             read(data)
+
+
+def test_an_old_workbook():
+    source = read((Path(__file__).parent / "runs.xls").read_bytes())
+    assert (source.sheets, source.table.numbers("t").tolist()) == (("Runs",), [12, 49.5])
+
+
+@pytest.mark.parametrize(
+    ("content", "lines"),
+    [
+        ("strain,y\na,1\nb,\nc,2\nd,\nMeasured in spring,\n", (2, 3, 4, 5)),
+        ("salt,acid,y\na,b,1\nc,d,\na,d,\n", (2, 3, 4)),
+        ("x,y\n1,2\nNA,failed\n3,4\n", (2, 3, 4)),
+    ],
+)
+def test_rows_without_a_number_are_kept(content, lines):
+    assert read(content).table.lines == lines
+
+
+def test_a_label_ahead_of_the_header_names_no_column():
+    assert read("Fit 1 2 3\nData: y x\n1 2\n3 4\n", header_row=2).table.names == ["y", "x"]
