@@ -1,7 +1,7 @@
 """Hypotheses that integrate over their hyperparameters.
 
-`members` are the kernels of a family, `grids` and `strengths` choose among them, `likelihoods` weigh each,
-`learning` puts those together, and `mixture` averages them.
+`members` are the kernels of a family, `grids`, `strengths` and `seasons` choose among them, `likelihoods` weigh
+each, `learning` puts those together, and `mixture` averages them.
 """
 
 from amsel.families.family import Family, input_families, kernel_families

@@ -21,12 +21,14 @@ TITLES = {
     "Matérn 3/2": "fairly smooth (Matérn 3/2 kernel)",
     "exponential": "rough (exponential kernel)",
     "periodic": "repeating (periodic kernel)",
+    "linear + periodic": "line + season",
+    "smooth + periodic": "smooth trend + season",
 }
 
 
 @dataclass(frozen=True)
 class Family:
-    """A kernel from FAMILY_KERNELS, integrated over its length scale, amplitude, noise and any period.
+    """A kernel from FAMILY_KERNELS or a trend plus a period, integrated over its hyperparameters.
 
     Inputs are scaled by the candidates' range, and y by the values observed so far. `features` lists the
     columns that it sees (default: all). Each of them that is also in `separate` has a length scale of its own;
@@ -41,7 +43,7 @@ class Family:
     factors: Sequence[int] = ()
 
     def __post_init__(self) -> None:
-        checks.one_of(self.kernel, "kernel family", FAMILY_KERNELS)
+        checks.one_of(self.kernel, "kernel family", (*FAMILY_KERNELS, *learning.SUMS))
         object.__setattr__(self, "separate", checks.columns(self.separate))
         object.__setattr__(self, "factors", checks.columns(self.factors))
         checks.whole(len(self.separate), "The number of inputs in question", 0, MOST_ASKED)
@@ -72,22 +74,23 @@ class Family:
         used_columns(self.name, self.separate, context)
         used_columns(self.name, self.factors, context)
         used = used_columns(self.name, self.features, context)
-        if self.kernel == "periodic" and len(used) != 1:
+        repeats = self.kernel in ("periodic", *learning.SUMS)
+        if repeats and len(used) != 1:
             raise ValueError(f"The periodic family {self.name!r} takes one input. List it as features=[0].")
-        if self.kernel == "periodic" and used[0] in self.factors:
+        if repeats and used[0] in self.factors:
             raise ValueError(
                 f"The periodic family {self.name!r} has a factor as its input. Choose another kernel."
             )
         return Learner(partial(learning.condition, self, rivals, context), used, learning.informative)
 
 
-def kernel_families(inputs: int, factors: Sequence[int] = ()) -> list[Family]:
+def kernel_families(inputs: int, factors: Sequence[int] = (), sums: bool = False) -> list[Family]:
     """Which kernel? Linear, squared exponential, Matérn 3/2 and exponential, and periodic for one input
-    that is no factor."""
+    that is no factor. For such an input, `sums` adds a line and a smooth trend, each plus a period."""
     checks.whole(inputs, "The number of inputs", 1, 10**6)
     kernels = ["linear", "squared-exponential", "matern-32", "exponential"]
     if inputs == 1 and not checks.columns(factors):
-        kernels.append("periodic")
+        kernels += ["periodic", *learning.SUMS] if sums else ["periodic"]
     return [Family(_name_of(kernel), kernel, factors=factors) for kernel in kernels]
 
 
@@ -114,4 +117,4 @@ def input_families(
 
 
 def _name_of(kernel: str) -> str:
-    return KERNELS[kernel].title
+    return kernel if kernel in learning.SUMS else KERNELS[kernel].title

@@ -7,15 +7,20 @@ import numpy as np
 from amsel._util.checks import Array, Indices
 
 ROUNDS = 12
+HOPELESS = 15.0  # a log evidence this far below the best
 
 
-def refine(nodes: Array, log_evidence: Callable[[float], float]) -> tuple[Array, Array]:
+def refine(
+    nodes: Array, log_evidence: Callable[[float], float], sparing: bool = False
+) -> tuple[Array, Array]:
     """Nodes, and their log evidence plus log weight, under a uniform prior between the first and last node.
 
     With many observations the evidence has a peak far narrower than any fixed grid. An interval is halved while
-    the evidence is near its highest at one end, and curves too much for the interval's width.
+    the evidence is near its highest at one end, and curves too much for the interval's width. With `sparing`,
+    nodes that lie among hopeless ones are left out.
     """
-    known = {node: log_evidence(node) for node in nodes.tolist()}
+    listed = nodes.tolist()
+    known = _climb(listed, log_evidence) if sparing else {node: log_evidence(node) for node in listed}
     for _ in range(ROUNDS):
         at, values = np.array(sorted(known.items())).T
         width, top = np.diff(at), np.maximum(values[:-1], values[1:])
@@ -30,6 +35,17 @@ def refine(nodes: Array, log_evidence: Callable[[float], float]) -> tuple[Array,
     at, values = np.array(sorted(known.items())).T
     width = np.pad(np.diff(at), 1)
     return at, values + np.log((width[:-1] + width[1:]) / 2 / np.ptp(at))
+
+
+def _climb(nodes: list[float], log_evidence: Callable[[float], float]) -> dict[float, float]:
+    """The log evidence at every third node and the last, and at the neighbours of any that is not hopeless."""
+    known: dict[int, float] = {}
+    wanted = {*range(0, len(nodes), 3), len(nodes) - 1}
+    while wanted:
+        known |= {i: log_evidence(nodes[i]) for i in sorted(wanted)}
+        hopeful = [i for i, value in known.items() if value > max(known.values()) - HOPELESS]
+        wanted = {j for i in hopeful for j in (i - 1, i + 1) if 0 <= j < len(nodes) and j not in known}
+    return {nodes[i]: value for i, value in known.items()}
 
 
 def thin(weights: Array, most: int) -> tuple[Indices, Array]:

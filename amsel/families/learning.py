@@ -1,6 +1,6 @@
 """From a family and the observations to its weighed members."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
@@ -9,18 +9,18 @@ import numpy as np
 
 from amsel._util import progress
 from amsel._util.checks import Array
-from amsel.families import grids, members, strengths
+from amsel.families import grids, members, seasons, strengths
 from amsel.families.likelihoods import Labels, Likelihood, Numbers
-from amsel.families.members import Member, Stationary
-from amsel.families.mixture import Mixture, Provisional, Weighed
+from amsel.families.members import Member, Stationary, Weighed
+from amsel.families.mixture import Mixture, Provisional
 from amsel.hypothesis import Context, Posterior, used_columns
 
 if TYPE_CHECKING:
     from amsel.families.family import Family
 
 FEWEST_LABELS = 3
-CYCLES = np.arange(1.5, 50.01, 0.25)  # of a periodic family, over the input's range
-ROUGHNESS = (0.6, 2.0)  # a periodic family's length scales
+MANY = 300  # observations, above which each member is dear and few are close to the best
+SUMS = ("linear + periodic", "smooth + periodic")
 
 
 def informative(y: Array) -> bool:
@@ -60,6 +60,7 @@ def condition(
     order, data = np.lexsort([y, *x.T]), (x.tobytes() + y.tobytes(), family.factors)
     kind = Labels if context.labels else Numbers
     likelihood = context.memo.get("likelihood", data, lambda: kind(scaled(x[order]), y[order]))
+    used = used_columns(family.name, family.features, context)
     if family.separate:
         # Families that differ only in which of their separate inputs are on share one search.
         group = [each for each in rivals if _search_of(each, context) == _search_of(family, context)]
@@ -68,12 +69,14 @@ def condition(
         )
         weighed = found[group.index(family)]
     else:
-        used = used_columns(family.name, family.features, context)
         weighed = _over_one_grid(
             family, used, likelihood, rivals.index(family) / len(rivals), 1 / len(rivals)
         )
-    most = 2 if len(y) > 300 else 3 if len(rivals) > 16 else 10
-    return Mixture(family.name, likelihood, scaled, order, weighed, most)
+    most = 2 if len(y) > MANY else 3 if len(rivals) > 16 else 10
+    cycles = seasons.likeliest_cycles(weighed)
+    # An input that never varies has an infinite span, and no period.
+    period = float(scaled.span[used[0]] / cycles) if cycles and np.isfinite(scaled.span[used[0]]) else None
+    return Mixture(family.name, likelihood, scaled, order, weighed, most, period)
 
 
 def _with_corners(scaled: Scaling, levels: dict[int, Array], points: Array) -> Array:
@@ -85,36 +88,32 @@ def _with_corners(scaled: Scaling, levels: dict[int, Array], points: Array) -> A
 def _over_one_grid(
     family: "Family", used: list[int], likelihood: Likelihood, done: float, share: float
 ) -> Weighed:
-    inputs, tried = likelihood.x.shape[1], 0
+    x, y, factors, tried = likelihood.x, likelihood.y, tuple(family.factors), 0
+    expected = {"linear": 1, "periodic": 430, "linear + periodic": 90, "smooth + periodic": 360}
 
-    def integrate(nodes: Array, member: Callable[[float], Member], passes: int = 1) -> Weighed:
-        def weigh(node: float) -> float:
-            nonlocal tried
-            tried += 1
-            progress.report("Weighing the families", done + share * min(tried / (passes * len(nodes) + 6), 1))
-            return likelihood.weigh(member(node))
-
-        at, log_weights = grids.refine(nodes, weigh)
-        return [member(node) for node in at], log_weights - np.log(passes)
-
-    def cyclic(roughness: float) -> Weighed:
-        return integrate(
-            np.log(CYCLES), lambda node: members.periodic(used[0], np.exp(node), roughness), len(ROUGHNESS)
+    def weigh(member: Member) -> float:
+        nonlocal tried
+        tried += 1
+        progress.report(
+            "Weighing the families", done + share * min(tried / expected.get(family.kernel, 16), 1)
         )
+        return likelihood.weigh(member)
 
     if family.kernel == "linear":
-        line: Member = members.linear(used, tuple(family.factors))
-        return [line], np.array([likelihood.weigh(line)])
+        line: Member = members.linear(used, factors)
+        return [line], np.array([weigh(line)])
     if family.kernel == "periodic":
-        each = [cyclic(roughness) for roughness in ROUGHNESS]
-        return [member for listed, _ in each for member in listed], np.concatenate(
-            [weights for _, weights in each]
-        )
-    on = np.isin(np.arange(inputs), used)
+        return seasons.alone(used[0], x, y, weigh)
+    if family.kernel in SUMS:
+        return seasons.on_trend(family.kernel == "smooth + periodic", used[0], x, y, weigh)
+
+    def stationary(log_scale: float) -> Member:
+        return Stationary(family.kernel, on * np.exp(-log_scale), factors)
+
+    on = np.isin(np.arange(x.shape[1]), used)
     log_scales = np.linspace(np.log(0.004 if len(used) == 1 else 0.03), np.log(4 * np.sqrt(len(used))), 10)
-    return integrate(
-        log_scales, lambda node: Stationary(family.kernel, on * np.exp(-node), tuple(family.factors))
-    )
+    at, log_weights = grids.refine(log_scales, lambda node: weigh(stationary(node)), sparing=len(y) > MANY)
+    return [stationary(node) for node in at], log_weights
 
 
 def _search_of(family: "Family", context: Context) -> tuple[str, Sequence[int], list[int], Sequence[int]]:
@@ -141,5 +140,6 @@ def _search(group: Sequence["Family"], context: Context, likelihood: Likelihood)
         for family in group
     ]
     effort = int(np.clip(1e7 / count**2, 400, 2500) / (2 if context.labels else 1))
-    found = strengths.integrate(subsets, lambda setting: likelihood.weigh(member(setting)), effort)
+    weigh, sampled = likelihood.weigher(), 0.15 if count > MANY else 0.6
+    found = strengths.integrate(subsets, lambda setting: weigh(member(setting)), effort, sampled)
     return [([member(setting) for setting in settings], log_weights) for settings, log_weights in found]

@@ -1,6 +1,6 @@
 """The evidence of a member, integrated over amplitude and noise, and what it then predicts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -9,12 +9,15 @@ from scipy.special import gammaln, logsumexp, ndtr, ndtri, softmax, stdtr
 
 from amsel._util.caching import cached
 from amsel._util.checks import Array
-from amsel.families.grids import thin
-from amsel.families.members import Member
+from amsel.families import tridiagonal
+from amsel.families.grids import HOPELESS, thin
+from amsel.families.members import Member, Stationary
 from amsel.gp import classification
 from amsel.gp.left_out import LeftOut
 
 AMPLITUDES = (1.0, 3.0, 9.0)  # of the latent function behind labels, equally likely
+LOOSE = 3e-2  # EP's tolerance for an evidence, which is stationary at its fixed point
+FEW = 120  # observations, up to which the plainest way to weigh a member is fast enough
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +57,9 @@ class Likelihood(Protocol):
     def weigh(self, member: Member) -> float:
         """The log evidence."""
 
+    def weigher(self) -> Callable[[Member], float]:
+        """As `weigh`, for one search: it may be rough about members far below the best that it has seen."""
+
     def fit(self, member: Member) -> Fit: ...
 
     def moments(self, parts: Predictions) -> tuple[Array, Array, Array]:
@@ -86,8 +92,17 @@ class Numbers:
         return gammaln(half) - half * np.log(np.pi * self.y.var()) - np.log(2)
 
     def weigh(self, member: Member) -> float:
-        log_joint = self._scan(*member.spectrum(self.x))[0]
+        if isinstance(member, Stationary) and len(self.y) > FEW:
+            products, log_det = tridiagonal.shifted(
+                member.between(self.x, self.x), self.sides, self.ratios[0]
+            )
+            log_joint = self._integrate(products[:, [0, 0, 1], [0, 1, 1]], log_det)[0]
+        else:
+            log_joint = self._scan(*member.spectrum(self.x))[0]
         return float(np.logaddexp.reduce(log_joint) + self._constant)
+
+    def weigher(self) -> Callable[[Member], float]:
+        return self.weigh
 
     def fit(self, member: Member) -> Fit:
         values, vectors = member.spectrum(self.x)
@@ -103,7 +118,7 @@ class Numbers:
 
     def _scan(self, values: Array, vectors: Array) -> tuple[Array, Array, Array, Array]:
         """For each λ, with C = K + λI: the log joint, 1ᵀC⁻¹1, the estimate of μ, and the residual's square."""
-        (ratio, log_prior), count = self.ratios, len(self.y)
+        ratio, count = self.ratios[0], len(self.y)
         inside, spread = vectors.T @ self.sides, values + ratio[:, None]
         gram = (1 / spread) @ (inside[:, [0, 0, 1]] * inside[:, [0, 1, 1]])
         log_det = np.log(spread).sum(axis=1)
@@ -111,6 +126,11 @@ class Numbers:
             outside = self.sides - vectors @ inside
             gram += (outside[:, [0, 0, 1]] * outside[:, [0, 1, 1]]).sum(axis=0) / ratio[:, None]
             log_det += (count - len(values)) * np.log(ratio)
+        return self._integrate(gram, log_det)
+
+    def _integrate(self, gram: Array, log_det: Array) -> tuple[Array, Array, Array, Array]:
+        """As `_scan`, from each λ's 1ᵀC⁻¹1, 1ᵀC⁻¹y and yᵀC⁻¹y, and its log det C."""
+        log_prior, count = self.ratios[1], len(self.y)
         ones, both, own = gram.T
         square = np.maximum(own - both**2 / ones, 1e-14 * own)
         return (
@@ -182,12 +202,25 @@ class Labels:
     y: Array
 
     def weigh(self, member: Member) -> float:
-        # The evidence is stationary at EP's fixed point, so a loose tolerance serves.
-        each = [sites.log_evidence for sites in self._sites(member, 3e-2)]
-        return float(np.logaddexp.reduce(each) - np.log(len(each)))
+        return _mean_evidence(self._sites(member, LOOSE))
+
+    def weigher(self) -> Callable[[Member], float]:
+        """EP starts from the sites of the best member so far, and gives up on amplitudes far below it."""
+        if len(self.y) <= FEW:
+            return self.weigh
+        best: list[classification.Sites] = []
+
+        def weigh(member: Member) -> float:
+            nonlocal best
+            sites = self._sites(member, LOOSE, best)
+            if not best or _mean_evidence(sites) > _mean_evidence(best):
+                best = sites
+            return _mean_evidence(sites)
+
+        return weigh
 
     def fit(self, member: Member) -> Fit:
-        return _LabelsFit(self, member, self._sites(member, 1e-3))
+        return _LabelsFit(self, member, self._sites(member, 1e-3 if len(self.y) <= FEW else LOOSE))
 
     def moments(self, parts: Predictions) -> tuple[Array, Array, Array]:
         """A latent Gaussian with the mixture's probability of class 1."""
@@ -199,9 +232,31 @@ class Labels:
             np.ones(len(chance)),
         )
 
-    def _sites(self, member: Member, tolerance: float) -> list[classification.Sites]:
+    def _sites(
+        self, member: Member, tolerance: float, rival: Sequence[classification.Sites] = ()
+    ) -> list[classification.Sites]:
+        """For each amplitude. With many labels, EP starts from the `rival`'s sites, or else the middle amplitude's.
+
+        If the middle amplitude is far beyond hope against the rival, it stands for all three.
+        """
         gram = member.between(self.x, self.x)
-        return [classification.propagate(a**2 * gram + 1, self.y, tolerance) for a in AMPLITUDES]
+        if len(self.y) <= FEW:
+            return [classification.propagate(a**2 * gram + 1, self.y, tolerance) for a in AMPLITUDES]
+
+        def at(k: int, start: classification.Sites | None, best: float) -> classification.Sites:
+            covariance = AMPLITUDES[k] ** 2 * gram + 1
+            return classification.propagate(covariance, self.y, tolerance, start, best - HOPELESS)
+
+        best = max((sites.log_evidence for sites in rival), default=-np.inf)
+        middle = at(1, rival[1] if rival else None, best)
+        if middle.log_evidence < best - 3 * HOPELESS:
+            return [middle]
+        low, high = (at(k, rival[k] if rival else middle, max(best, middle.log_evidence)) for k in (0, 2))
+        return [low, middle, high]
+
+
+def _mean_evidence(each: Sequence[classification.Sites]) -> float:
+    return float(np.logaddexp.reduce([sites.log_evidence for sites in each]) - np.log(len(each)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,17 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from typing import Protocol
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from scipy.special import ive
-from sklearn.gaussian_process.kernels import Kernel
 
 from amsel._util.checks import Array
-from amsel.kernels import KERNELS
 
 HARMONICS = np.arange(1, 11)
+CACHED = 8000  # entries of a Gram matrix that are computed at once, so that they stay in the cache
 
 
 class Member(Protocol):
@@ -22,6 +21,9 @@ class Member(Protocol):
 
     def spectrum(self, x: Array) -> tuple[Array, Array]:
         """The Gram matrix's eigenvalues (r,) and eigenvectors (n, r). Any other eigenvalue is 0."""
+
+
+Weighed = tuple[list[Member], Array]  # members, and their log evidence plus log prior weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +40,13 @@ class Stationary:
     def between(self, a: Array, b: Array) -> Array:
         if not self.strengths.any():
             return np.zeros((len(a), len(b)))
-        if a is b:
-            return _unit(self.kernel)(self._stretched(a))
         both = self._stretched(np.vstack([a, b]))
-        return _unit(self.kernel)(both[: len(a)], both[len(a) :])
+        left, right = both[: len(a)], both[len(a) :]
+        gram = np.empty((len(a), len(b)))
+        rows = CACHED // max(len(b), 1) + 1
+        for start in range(0, len(a), rows):
+            gram[start : start + rows] = _correlation(self.kernel, cdist(left[start : start + rows], right))
+        return gram
 
     def diagonal(self, points: Array) -> Array:
         return np.full(len(points), float(self.strengths.any()))
@@ -78,6 +83,13 @@ class Basis:
 
 
 @dataclass(frozen=True, eq=False)
+class Season(Basis):
+    """A basis with a periodic part."""
+
+    cycles: float  # over the input's range
+
+
+@dataclass(frozen=True, eq=False)
 class Linear:
     """A slope for each of `columns`, or for a factor an offset for each level. Its variance is about 1."""
 
@@ -111,7 +123,7 @@ def linear(columns: list[int], factors: tuple[int, ...] = ()) -> Linear:
     return Linear(columns, factors)
 
 
-def periodic(column: int, cycles: float, length_scale: float) -> Basis:
+def periodic(column: int, cycles: float, length_scale: float) -> Season:
     """The periodic kernel's Fourier series, without its constant, scaled to variance 1."""
     weights = ive(HARMONICS, length_scale**-2)
     weights = np.tile(np.sqrt(weights / weights.sum()), 2)
@@ -120,9 +132,37 @@ def periodic(column: int, cycles: float, length_scale: float) -> Basis:
         angles = 2 * np.pi * cycles * x[:, [column]] * HARMONICS
         return np.hstack([np.cos(angles), np.sin(angles)]) * weights
 
+    return Season(functions, cycles)
+
+
+def smooth(column: int, length_scale: float, extent: float) -> Basis:
+    """The squared exponential kernel's Fourier series, for points within `extent` of each other."""
+    lowest = 2 * np.pi / (extent + 5 * length_scale)
+    frequencies = np.arange(0, 5 / length_scale, lowest)
+    weights = np.exp(-0.5 * (frequencies * length_scale) ** 2) * np.where(frequencies > 0, 2, 1)
+    weights = np.tile(np.sqrt(weights / weights.sum()), 2)
+
+    def functions(x: Array) -> Array:
+        angles = x[:, [column]] * frequencies
+        return np.hstack([np.cos(angles), np.sin(angles)]) * weights
+
     return Basis(functions)
 
 
-@cache
-def _unit(kernel: str) -> Kernel:
-    return KERNELS[kernel].build(1.0)
+def seasonal(trend: Basis, share: float, column: int, cycles: float, length_scale: float) -> Season:
+    """A trend plus a periodic part of `share` times its amplitude, scaled to a variance of about 1."""
+    season, scale = periodic(column, cycles, length_scale), np.hypot(1, share)
+    return Season(lambda x: np.hstack([trend.functions(x), share * season.functions(x)]) / scale, cycles)
+
+
+def _correlation(kernel: str, distance: Array) -> Array:
+    """At a distance in length scales. It levels off near 1e-26, since numbers that underflow are slow."""
+    if kernel == "squared-exponential":
+        return np.exp(-0.5 * np.minimum(distance, 11) ** 2)
+    if kernel == "exponential":
+        return np.exp(-np.minimum(distance, 60))
+    if kernel == "matern-32":
+        r = np.minimum(np.sqrt(3) * distance, 64)
+        return (1 + r) * np.exp(-r)
+    r = np.minimum(np.sqrt(5) * distance, 67)
+    return (1 + r + r * r / 3) * np.exp(-r)

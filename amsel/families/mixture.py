@@ -13,12 +13,10 @@ from amsel._util.checks import Array, Indices
 from amsel._util.spacing import blocks
 from amsel.families import grids
 from amsel.families.likelihoods import Fit, Likelihood, Predictions
-from amsel.families.members import Member
+from amsel.families.members import Weighed
 from amsel.gp import classification, regression
 from amsel.gp.covariance import Covariance
 from amsel.gp.left_out import LeftOut
-
-Weighed = tuple[list[Member], Array]  # members, and their log evidence plus log prior weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +29,7 @@ class Mixture:
     order: Indices  # in which the likelihood holds the observations
     weighed: Weighed
     most: int
+    period: float | None = None  # in the input's own unit
 
     @cached
     def log_evidence(self) -> float:
@@ -39,7 +38,11 @@ class Mixture:
     @cached
     def _fits(self) -> tuple[list[float], list[Fit]]:
         kept, weights = grids.thin(softmax(self.weighed[1]), self.most)
-        return weights.tolist(), [self.likelihood.fit(self.weighed[0][i]) for i in kept]
+        fits = []
+        for done, i in enumerate(kept):
+            progress.report(f"Fitting: {self.name}", done / len(kept))
+            fits.append(self.likelihood.fit(self.weighed[0][i]))
+        return weights.tolist(), fits
 
     def predict(self, points: Array) -> tuple[Array, Array, Array]:
         pieces, (weights, fits) = [], self._fits
@@ -73,6 +76,7 @@ class Provisional:
     scaled: Callable[[Array], Array]
     level: float = 0.0
     log_evidence: float = 0.0
+    period: float | None = None
 
     @classmethod
     def of(cls, scaled: Callable[[Array], Array], x: Array, y: Array, labels: bool) -> "Provisional":

@@ -23,9 +23,10 @@ Subset = tuple[bool, ...]
 
 
 def integrate(
-    subsets: Sequence[Subset], log_evidence: Callable[[Setting], float], effort: int
+    subsets: Sequence[Subset], log_evidence: Callable[[Setting], float], effort: int, sampled: float = 0.6
 ) -> list[tuple[list[Setting], Array]]:
-    """For each subset: settings, and their log evidence plus log weight. About `effort` settings are tried."""
+    """For each subset: settings, and their log evidence plus log weight. About `effort` settings are tried,
+    and the share `sampled` of that goes to the fixed samples."""
     known: dict[Setting, float] = {}
 
     def visit(settings: Sequence[Setting]) -> None:
@@ -34,7 +35,7 @@ def integrate(
                 known[setting] = log_evidence(setting)
                 progress.report("Weighing the inputs", len(known) / effort)
 
-    samples = {subset: _sample(subset, max(1, int(0.6 * effort / len(subsets)))) for subset in subsets}
+    samples = {subset: _sample(subset, max(1, int(sampled * effort / len(subsets)))) for subset in subsets}
     for sample in samples.values():
         visit(sample)
     searched: set[Setting] = set()

@@ -6,6 +6,7 @@ A label is 1 where the function plus standard normal noise is positive.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import lapack
 from scipy.special import log_ndtr, ndtr
 
 from amsel._util.checks import Array
@@ -22,6 +23,7 @@ class Sites:
     """The Gaussian factors that stand in for the labels, with precisions S."""
 
     root: Array  # S^½
+    shift: Array  # each precision times its site's mean
     factor: Array  # L, with L Lᵀ = I + S^½ K S^½
     weights: Array  # the posterior mean is k(x, ·)ᵀ weights
     log_evidence: float
@@ -67,50 +69,76 @@ def condition(covariance: Covariance, x: Array, y: Array) -> Classification:
     return Classification(covariance, x, y, propagate(covariance.within(x), y))
 
 
-def propagate(gram: Array, y: Array, tolerance: float = TOLERANCE) -> Sites:
+def propagate(
+    gram: Array, y: Array, tolerance: float = TOLERANCE, start: Sites | None = None, floor: float = -np.inf
+) -> Sites:
     """Update all sites at once until they settle.
 
-    It starts afresh each time. A start from the previous step would make the result depend, in its last
-    digits, on how the study was reached, and a reloaded study could then pick another query.
+    Also stop once the log evidence has all but settled below `floor`. A `start` must come from the same labels:
+    one from the previous step would make the result depend, in its last digits, on how the study was reached,
+    and a reloaded study could then pick another query.
     """
-    sign, prior, identity = 2 * y - 1, gram.diagonal(), np.eye(len(y))
+    sign = 2 * y - 1
     site_precision, site_shift = np.zeros(len(y)), np.zeros(len(y))  # τ̃ and ν̃
-    step, last_change = 0.8, np.inf
+    if start is not None:
+        site_precision, site_shift = start.root**2, start.shift
+    step, last_change, last_evidence = 0.8, np.inf, -np.inf
     for _ in range(MOST_SWEEPS):
-        # The marginals under the present sites (Eq. 3.53, 3.68).
         root = np.sqrt(site_precision)
-        scaled = root[:, None] * gram
-        factor = cholesky(identity + scaled * root)
-        v = solve_lower(factor, scaled)
-        whitened_shift = v @ site_shift
-        mean = gram @ site_shift - whitened_shift @ v
-        variance = np.maximum(prior - np.einsum("ij,ij->j", v, v), 1e-14 * prior + 1e-300)
+        factor, weights, variance = _posterior(gram, root, site_shift)
+        mean = gram @ weights
         # The cavity: each marginal without its own site (Eq. 3.56).
         ratio = np.maximum(1 - variance * site_precision, 1e-14)
         cavity_mean, cavity_variance = (mean - variance * site_shift) / ratio, variance / ratio
         log_mass, new_precision, new_shift = _matched_sites(sign, cavity_mean, cavity_variance)
 
+        # Eq. 3.65, arranged so that a site with no precision divides nothing.
+        gain = cavity_variance * site_precision
+        square = (
+            site_precision * cavity_mean**2 - 2 * cavity_mean * site_shift - cavity_variance * site_shift**2
+        )
+        terms = log_mass + (np.log1p(gain) + square / (1 + gain) + site_shift * mean) / 2
+        log_evidence = float((terms - np.log(factor.diagonal())).sum())
+        if log_evidence + 10 * abs(log_evidence - last_evidence) < floor:
+            break
+
         d_precision, d_shift = new_precision - site_precision, new_shift - site_shift
         moved = np.abs(d_precision) * variance + np.abs(d_shift - d_precision * mean) * np.sqrt(variance)
-        if (change := moved.max(initial=0)) < tolerance:
+        # From a start, every site can be a little off in the same direction, which only the evidence shows.
+        settled = start is None or abs(log_evidence - last_evidence) < tolerance
+        if (change := moved.max(initial=0)) < tolerance and settled:
             break
         # Sites that share a point overshoot together, which a shorter step mends.
         step = max(0.7 * step, 0.01) if change > last_change else min(1.05 * step, 0.9)
         site_precision, site_shift = site_precision + step * d_precision, site_shift + step * d_shift
-        last_change = change
+        last_change, last_evidence = change, log_evidence
     else:
         raise ValueError(
             "Expectation propagation did not converge on these labels. Give the kernel a smaller amplitude."
         )
+    held_out = ndtr(cavity_mean / np.sqrt(1 + cavity_variance))
+    return Sites(root, site_shift, factor, weights, log_evidence, held_out)
 
-    # Eq. 3.65, arranged so that a site with no precision divides nothing.
-    gain = cavity_variance * site_precision
-    square = site_precision * cavity_mean**2 - 2 * cavity_mean * site_shift - cavity_variance * site_shift**2
-    terms = (
-        log_mass + (np.log1p(gain) + square / (1 + gain) + site_shift * mean) / 2 - np.log(factor.diagonal())
-    )
-    weights = site_shift - root * (whitened_shift @ solve_lower(factor, identity))
-    return Sites(root, factor, weights, float(terms.sum()), ndtr(cavity_mean / np.sqrt(1 + cavity_variance)))
+
+def _posterior(gram: Array, root: Array, shift: Array) -> tuple[Array, Array, Array]:
+    """Under the present sites: L, the mean's weights, and the marginal variances (Eq. 3.53, 3.68)."""
+    prior = gram.diagonal()
+    if not root.any():
+        return np.eye(len(root)), shift, np.maximum(prior, 1e-300)
+    inner = gram * root
+    inner *= root[:, None]
+    inner.flat[:: len(root) + 1] += 1
+    factor = cholesky(inner.T)
+    inverse = lapack.dtrtri(factor, lower=1)[0]
+    weights = shift - root * (inverse @ (root * (gram @ shift)) @ inverse)
+    # S^½ Σ S^½ = I − (L Lᵀ)⁻¹ gives the variances cheaply, but loses its digits at a site with little precision.
+    left = 1 - np.einsum("ij,ij->j", inverse, inverse)
+    weak = left < 1e-6
+    variance = left / np.where(weak, 1, root**2)
+    if weak.any():
+        v = solve_lower(factor, root[:, None] * gram[:, weak])
+        variance[weak] = prior[weak] - np.einsum("ij,ij->j", v, v)
+    return factor, weights, np.maximum(variance, 1e-14 * prior + 1e-300)
 
 
 def _matched_sites(sign: Array, cavity_mean: Array, cavity_variance: Array) -> tuple[Array, Array, Array]:
