@@ -1,4 +1,7 @@
-"""A kernel suggestion, against fitting the same families with scikit-learn's optimiser and predicting."""
+"""A kernel suggestion, against fitting the same families with scikit-learn's optimiser and predicting.
+
+Then both questions on many rows, against one eigendecomposition of that size.
+"""
 
 import warnings
 from functools import partial
@@ -8,7 +11,7 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, DotProduct, Matern, WhiteKernel
 from threadpoolctl import threadpool_limits
 
-from amsel import Observation, Study, kernel_families
+from amsel import Observation, Study, input_families, kernel_families
 from tests.benchmarks.timing import peak_megabytes, report, seconds
 
 
@@ -23,6 +26,18 @@ def theirs(x, y, candidates):
         model.fit(x, y).predict(candidates, return_std=True)
 
 
+def on_many_rows(what, families, rows, task, aim):
+    rng = np.random.default_rng(0)
+    x = rng.random((rows, 5))
+    y = np.sin(3 * x[:, 0]) + x[:, 1] * x[:, 2] + 0.1 * rng.standard_normal(rows)
+    if task == "classification":
+        y = (y > np.median(y)) * 1.0
+    study = Study(families, rng.random((200, 5)), task=task)
+    taken = seconds(lambda: study.extend(map(Observation, map(tuple, x), y)).ask(), 1)
+    baseline = seconds(partial(np.linalg.eigh, Matern(nu=2.5)(x)), 3)
+    report(f"{what}, {rows:,} rows, {task}", taken, baseline, aim)
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     threadpool_limits(1)
@@ -35,3 +50,6 @@ if __name__ == "__main__":
             f"{count:,} candidates", seconds(partial(ours, *data), 7), seconds(partial(theirs, *data), 7), aim
         )
         print(f"peak memory: {peak_megabytes(partial(ours, *data)):.0f} MB")
+    on_many_rows("inputs", input_families("abcde"), 500, "regression", "at most 110")
+    on_many_rows("inputs", input_families("abcde"), 500, "classification", "at most 280")
+    on_many_rows("kernel", kernel_families(5), 2000, "regression", "at most 15")

@@ -7,7 +7,7 @@ from sklearn.gaussian_process.kernels import RBF, ConstantKernel
 
 from amsel import Family, Hypothesis, Observation, Study, adequacy, criteria, input_families, kernel_families
 from amsel.families import grids, members, strengths
-from amsel.families.likelihoods import Numbers
+from amsel.families.likelihoods import AMPLITUDES, Labels, Numbers
 from amsel.kernels import KERNELS, Periodic
 from amsel.strategies import usable
 from tests.support import SAMPLES
@@ -201,3 +201,17 @@ def test_the_coarse_integral_serves_the_inputs_question(rows):
     forecast = study.predict()
     exact = criteria.information_gain(forecast.log_weights, forecast.mean, forecast.sd)
     assert np.abs(study.scores("entropy") - exact).max() <= 0.01 * exact.max()
+
+
+def test_the_latent_covariance_is_that_of_a_regression_on_the_sites():
+    rng = np.random.default_rng(0)
+    x, at = rng.random((15, 1)), rng.random((4, 1))
+    y = (x[:, 0] + 0.2 * rng.standard_normal(15) > 0.5) * 1.0
+    fit = Labels(x, y).fit(members.Stationary("squared-exponential", np.array([4.0])))
+    k = fit.weights.argmax()
+    kernel = AMPLITUDES[k] ** 2 * RBF(0.25) + 1.0
+    theirs = GaussianProcessRegressor(kernel, alpha=fit.sites[k].root ** -2, optimizer=None).fit(x, y)
+    np.testing.assert_allclose(fit.between(at, at), theirs.predict(at, return_cov=True)[1], atol=1e-8)
+    for rows in (1, 15):
+        posterior = told([Family("f")], x[:rows], y[:rows], x, task="classification").posteriors[0]
+        assert posterior.between(at, at[:2]).shape == (4, 2)
