@@ -57,10 +57,11 @@ def on_trend(smooth: bool, column: int, x: Array, y: Array, weigh: Weigh) -> Wei
 
 def likeliest_cycles(weighed: Weighed) -> float | None:
     """The mean of the heaviest peak. Of periods that fit alike, the prior favours the longest."""
-    cycles = np.array([member.cycles for member in weighed[0] if isinstance(member, Season)])
-    if not len(cycles):
+    named = [(each.cycles, weight) for each, weight in zip(*weighed, strict=True) if isinstance(each, Season)]
+    if not named:
         return None
-    weights, near = softmax(weighed[1]), np.abs(cycles - cycles[:, None]) < 1.9 * STEP
+    cycles, log_weights = np.array(named).T
+    weights, near = softmax(log_weights), np.abs(cycles - cycles[:, None]) < 1.9 * STEP
     peak = near[np.argmax(near @ weights)]
     return float(np.average(cycles[peak], weights=weights[peak]))
 
