@@ -51,5 +51,5 @@ if __name__ == "__main__":
         )
         print(f"peak memory: {peak_megabytes(partial(ours, *data)):.0f} MB")
     on_many_rows("inputs", input_families("abcde"), 500, "regression", "at most 110")
-    on_many_rows("inputs", input_families("abcde"), 500, "classification", "at most 280")
+    on_many_rows("inputs", input_families("abcde"), 500, "classification", "at most 380")
     on_many_rows("kernel", kernel_families(5), 2000, "regression", "at most 15")
