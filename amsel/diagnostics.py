@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
 import numpy as np
-from scipy.special import bdtr, ndtr, softmax
+from scipy.special import bdtr, ndtr, ndtri, softmax
+from scipy.stats import kruskal, rankdata
 
 from amsel._util.checks import Array
 from amsel.gp.left_out import LeftOut
 from amsel.study import Study, is_exploring, is_known
 
 LEVEL = 0.01  # of the binomial test of the intervals' coverage
+UNEVEN = 3  # the factor between typical errors from which noise counts as uneven
 
 
 @runtime_checkable
@@ -27,6 +29,7 @@ class Adequacy:
     count: int
     explained: float  # the share of y's variance that leave-one-out predictions explain
     beats_mean: bool
+    uneven: str | None = None  # an input along which the noise changes
 
     @property
     def covers(self) -> bool:
@@ -34,12 +37,14 @@ class Adequacy:
 
     @property
     def adequate(self) -> bool:
-        return self.covers and self.beats_mean
+        return self.covers and self.beats_mean and not self.uneven
 
     def __str__(self) -> str:
         cover = f"95% intervals cover {self.covered:,} of {self.count:,} left-out values"
         if not self.beats_mean:
             return "None of these fits: their predictions of left-out values do no better than the mean."
+        if self.uneven:
+            return f"None of these fits: they assume even noise, but it changes along {self.uneven}."
         if not self.covers:
             return f"None of these fits: {cover}, which is too few."
         share = np.floor(100 * self.explained)
@@ -56,7 +61,27 @@ def adequacy(study: Study) -> Adequacy | None:
     gain = ((y - y.mean()) * count / (count - 1)) ** 2 - errors  # over the mean of the other observations
     explained = float(1 - errors.mean() / y.var())
     beats_mean = explained > 0 and gain.mean() > gain.std(ddof=1) / np.sqrt(count)
-    return Adequacy(int((np.abs(quantile - 0.5) <= 0.475).sum()), count, explained, bool(beats_mean))
+    covered = int((np.abs(quantile - 0.5) <= 0.475).sum())
+    return Adequacy(
+        covered, count, explained, bool(beats_mean), None if study.labels else _uneven(study, quantile)
+    )
+
+
+def _uneven(study: Study, quantile: Array) -> str | None:
+    """An input in whose quarters the standardised errors differ in size: beyond chance, by Kruskal and Wallis's
+    test, and by a factor that matters."""
+    size = np.abs(ndtri(quantile.clip(1e-12, 1 - 1e-12)))
+    for name, x in zip(study.names, study.x.T, strict=True):
+        quarter = np.floor(4 * rankdata(x) / (len(x) + 1))
+        groups = [group for each in range(4) if len(group := size[quarter == each]) >= 6]
+        typical = [np.median(group) for group in groups]
+        if (
+            groups
+            and max(typical) > UNEVEN * min(typical)
+            and kruskal(*groups).pvalue < 0.001 / len(study.names)
+        ):
+            return name
+    return None
 
 
 def left_out(study: Study) -> tuple[Array, Array]:

@@ -1,12 +1,14 @@
 """Which kernel, which inputs, and what to measure next, on the user's own data."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
-from amsel.advisor import advice
+from amsel.advisor import account, advice, conclusion
 from amsel.advisor.campaign import Campaign
-from amsel.diagnostics import adequacy
+from amsel.advisor.target import Placeholder
 from amsel.figures import beliefs, measurements, text
-from amsel.ui.data import data_settings, entry
+from amsel.ui.data import data_settings, entry, findings
 from amsel.ui.data.data_settings import STORE
 from amsel.ui.shell import controls, stepping
 from amsel.ui.shell.chart import chart
@@ -26,13 +28,12 @@ def toolbar(now: Campaign, ready: bool) -> Campaign:
     return now
 
 
-def findings(now: Campaign) -> None:
-    study, fit, reason = now.study, adequacy(now.study), advice.stop(now)
-    said = [advice.verdict(now), str(fit or ""), f"You can stop. {reason[1]}" if reason else ""]
-    bold = [True, bool(fit and not fit.adequate), False]
-    st.container(key="story").markdown(
-        " ".join("**" * b + text.markdown(s) + "**" * b for s, b in zip(said, bold, strict=True) if s)
-    )
+def main(now: Campaign) -> None:
+    study, found = now.study, conclusion.conclude(now)
+    details = text.markdown(" ".join([*found.details, *account.treatment(now)]))
+    st.container(key="story").markdown(f"**{text.markdown(found.headline)}** {details}")
+    with st.container():
+        entry.suspects(now)
     batch = advice.proposals(now.but(batch=1) if now.replay and now.batch > 1 else now)
     with st.container():
         if batch and not now.replay:
@@ -51,7 +52,7 @@ def findings(now: Campaign) -> None:
         bars = measurements.probabilities(now)
         top = beliefs.bars_height(bars)
         chart(bars, "belief", "The probability of each hypothesis", top, fixed=True)
-        at_random = now.at_random() if now.replay else None
+        at_random = now.at_random(len(study.y)) if now.replay else None
         if len(study.y) <= 500 or st.toggle("Compute the trace"):
             chart(
                 measurements.trace(now, at_random),
@@ -61,13 +62,21 @@ def findings(now: Campaign) -> None:
             )
 
 
-def details(now: Campaign) -> None:
-    st.caption(text.markdown(advice.reading(now)))
-    if aside := advice.set_aside(now):
-        with st.expander(f"Set aside ({len(aside):,})"):
-            controls.notes(aside, 300)
-    if not now.replay:
-        controls.sections({"Entered values and corrections": entry.corrections}, now)
+def sections(now: Campaign) -> None:
+    st.caption(text.markdown(account.reading(now)))
+    contents: dict[str, Callable[[Campaign], None]] = {
+        "How much each input matters": findings.each_input,
+        "Predicted against measured": findings.residuals,
+    }
+    if now.replay:
+        contents["The gain over random sampling"] = findings.over_random
+    else:
+        contents["Entered values and corrections"] = entry.corrections
+    if now.upload:
+        contents["The table as read"] = findings.as_read
+    if aside := account.set_aside(now):
+        contents["Set aside"] = lambda _: controls.notes(aside, 300)
+    controls.sections(contents, now)
 
 
 with st.sidebar:
@@ -75,9 +84,9 @@ with st.sidebar:
 
 campaign, problem = STORE.value, None
 try:
-    campaign.check()
+    campaign.validate()
 except ValueError as error:
-    problem = str(error)
+    problem = error
 
 st.markdown(
     "**What should you measure next?** Upload a table with some targets left empty, or replay a full one. "
@@ -86,7 +95,10 @@ st.markdown(
 )
 campaign = toolbar(campaign, not problem)
 if problem:
-    st.error(text.markdown(problem))
+    st.error(text.markdown(str(problem)))
+    if isinstance(problem, Placeholder):
+        entry.placeholder(problem.word)
+    findings.as_read(campaign)
 else:
-    findings(campaign)
-    details(campaign)
+    main(campaign)
+    sections(campaign)

@@ -1,5 +1,5 @@
 """A study of the user's own data.
 
-`source` keeps their table, `target` and `dataset` decide what it means, `campaign` is the state, and `advice` says
-what to do next.
+`target` and `dataset` decide what a table means, and `scales` how it is modelled. `campaign` is the state, `advice`
+says what to measure next, `conclusion` what is known, and `account` puts it all in words.
 """

@@ -9,13 +9,16 @@ import numpy as np
 from amsel import strategies
 from amsel._util import checks, keyed
 from amsel._util.caching import cached
+from amsel._util.checks import Array
 from amsel._util.states import Steppable
-from amsel.advisor import dataset, target
+from amsel.advisor import coverage, dataset, scales, target
 from amsel.advisor.dataset import Dataset
+from amsel.advisor.scales import Scaling
 from amsel.advisor.target import Target
-from amsel.families import input_families, kernel_families
+from amsel.criteria.batches import Batch
+from amsel.families import Family, input_families, kernel_families
 from amsel.families.family import MOST_ASKED
-from amsel.study import TASKS, Study
+from amsel.study import TASKS, Study, plan_batch
 from amsel.tables import Table, ranges, replay, source
 from amsel.tables.ranges import Range
 from amsel.tables.source import Source
@@ -53,6 +56,9 @@ class Campaign(Steppable):
     With `replay`, only the rows `revealed` count as measured; `choosers` says what chose the last of them, which
     is all unless they come from an early file. `pending` holds the rest of a batch that is partly
     entered. `asked` lists the inputs in question, where there are too many for all to be.
+
+    `scales` overrides columns' scales, `failed` holds the words that mark a failed row, and the rows `trusted` are
+    never taken for slips.
     """
 
     upload: Source | None = None
@@ -73,6 +79,9 @@ class Campaign(Steppable):
     budget: int | None = None
     seed: int = 0
     choosers: tuple[str, ...] = ()
+    scales: tuple[tuple[str, str], ...] = ()
+    failed: tuple[str, ...] = ()
+    trusted: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         checks.one_of(self.question, "question", QUESTIONS)
@@ -83,6 +92,8 @@ class Campaign(Steppable):
         checks.within(self.threshold, "The threshold", 0.5, 0.9999)
         checks.whole(self.budget or 1, "The budget", 1, MOST_LABELS)
         checks.seed(self.seed)
+        for _, scale in self.scales:
+            checks.one_of(scale, "scale", scales.SCALES)
         if self.ranges:
             ranges.check(self.ranges, self.target)
 
@@ -91,42 +102,50 @@ class Campaign(Steppable):
         """By row, in the order first entered."""
         return {entry.row: entry for entry in self.entries if entry.target == self.target}
 
+    @property
+    def source_name(self) -> str:
+        return self.upload.name if self.upload else ", ".join(each.name for each in self.ranges) or "diabetes"
+
     @cached
     def table(self) -> Table:
         if not self.ranges:
             return (self.upload or source.example()).table
-        rows = [[*(f"{value:.15g}" for value in entry.x), ""] for entry in self.latest.values()]
-        header = [*(each.name for each in self.ranges), self.target]
-        if list(self.latest) != list(range(len(rows))) or any(len(row) != len(header) for row in rows):
+        header, points = (
+            [*(each.name for each in self.ranges), self.target],
+            [e.x for e in self.latest.values()],
+        )
+        if list(self.latest) != list(range(len(points))) or any(len(x) != len(self.ranges) for x in points):
             raise ValueError("Its points do not match its inputs. Use an unchanged copy.")
+        rows = [
+            [*(each.written(value) for each, value in zip(self.ranges, x, strict=True)), ""] for x in points
+        ]
         return Table(header, np.array(rows, dtype="T").reshape(-1, len(header)), ("none",), ".")
+
+    @property
+    def _reading(self) -> tuple[Any, ...]:
+        """All that decides what the rows mean."""
+        return self.upload, self.ranges, self.target, self.kind, self.inputs, self.entries, self.failed
 
     @cached
     def measured(self) -> Target:
         for row in self.latest:
             checks.whole(row + 1, "The row", 1, len(self.table))
-        typed = {row: entry.value or "" for row, entry in self.latest.items()}
+        typed = {row: entry.value for row, entry in self.latest.items()}
         return self.memo.get(
-            "measured", self._reading, lambda: target.read(self.table, self.target, typed, self.kind)
+            "measured",
+            self._reading,
+            lambda: target.read(self.table, self.target, typed, self.kind, self.failed),
         )
-
-    @property
-    def _reading(self) -> tuple[Any, ...]:
-        """All that decides what the rows mean."""
-        return self.upload, self.ranges, self.target, self.kind, self.inputs, self.entries
 
     @cached
     def data(self) -> Dataset:
-        if not self.ranges:
-            return self.memo.get(
-                "data", self._reading, lambda: dataset.prepare(self.table, self.measured, self.inputs)
-            )
-        names = tuple(self.table.names[:-1])
-        if not len(self.table):
-            return Dataset(
-                names, (False,) * len(names), np.arange(0), np.empty((0, len(names))), np.empty(0), {}, {}
-            )
-        return dataset.prepare(self.table, self.measured, names)
+        if self.ranges:
+            return dataset.of_ranges(self.ranges, [entry.x for entry in self.latest.values()], self.measured)
+        return self.memo.get(
+            "data",
+            self._reading,
+            lambda: dataset.prepare(self.table, self.measured, self.inputs, self.latest),
+        )
 
     @property
     def in_question(self) -> tuple[str, ...]:
@@ -140,50 +159,122 @@ class Campaign(Steppable):
         return asked
 
     @cached
-    def blank(self) -> Study:
-        """The study before any observation. In a table, candidate i is `data.rows[i]`."""
-        data = self.data
-        if self.question == "kernel":
-            families = kernel_families(len(data.inputs))
-        else:
-            families = input_families(data.inputs, [data.inputs.index(name) for name in self.in_question])
-        candidates = ranges.candidates(self.ranges) if self.ranges else data.x
-        task = TASKS[self.measured.classes is not None]
-        setup = tuple(families), task, bool(self.ranges), self.seed, len(families) > 16
-        # While the setup stays the same, so does the study, and with it the fits that it remembers.
-        return self.memo.get(
-            "blank", (setup, candidates.tobytes()), lambda: Study(setup[0], candidates, *setup[1:])
+    def candidates(self) -> Array:
+        """In the user's units. In a table, candidate i is `data.rows[i]`."""
+        return ranges.candidates(self.ranges) if self.ranges else self.data.x
+
+    @cached
+    def told(self) -> list[int]:
+        """The positions in `data` of the values that count as measured, in the order of measuring."""
+        position = {row: i for i, row in enumerate(self.data.rows.tolist()) if not np.isnan(self.data.y[i])}
+        rows = (
+            self.revealed
+            if self.replay
+            else [*(row for row in position if row not in self.latest), *self.latest]
         )
+        told = [position[row] for row in dict.fromkeys(rows) if row in position]
+        if len(told) > self.most_labels:
+            raise ValueError(
+                f"{len(told):,} rows are labelled. The limit is {MOST_LABELS:,}, or {MOST_SLOW_LABELS} for the "
+                "inputs question and for classes. Keep a sample of them, or use Replay on the page."
+            )
+        return told
+
+    @cached
+    def scaling(self) -> Scaling:
+        key = self._reading, tuple(self.told), self.scales, self.trusted
+        return self.memo.get("scaling", key, self._decide_scaling, most=4)
+
+    def _decide_scaling(self) -> Scaling:
+        chosen = {each.name: scales.SCALES[each.log] for each in self.ranges if not each.values} | dict(
+            self.scales
+        )
+        trusted = [i for i, position in enumerate(self.told) if self.data.rows[position] in self.trusted]
+        return scales.decide(self.data, self.measured, self.candidates, self.told, chosen, trusted)
+
+    @cached
+    def slips(self) -> list[int]:
+        """Of `told`, those that are left out."""
+        return [self.told[i] for i in self.scaling.slips]
+
+    @cached
+    def used(self) -> list[int]:
+        return [position for position in self.told if position not in self.slips]
+
+    @cached
+    def families(self) -> tuple[Family, ...]:
+        inputs, factors = self.data.inputs, self.data.factors
+        if self.question == "kernel":
+            return tuple(kernel_families(len(inputs), factors, sums=self.measured.classes is None))
+        return tuple(input_families(inputs, [inputs.index(name) for name in self.in_question], factors))
+
+    @property
+    def titles(self) -> list[str]:
+        """Of the hypotheses, as the screen has them."""
+        return [family.title for family in self.families]
+
+    @cached
+    def blank(self) -> Study:
+        """The study before any observation, on the chosen scales."""
+        points, names = self.scaling(self.candidates), self.data.inputs
+        setup = (
+            TASKS[self.measured.classes is not None],
+            bool(self.ranges),
+            self.seed,
+            len(self.families) > 16,
+        )
+
+        def study() -> Study:
+            return Study(self.families, dict(zip(names, points.T, strict=True)), *setup)
+
+        # While the setup stays the same, so does the study, and with it the fits that it remembers.
+        return self.memo.get("blank", (self.families, names, setup, points.tobytes()), study, most=2)
 
     @cached
     def study(self) -> Study:
-        data, unmeasured = self.data, np.isnan(self.data.y)
-        position = {int(row): i for i, row in enumerate(data.rows)}
-        if self.replay:
-            order = [position.get(row, -1) for row in self.revealed]
-            skipped = np.flatnonzero(unmeasured).tolist()
-        else:
-            entered = [position[row] for row in self.latest if row in position]
-            order = [
-                i for i in (*np.setdiff1d(np.arange(len(data.y)), entered), *entered) if not unmeasured[i]
-            ]
-            skipped = [i for i in entered if self.latest[int(data.rows[i])].value is None and not self.ranges]
-        if len(order) > self.most_labels:
-            raise ValueError(
-                f"{len(order):,} rows are labelled. The limit is {MOST_LABELS:,}, or {MOST_SLOW_LABELS} for the "
-                "inputs question and for classes. Keep a sample of them, or use Replay on the page."
-            )
-        return self.observed(order).skip(skipped)
-
-    def observed(self, positions: Any) -> Study:
-        """The study of these rows of `data`."""
         if self.ranges:
-            return self.blank.tell_many(list(self.data.x[positions]), self.data.y[positions])
-        return replay.revealed(self.blank, self.data.y, [(int(i), "user") for i in positions])
+            return self.observed(self.used)
+        failed = np.isin(self.data.rows, list(self.measured.failed))
+        closed = np.isnan(self.data.y) if self.replay else failed
+        return self.observed(self.used).skip([*np.flatnonzero(closed).tolist(), *self.slips])
+
+    def observed(self, positions: list[int]) -> Study:
+        """The study of these rows of `data`."""
+        y = np.full(len(self.data.y), np.nan)
+        y[positions] = self.scaling.target(self.data.y[positions])
+        if self.ranges:
+            return self.blank.tell_many(list(self.scaling(self.data.x[positions])), y[positions])
+        return replay.revealed(self.blank, y, [(position, "user") for position in positions])
+
+    def planned(self, size: int) -> Batch:
+        """Picks fill the space at the start, and while a leader has passed the threshold untested."""
+        study, factors = self.study, self.data.factors
+        batch = plan_batch(study, size, self.strategy, self.alpha)
+        untested = study.probabilities.max() > self.threshold and not coverage.could_refute(study, factors)
+        fills = self.strategy != "random" and (untested or not coverage.has_started(study, factors))
+        return replace(batch, rank=None) if fills else batch
+
+    @property
+    def still_pending(self) -> list[Proposal]:
+        """Of the batch that is partly entered, what can still be measured."""
+        if self.ranges:
+            return [each for each in self.pending if len(each.x) == len(self.ranges)]
+        left = (
+            {int(self.data.rows[i]): self.data.x[i] for i in np.flatnonzero(self.study.available)}
+            if self.pending
+            else {}
+        )
+        return [
+            Proposal(tuple(left[each.row].tolist()), each.row) for each in self.pending if each.row in left
+        ]
 
     @property
     def most_labels(self) -> int:
-        return MOST_SLOW_LABELS if self.question == "features" or self.blank.labels else MOST_LABELS
+        return (
+            MOST_SLOW_LABELS
+            if self.question == "features" or self.measured.classes is not None
+            else MOST_LABELS
+        )
 
     @property
     def linkable(self) -> bool:
@@ -191,16 +282,17 @@ class Campaign(Steppable):
         return not (self.upload or self.ranges or self.entries)
 
     def check(self) -> None:
-        """Raise a ValueError if the settings do not fit the data. Nothing is fitted yet."""
+        """Settings that do not fit the table are no damage: the page offers to change them."""
+        len(self.table)
+
+    def validate(self) -> None:
+        """Raise a ValueError if the settings do not fit the data."""
         strategies.named(self.strategy, self.study.labels)
-        inputs = self.study.candidates.shape[1]
-        if any(len(proposal.x) != inputs for proposal in self.pending):
-            raise ValueError("Its batch does not match its inputs. Use an unchanged copy.")
 
     def but(self, **changes: Any) -> Self:
         """A change of what the rows mean starts a replay afresh; that, or another way to pick, ends a batch."""
         fresh: dict[str, Any] = {}
-        if changes.keys() & {"upload", "ranges", "target", "kind", "inputs", "entries"}:
+        if changes.keys() & {"upload", "ranges", "target", "kind", "inputs", "entries", "failed"}:
             fresh = {"pending": (), "revealed": ()}
         if changes.keys() & {"batch", "strategy", "alpha"}:
             fresh["pending"] = ()
@@ -223,10 +315,11 @@ class Campaign(Steppable):
                 checks.within(coordinate, f"'{each.name}'", each.low, each.high)
         elif self.ranges:
             x = self.latest[checks.whole(row + 1, "The row", 1, len(self.table)) - 1].x
-        value = typed if typed is None else target.parse(typed, self.measured, self.table.mark)
+        failed = (typed or "").strip().lower() in map(str.lower, self.failed)
+        value = None if typed is None or failed else target.parse(typed, self.measured, self.table)
         pending = tuple(proposal for proposal in self.pending if proposal.row != row)
         entered = self.but(entries=(*self.entries, Entry(self.target, row, value, x)), pending=pending)
-        entered.check()
+        entered.validate()
         return entered
 
     def to_csv(self) -> bytes:
@@ -234,11 +327,35 @@ class Campaign(Steppable):
         changes: dict[str, dict[int, str]] = {}
         for name in dict.fromkeys(entry.target for entry in self.entries):
             then = self if name == self.target else replace(self, target=name, kind="auto")
-            cell = target.as_cell
+            skipped = self.failed[0] if self.failed else ""
             changes[name] = {
-                row: cell(e.value or "", then.measured, self.table.mark) for row, e in then.latest.items()
+                row: skipped
+                if entry.value is None
+                else target.as_cell(entry.value, then.measured, self.table.mark)
+                for row, entry in then.latest.items()
             }
-        return source.to_csv(self.table, changes)
+        return self.upload.to_csv(changes) if self.upload else source.to_csv(self.table, changes)
+
+    def reread(self, **options: Any) -> "Campaign":
+        """With other options for reading the file. What was typed stays with its line, within one sheet."""
+        assert self.upload
+        upload = self.upload.reread(**options)
+        if upload.sheet_read != self.upload.sheet_read or (
+            upload.table.names != self.table.names and not self.entries
+        ):
+            return on_upload(upload)
+        rows = {line: row for row, line in enumerate(upload.table.lines)}
+        moved = {row: rows[line] for row, line in enumerate(self.table.lines) if line in rows}
+        names = dict(zip(self.table.names, upload.table.names, strict=False))
+        if any(entry.row not in moved or entry.target not in names for entry in self.entries):
+            raise ValueError("That would drop a value that you typed. Undo it first, or keep this reading.")
+        return self.but(
+            upload=upload,
+            target=names.get(self.target, upload.table.names[-1]),
+            inputs=self.inputs and tuple(names[name] for name in self.inputs if name in names),
+            entries=tuple(replace(e, target=names[e.target], row=moved[e.row]) for e in self.entries),
+            trusted=tuple(moved[row] for row in self.trusted if row in moved),
+        )
 
     # A replay is stepped as a lesson is. Otherwise the steps are the entries for the present target.
 
@@ -253,10 +370,11 @@ class Campaign(Steppable):
         return f"A replay holds at most {self.count:,} rows." if self.count >= self.most_labels else None
 
     def step(self) -> Self:
-        query = self.study.ask(self.strategy, self.alpha)
-        return self.but(
-            revealed=(*self.revealed, int(self.data.rows[query.index])), choosers=(*self.choosers, query.by)
-        )
+        batch = self.planned(1)
+        index = batch.next(batch.candidates[:0])
+        assert index is not None
+        by = strategies.label(self.strategy, self.alpha) if batch.rank else strategies.FILLING
+        return self.but(revealed=(*self.revealed, int(self.data.rows[index])), choosers=(*self.choosers, by))
 
     def head(self, count: int) -> Self:
         if self.replay:
@@ -267,18 +385,23 @@ class Campaign(Steppable):
 
     @property
     def chosen_by(self) -> list[str]:
-        """For each revealed row; "" where that is not known."""
-        return ([""] * len(self.revealed) + list(self.choosers))[len(self.choosers) :]
+        """For each observation of the study; "" where that is not known."""
+        known = dict(zip(reversed(self.revealed), reversed(self.choosers), strict=False))
+        return [known.get(int(row), "") if self.replay else "" for row in self.data.rows[self.used]]
 
     def seeded(self, seed: int) -> Self:
         return self.but(seed=seed, revealed=())
 
-    def at_random(self) -> Study:
-        """As many rows as are revealed, drawn at random."""
-        order = np.random.default_rng([self.seed, 0, keyed.ORDER]).permutation(
-            np.flatnonzero(~np.isnan(self.data.y))
+    def at_random(self, count: int, order: int = 0) -> Study:
+        """The study of `count` rows in a random order, on the present scales."""
+        y = self.data.y
+        usable = ~np.isnan(y) & (
+            (y > 0) | ((y == 0) & (self.scaling.target.zero > 0)) | (not self.scaling.target.is_log)
         )
-        return self.observed(order[: self.count])
+        rows = np.setdiff1d(np.flatnonzero(usable), self.slips).astype(int)
+        return self.observed(
+            np.random.default_rng([self.seed, order, keyed.ORDER]).permutation(rows)[:count].tolist()
+        )
 
 
 def on_upload(upload: Source) -> Campaign:
@@ -290,9 +413,12 @@ def on_upload(upload: Source) -> Campaign:
 def on_ranges(lines: str, name: str, earlier: Campaign) -> Campaign:
     """From a line for each input. If only the ranges differ from `earlier`'s, its values are kept."""
     listed = ranges.parse(lines)
-    if ([each.name for each in listed], name.strip()) == (
-        [each.name for each in earlier.ranges],
-        earlier.target,
+    same = [each.name for each in listed] == [
+        each.name for each in earlier.ranges
+    ] and name.strip() == earlier.target
+    if same and all(
+        new.levels[: len(old.levels)] == old.levels and bool(new.levels) == bool(old.levels)
+        for new, old in zip(listed, earlier.ranges, strict=True)
     ):
         return earlier.but(ranges=listed)
     return Campaign(ranges=listed, target=name.strip())

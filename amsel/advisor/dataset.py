@@ -1,7 +1,7 @@
 """Which rows and columns of a table are used, and why the others are set aside."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,10 @@ import numpy as np
 from amsel._util.checks import Array, Indices
 from amsel.advisor.target import Target
 from amsel.tables import Column, Table, cells
-from amsel.tables.copies import repeats
+from amsel.tables.copies import copies
+from amsel.tables.ranges import Range
+
+MOST_LEVELS = 12
 
 _REMARK = re.compile(r"remark|note|comment", re.IGNORECASE)
 _TIME = re.compile(r"(t|time|second|minute|hour|day|week|month|year|age)s?\b", re.IGNORECASE)
@@ -18,19 +21,34 @@ _IDENTIFIER = re.compile(r"(.*[ _.-])?(id|Id|ID)|.*[a-z]I[dD]")
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`x` and `y` are those of the table's `rows` that are in use."""
+    """`x` and `y` are those of the table's `rows` that are in use. A factor has `levels`, which its x indexes."""
 
     inputs: tuple[str, ...]
     dates: tuple[bool, ...]
+    levels: tuple[tuple[str, ...], ...]
     rows: Indices
     x: Array
     y: Array
     columns_aside: dict[str, str]  # name → reason
     rows_aside: dict[int, str]  # row index → reason
 
+    @property
+    def factors(self) -> tuple[int, ...]:
+        return tuple(column for column, levels in enumerate(self.levels) if levels)
+
+    def value(self, column: int, x: float, digits: int = 10) -> str:
+        if levels := self.levels[column]:
+            return levels[int(x)]
+        return cells.date_texts(np.array([x]))[0] if self.dates[column] else f"{x:.{digits}g}"
+
     def shown(self, point: Iterable[float]) -> list[str]:
-        pairs = zip(point, self.dates, strict=True)
-        return [cells.date_texts(np.array([value]))[0] if date else f"{value:.10g}" for value, date in pairs]
+        return [self.value(column, x) for column, x in enumerate(point)]
+
+
+def of_ranges(ranges: Sequence[Range], points: Sequence[tuple[float, ...]], target: Target) -> Dataset:
+    names, levels = tuple(each.name for each in ranges), tuple(each.levels for each in ranges)
+    x = np.reshape(points, (-1, len(names))).astype(float)
+    return Dataset(names, (False,) * len(names), levels, np.arange(len(x)), x, target.y, {}, {})
 
 
 def likely_target(table: Table) -> str:
@@ -38,7 +56,8 @@ def likely_target(table: Table) -> str:
     possible = [
         column
         for column in table.columns
-        if column.kind in ("number", "empty") or (column.kind == "text" and len(_words(column)) <= 2)
+        if column.kind in ("number", "empty")
+        or (column.kind == "text" and (len(_levels(column)) <= 2 or not np.isnan(column.values).all()))
     ]
     if not possible:
         raise ValueError("No column holds numbers or two classes. Add one for what you measure.")
@@ -48,11 +67,11 @@ def likely_target(table: Table) -> str:
     ).name
 
 
-def prepare(table: Table, target: Target, inputs: Sequence[str] | None = None) -> Dataset:
-    """`inputs` defaults to every column of numbers or dates that can tell rows apart."""
+def prepare(table: Table, target: Target, inputs: Sequence[str] | None, typed: Collection[int]) -> Dataset:
+    """`inputs` defaults to every column that can tell rows apart. A row whose value was `typed` is no copy."""
     others = [column for column in table.columns if column.name != target.name]
     if inputs is None:
-        reasons = _unsuitable(others, target)
+        reasons = _unsuitable(others, table.column(target.name).missing)
         used = [column for column in others if column.name not in reasons]
     else:
         used = list(dict.fromkeys(table.column(name) for name in inputs))
@@ -68,27 +87,36 @@ def prepare(table: Table, target: Target, inputs: Sequence[str] | None = None) -
         int(row): f"no value for '{used[gaps[row].argmax()].name}'"
         for row in np.flatnonzero(gaps.any(axis=1))
     }
-    aside |= repeats(table, target.name, target.y, np.flatnonzero(~gaps.any(axis=1) & ~np.isnan(target.y)))
+    levels = tuple(_levels(column) if column.kind == "text" else () for column in used)
+    labelled = np.setdiff1d(
+        np.flatnonzero(~gaps.any(axis=1) & ~np.isnan(target.y)), [*typed, *target.bounded]
+    )
+    factors = [i for i, each in enumerate(levels) if each]
+    aside |= copies(table, target.name, x, target.y, labelled.astype(np.intp), factors)
     rows = np.setdiff1d(np.arange(len(table)), list(aside))
     if not len(rows):
         raise ValueError("No row has a value for every input. Fill the gaps, or choose fewer inputs.")
     names, dates = tuple(column.name for column in used), tuple(column.kind == "date" for column in used)
-    return Dataset(names, dates, rows, x[rows], target.y[rows], reasons, dict(sorted(aside.items())))
+    return Dataset(names, dates, levels, rows, x[rows], target.y[rows], reasons, dict(sorted(aside.items())))
 
 
-def _unsuitable(columns: Sequence[Column], target: Target) -> dict[str, str]:
-    reasons, open_rows = {}, np.isnan(target.y)
+def _unsuitable(columns: Sequence[Column], open_rows: np.ndarray) -> dict[str, str]:
+    """`open_rows` are those that the file leaves to be measured, so that typing a value changes nothing here."""
+    reasons = {}
     for column in columns:
-        if column.kind in ("text", "empty"):
-            reasons[column.name] = column.kind
+        if column.kind == "empty":
+            reasons[column.name] = "empty"
+        elif column.kind == "text" and not _is_factor(column):
+            reasons[column.name] = "text that names rows or holds notes"
         elif _IDENTIFIER.fullmatch(column.name) and not (np.nan_to_num(column.values) % 1).any():
             reasons[column.name] = "an identifier; name it as an input if it is one"
-        elif column.missing.mean() > 0.5:
+        elif (_gaps(column) if column.kind == "text" else column.missing).mean() > 0.5:
             reasons[column.name] = "mostly empty"
-        elif open_rows.mean() > 0.1 and column.missing[open_rows].all():
+        elif open_rows.mean() > (0 if column.kind == "date" else 0.1) and column.missing[open_rows].all():
             reasons[column.name] = "empty in every row still to be measured"
         elif (
-            not column.problem
+            column.kind != "text"
+            and not column.problem
             and len(column.values) > 1
             and np.nanmin(column.values) == np.nanmax(column.values)
         ):
@@ -101,12 +129,35 @@ def _unsuitable(columns: Sequence[Column], target: Target) -> dict[str, str]:
     return reasons | {column.name: "counts the rows; name it as an input if it is one" for column in counters}
 
 
-def _words(column: Column) -> list[str]:
-    return sorted(set(np.strings.lower(column.texts[~column.missing]).tolist()))
+def _keys(column: Column) -> list[str]:
+    """Each cell, whatever its letter case and spacing."""
+    return [" ".join(text.casefold().split()) for text in column.texts.tolist()]
+
+
+def _gaps(column: Column) -> np.ndarray:
+    """Among words, "none" is a level, as in a control without a catalyst."""
+    return column.missing & (np.strings.lower(column.texts) != "none")
+
+
+def _levels(column: Column) -> tuple[str, ...]:
+    """As first spelled, in alphabetical order."""
+    cells = zip(_keys(column), column.texts.tolist(), _gaps(column), strict=True)
+    spelled = {key: text for key, text, gap in reversed(list(cells)) if not gap}
+    return tuple(spelled[key] for key in sorted(spelled))
+
+
+def _is_factor(column: Column) -> bool:
+    """A few levels that recur."""
+    most = min(MOST_LEVELS, 2 * (~_gaps(column)).sum() / 3)
+    return 2 <= len(_levels(column)) <= most and not _REMARK.match(column.name)
 
 
 def _values(table: Table, column: Column) -> Array:
-    """A text column that is asked for by name may have two values, which become 0 and 1."""
-    if column.kind == "text" and len(words := _words(column)) == 2:
-        return np.where(column.missing, np.nan, np.strings.lower(column.texts) == words[1])
-    return table.numbers(column.name)
+    if column.kind != "text":
+        return table.numbers(column.name)
+    codes = {" ".join(level.casefold().split()): code for code, level in enumerate(_levels(column))}
+    if len(codes) > 2 * MOST_LEVELS:
+        raise ValueError(
+            f"Column '{column.name}' has {len(codes):,} different texts. An input may have {2 * MOST_LEVELS}."
+        )
+    return np.where(_gaps(column), np.nan, [codes.get(key, np.nan) for key in _keys(column)])

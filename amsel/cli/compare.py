@@ -2,15 +2,14 @@
 
 import argparse
 import contextlib
-import os
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import pandas as pd
 from tqdm import tqdm
 
 from amsel._util import checks
+from amsel.cli import output
 from amsel.comparison import claims, ct, runner, trials
 from amsel.comparison.experiments import EXPERIMENTS, Comparison
 from amsel.simulation.pools import Pool
@@ -24,7 +23,7 @@ def run(args: argparse.Namespace) -> int:
     if args.workers is not None:
         checks.whole(args.workers, "The number of workers", 1, 64)
     if args.out:
-        _check_out(args.out, args.data)
+        output.check(args.out, args.data)
     plan, status = comparison.plan(_slices(args)), 0
     results: runner.Results = {}
     try:
@@ -37,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     finished = plan.finished(results)
     if finished:
         if args.out:
-            args.out.write_text(trials.to_csv(plan.setup, finished, comparison.alpha), encoding="utf-8")
+            output.write(args.out, trials.to_csv(plan.setup, finished, comparison.alpha))
         _report(comparison, plan.setup, finished)
     return status
 
@@ -51,13 +50,6 @@ def _comparison(args: argparse.Namespace) -> Comparison:
     if args.strategies is not None:
         given["strategies"] = tuple(args.strategies.lower().replace(",", " ").split())
     return replace(Comparison().on(args.experiment), **given)
-
-
-def _check_out(out: Path, data: str | None) -> None:
-    if out.is_dir() or not os.access(out if out.exists() else out.parent, os.W_OK):
-        raise ValueError(f"Cannot write {out}. Name a file in a folder that exists.")
-    if data and out.exists() and os.path.exists(data) and out.samefile(data):
-        raise ValueError("--out is the data file. Name another.")
 
 
 def _slices(args: argparse.Namespace) -> Pool | None:

@@ -54,18 +54,40 @@ def _add_compare(subparsers: Any) -> None:
     parser.add_argument("--out", type=Path, metavar="FILE.csv", help="write every query's metrics here")
 
 
+def _numbers(listed: str) -> tuple[int, ...]:
+    if not all(each.isdecimal() for each in listed.replace(",", " ").split()):
+        raise argparse.ArgumentTypeError("give numbers with commas between, as 3,7")
+    return tuple(map(int, listed.replace(",", " ").split()))
+
+
 def _add_suggest(subparsers: Any) -> None:
     parser = subparsers.add_parser("suggest", help="say which rows of a table to measure next")
     parser.add_argument(
-        "table", metavar="TABLE", help="CSV, TSV, text or .xlsx; an empty target is unmeasured"
+        "table", metavar="TABLE", help="CSV, TSV, text or a workbook; an empty target is unmeasured"
     )
     parser.add_argument("--target", required=True, metavar="COLUMN")
-    parser.add_argument("--inputs", metavar="a,b", help="default: the columns of numbers and dates")
+    parser.add_argument("--inputs", metavar="a,b", help="default: numbers, dates, and text with a few levels")
     parser.add_argument("--question", choices=QUESTIONS, default="kernel")
     parser.add_argument("--ask", metavar="a,b", help="up to 6 inputs in question; the rest are always used")
     parser.add_argument("--kind", choices=KINDS, default="auto", help="of the target")
     parser.add_argument("--missing", action="append", default=[], metavar="VALUE", help="such as -99.99")
     parser.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="for numbers such as 1,500")
+    parser.add_argument("--sheet", metavar="NAME", help="of a workbook")
+    parser.add_argument(
+        "--header-row", type=int, metavar="N", help="the header's line in the file; 0 for none"
+    )
+    parser.add_argument(
+        "--take", type=_numbers, default=(), metavar="LINE,…", help="lines set aside that are data"
+    )
+    parser.add_argument(
+        "--failed", action="append", default=[], metavar="VALUE", help="marks a row never to propose"
+    )
+    parser.add_argument("--skip", type=_numbers, default=(), metavar="ROW,…", help="rows to leave out")
+    parser.add_argument(
+        "--keep", type=_numbers, default=(), metavar="ROW,…", help="suspected slips that are real"
+    )
+    parser.add_argument("--scale", action="append", default=[], metavar="COLUMN=linear|log")
+    parser.add_argument("--report", type=Path, metavar="FILE.html", help="write a report with plots")
     parser.add_argument("--batch", type=int, default=1, metavar="N")
     parser.add_argument("--strategy", default="maxce", metavar="ID")
     parser.add_argument("--alpha", type=float, default=0.5, metavar="X")

@@ -4,39 +4,25 @@ import argparse
 import csv
 import json
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
 
-import numpy as np
 from tqdm import tqdm
 
 from amsel._util import checks, progress
 from amsel._util.words import percent
-from amsel.advisor import advice
-from amsel.advisor.campaign import MOST_LABELS, Campaign
-from amsel.diagnostics import adequacy
-from amsel.tables import Table, read_table
+from amsel.advisor import account, advice, conclusion, effects
+from amsel.advisor.campaign import MOST_LABELS, Campaign, Entry
+from amsel.cli import output
+from amsel.figures import report
+from amsel.tables import Table
 from amsel.tables.files import read_bytes
 from amsel.tables.source import Source
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.ask and args.question != "features":
-        raise ValueError("--ask applies to --question features only. Add that, or leave it out.")
-    if args.budget is not None:
-        checks.whole(args.budget, "The budget", 1, MOST_LABELS)
-    settings = Campaign(**{name: getattr(args, name) for name in _SETTINGS})
-    table = read_table(read_bytes(args.table), args.missing, args.decimal)
-    campaign = replace(
-        settings,
-        upload=Source.of(table, args.table),
-        target=table.column(args.target).name,
-        inputs=_columns(table, args.inputs),
-        asked=_columns(table, args.ask),
-    )
-    if unused := set(campaign.asked or ()) - set(campaign.data.inputs):
-        raise ValueError(
-            f"'{min(unused)}' is not among the inputs. Add it to --inputs, or leave it out of --ask."
-        )
+    if args.report:
+        output.check(args.report, args.table)
+    campaign = _campaign(args)
     with tqdm(total=1.0, delay=2, leave=False, bar_format="{desc} {percentage:3.0f}% {bar}") as bar:
 
         def listen(what: str, share: float) -> None:
@@ -44,11 +30,59 @@ def run(args: argparse.Namespace) -> None:
             bar.update(share - bar.n)
 
         with progress.listening(listen):
-            summary = advice.summary(campaign)
-    print(json.dumps(summary, indent=2) if args.json else _in_words(campaign, summary))
+            said = json.dumps(account.summary(campaign), indent=2) if args.json else _in_words(campaign)
+            if args.report:
+                output.write(args.report, report.html(campaign))
+    print(said)
 
 
 _SETTINGS = ("question", "kind", "batch", "strategy", "alpha", "threshold", "budget")
+
+
+def _campaign(args: argparse.Namespace) -> Campaign:
+    if args.ask and args.question != "features":
+        raise ValueError("--ask applies to --question features only. Add that, or leave it out.")
+    if args.budget is not None:
+        checks.whole(args.budget, "The budget", 1, MOST_LABELS)
+    settings = Campaign(**{name: getattr(args, name) for name in _SETTINGS})
+    options = {
+        "decimal": args.decimal,
+        "sheet": args.sheet,
+        "header_row": args.header_row,
+        "taken": args.take,
+    }
+    source = Source.read(
+        read_bytes(args.table), Path(args.table).name, missing=tuple(args.missing), **options
+    )
+    table, target = source.table, source.table.column(args.target).name
+    skipped, kept = (
+        [checks.whole(row, "A row", 1, len(table)) - 1 for row in rows] for rows in (args.skip, args.keep)
+    )
+    campaign = replace(
+        settings,
+        upload=source,
+        target=target,
+        inputs=_columns(table, args.inputs),
+        asked=_columns(table, args.ask),
+        entries=tuple(Entry(target, row, None) for row in skipped),
+        trusted=tuple(kept),
+        failed=tuple(args.failed),
+        scales=tuple(_scale(table, each) for each in args.scale),
+    )
+    if unused := set(campaign.asked or ()) - set(campaign.data.inputs):
+        raise ValueError(
+            f"'{min(unused)}' is not among the inputs. Add it to --inputs, or leave it out of --ask."
+        )
+    if unscaled := dict(campaign.scales).keys() - account.scales(campaign).keys():
+        raise ValueError(f"'{min(unscaled)}' is no column of numbers in use. Leave it out of --scale.")
+    return campaign
+
+
+def _scale(table: Table, given: str) -> tuple[str, str]:
+    name, _, scale = given.rpartition("=")
+    if not name:
+        raise ValueError(f"--scale {given} names no column. Write it as dose=log.")
+    return table.column(name).name, scale
 
 
 def _columns(table: Table, listed: str | None) -> tuple[str, ...] | None:
@@ -59,30 +93,39 @@ def _columns(table: Table, listed: str | None) -> tuple[str, ...] | None:
     return tuple(table.column(name.strip()).name for name in names if name.strip())
 
 
-def _in_words(campaign: Campaign, summary: dict[str, Any]) -> str:
-    data, aside = campaign.data, summary["set_aside"]
-    lines = [advice.reading(campaign)]
+def _in_words(campaign: Campaign) -> str:
+    aside, found = account.set_aside(campaign), conclusion.conclude(campaign)
+    lines = [account.reading(campaign), *account.treatment(campaign)]
     if aside:
         lines += ["Set aside:", *(f"  {note}" for note in aside[:10])]
     if len(aside) > 10:
         lines.append(f"  … and {len(aside) - 10:,} more, which --json lists")
-    lines += ["", advice.verdict(campaign)]
-    if fit := adequacy(campaign.study):
-        if "inputs" in summary:
-            lines.append("Probability that each input matters:")
+    lines += [
+        f"{said} Correct it, or give --keep {row + 1}." for row, said in account.suspects(campaign).items()
+    ]
+    lines += ["", found.headline, *found.details]
+    if found.fit:
+        lines += ["", *_probabilities(campaign), *_effects(campaign)]
+    if batch := advice.proposals(campaign):
+        lines += ["", "To go on, measure:" if found.stop else "Measure next:"]
         lines += [
-            f"  {percent(p):>7}  {name}"
-            for name, p in summary.get("inputs", summary["probabilities"]).items()
+            f"  {account.row_name(campaign, each.row or 0)}: {account.where(campaign, each)}"
+            for each in batch
         ]
-        lines.append(str(fit))
-    if reason := advice.stop(campaign):
-        lines.append(f"You can stop. {reason[1]}")
-    if summary["next"]:
-        lines += ["", "To go on, measure:" if reason else "Measure next:"]
-    for row in summary["next"]:
-        values = data.shown(data.x[np.searchsorted(data.rows, row - 1)])
-        lines.append(
-            f"  {advice.row_name(campaign, row - 1)}: "
-            + ", ".join(f"{n} = {v}" for n, v in zip(data.inputs[:8], values, strict=False))
-        )
     return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+
+
+def _probabilities(campaign: Campaign) -> list[str]:
+    heading, each = (
+        "Probability of each:",
+        dict(zip(campaign.titles, campaign.study.probabilities.tolist(), strict=True)),
+    )
+    if campaign.question == "features":
+        heading, each = "Probability that each input matters:", conclusion.input_probabilities(campaign)
+    return [heading, *(f"  {percent(p):>7}  {name}" for name, p in each.items())]
+
+
+def _effects(campaign: Campaign) -> list[str]:
+    rows = [account.effect_row(campaign, each) for each in effects.effects(campaign)]
+    lines = ["  {} from {}: {} ({})".format(*row.values()) for row in rows]
+    return [f"{list(rows[0])[2]}, with its 95% interval:", *lines]

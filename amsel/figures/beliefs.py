@@ -8,6 +8,7 @@ import numpy as np
 from amsel import belief
 from amsel._util.checks import Array
 from amsel._util.words import percent
+from amsel.families import Family
 from amsel.figures import densities, style, text
 from amsel.figures.style import Figure, Pen
 from amsel.simulation.run import Run
@@ -97,7 +98,7 @@ def probabilities(run: Scene, weights: Array | None = None) -> Figure:
 
 
 def families(study: Study, title: str) -> Figure:
-    names = [family.name for family in study.hypotheses]
+    names = [each.title for each in study.hypotheses if isinstance(each, Family)]
     return bars(names, study.probabilities, style.HYPOTHESES[: len(names)], title)
 
 

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from amsel.figures import beliefs, run_maps
-from amsel.figures.style import PLOTLY_JS, to_json
+from amsel.figures import beliefs, run_maps, style
 from amsel.simulation import narration
 from amsel.simulation.scene import Scene
 
@@ -14,14 +13,7 @@ def html(run: Scene) -> str:
     run = run.but(view="plots")
     run.study.trace()  # once, for all frames
     frames = [_frame(run.head(count)) for count in range(run.count + 1)]
-    before, middle, after = (
-        (Path(__file__).parent / "recording.html")
-        .read_text(encoding="utf-8")
-        .replace("/*FRAMES*/", "/*PLOTLY*/")
-        .split("/*PLOTLY*/")
-    )
-    data = to_json(frames).replace("<", "\\u003c")
-    return before + Path(PLOTLY_JS).read_text(encoding="utf-8") + middle + data + after
+    return style.page(Path(__file__).with_name("recording.html"), FRAMES=style.to_script(frames))
 
 
 def _frame(run: Scene) -> dict[str, object]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from amsel import belief
 from amsel._util.checks import Array, Indices
-from amsel.advisor import advice
+from amsel.advisor import conclusion
 from amsel.advisor.campaign import Campaign, Proposal
 from amsel.diagnostics import milestones
 from amsel.figures import beliefs, maps, scored, style, text
@@ -18,12 +18,12 @@ from amsel.study import Study, is_exploring
 from amsel.tables.cells import date_texts
 
 MOST_DOTS = 600
-PREDICTION = style.HYPOTHESES[0]
+PREDICTION, SUSPECT = style.HYPOTHESES[0], Pen(style.HYPOTHESES[3].colour, symbol="x")
 
 
 def probabilities(campaign: Campaign) -> Figure:
     if campaign.question == "features":
-        each = advice.input_probabilities(campaign)
+        each = conclusion.input_probabilities(campaign)
         pens = style.HYPOTHESES[: len(each)]
         return beliefs.bars(
             list(each), np.array([*each.values()]), pens, "probability that each input matters"
@@ -35,12 +35,12 @@ def trace(campaign: Campaign, at_random: Study | None) -> Figure:
     """The entropy by the number of values. In a replay each stretch is named by what chose its rows."""
     study = campaign.study
     drawn = (
-        [_stretch(at_random, 0, len(at_random.y), "random order", style.STRATEGIES["random"])]
+        [_stretch(at_random, 0, len(at_random.y), "one random order", style.STRATEGIES["random"])]
         if at_random
         else []
     )
     start, named = 0, set[str]()
-    for by, rows in groupby(campaign.chosen_by if campaign.replay else [""] * len(study.y)):
+    for by, rows in groupby(campaign.chosen_by):
         end, name = start + len(list(rows)), title_of(by) if by else "entropy"
         pen = style.STRATEGIES.get(from_label(by)[0], style.INK)
         drawn.append(
@@ -63,51 +63,81 @@ def _stretch(study: Study, start: int, end: int, name: str, pen: Pen) -> Trace:
     return style.trail(counts, belief.entropy(study.trace(counts).T), name, pen)
 
 
+def positions(campaign: Campaign, column: int, x: Array) -> Any:
+    """Where values of an input are drawn. A log axis has no 0, so a zero control stands where the model has it."""
+    scale = campaign.scaling.inputs[column]
+    return date_texts(x) if campaign.data.dates[column] else scale.back(scale(x))
+
+
+def input_axis(campaign: Campaign, column: int) -> dict[str, Any]:
+    data, scale = campaign.data, campaign.scaling.inputs[column]
+    title, values = text.plot(data.inputs[column]), campaign.candidates[:, column]
+    if levels := data.levels[column]:
+        names = [text.plot(level, 16) for level in levels]
+        return style.axis(
+            title, tickvals=list(range(len(levels))), ticktext=names, range=[-0.5, len(levels) - 0.5]
+        )
+    if data.dates[column]:
+        return style.axis(title, hoverformat="")
+    if not scale.is_log:
+        return style.axis(title, autorangeoptions={"include": maps.extent(values)})
+    ticks = np.unique(
+        [float(f"{each:.1g}") for each in np.geomspace(values[values > 0].min(), values.max(), 5)]
+    )
+    ticks = np.r_[0, ticks] if scale.zero else ticks
+    low, high = scale(np.array([values.min(), values.max()])) / np.log(10)
+    ends = [low - 0.03 * (high - low), high + 0.03 * (high - low)]
+    marks = {"tickvals": positions(campaign, column, ticks), "ticktext": [f"{tick:g}" for tick in ticks]}
+    return style.axis(f"{title} (log scale)", type="log", range=ends, **marks)
+
+
+def target_axis(campaign: Campaign, kind: str = "") -> dict[str, Any]:
+    target, scale = campaign.measured, campaign.scaling.target
+    title = f"{kind} {text.plot(target.name, 30)}".strip()
+    if target.classes is not None:
+        names = [text.plot(name, 12) for name in (*target.classes, "?", "?")]
+        return style.axis(
+            title, tickvals=[0, 0.5, 1], ticktext=[names[0], "50%", names[1]], range=[-0.08, 1.08]
+        )
+    title += " (hours)" if target.times else ""
+    return style.log_axis(f"{title} (log scale)") if scale.is_log and not scale.zero else style.axis(title)
+
+
 def predictions(campaign: Campaign, along: int, batch: Sequence[Proposal]) -> Figure:
     """The averaged prediction and the candidates' scores, along one input, in the user's units."""
-    study, data, target = campaign.study, campaign.data, campaign.measured
+    study, data, pen = campaign.study, campaign.data, style.STRATEGIES[campaign.strategy]
 
     def at(points: Array) -> Any:
-        return date_texts(points[:, along]) if data.dates[along] else points[:, along]
+        return positions(campaign, along, points[:, along])
 
     rows = np.flatnonzero(study.available) if study.available.any() else np.arange(len(study.candidates))
     rows = rows[_spread(study.candidates[rows, along], MOST_DOTS)]
-    points = study.candidates[rows]
     if is_exploring(study):
         traces = []
-    elif len(data.inputs) == 1:
-        grid = np.linspace(
-            study.candidates.min(), study.candidates.max(), 300 if len(study.y) < 300 else 900
-        )[:, None]
-        traces = _curve(study, grid, at(grid))
+    elif len(data.inputs) == 1 and not data.factors:
+        grid = np.linspace(study.candidates.min(), study.candidates.max(), 300 if len(study.y) < 300 else 900)
+        traces = _curve(campaign, grid[:, None], at(campaign.scaling.inputs[0].back(grid)[:, None]))
     else:
-        some = points[_spread(points[:, along], 150)]
-        traces = [_whiskers(study, some, at(some))]
-    every = len(study.y) // 1000 + 1
+        some = rows[_spread(study.candidates[rows, along], 150)]
+        traces = [_whiskers(campaign, study.candidates[some], at(campaign.candidates[some]))]
+    used, slips = campaign.used[:: len(campaign.used) // 1000 + 1], campaign.slips
     traces.append(
-        style.dots(
-            at(study.x[::every]), study.y[::every], "measured", style.INK, 8 if len(study.y) < 100 else 4
-        )
+        style.dots(at(data.x[used]), data.y[used], "measured", style.INK, 8 if len(used) < 100 else 4)
     )
-    y_axis = style.axis(text.plot(target.name, 40))
-    if target.classes is not None:
-        names = [text.plot(name, 12) for name in (*target.classes, "?", "?")]
-        y_axis |= {"tickvals": [0, 0.5, 1], "ticktext": [names[0], "50%", names[1]], "range": [-0.08, 1.08]}
-    panels, pen = [], style.STRATEGIES[campaign.strategy]
+    if slips:
+        traces.append(style.dots(at(data.x[slips]), data.y[slips], "suspect", SUSPECT, 11))
+    panels = []
     if study.available.any():
         traces.append(style.line([None], [None], "next", Pen(pen.colour), 2, opacity=0.4))
-        if not is_exploring(study):
+        if campaign.planned(1).rank:
             strategy, scores = STRATEGIES[campaign.strategy], study.scores(campaign.strategy, campaign.alpha)
             best = np.union1d(rows, [scores.argmax()])
-            dots = style.dots(at(study.candidates[best]), scores[best], strategy.title, pen, 5, 0.7)
+            dots = style.dots(at(campaign.candidates[best]), scores[best], strategy.title, pen, 5, 0.7)
             heading = f"<b>{strategy.title}</b> score of each candidate"
             panels.append(scored.Score(heading, [dots], pen, None, strategy.unit, from_zero=False))
-    x_axis = style.axis(text.plot(data.inputs[along]), hoverformat="")
-    if is_exploring(study) and not data.dates[along]:
-        x_axis["autorangeoptions"] = {"include": maps.extent(study.candidates[:, along])}
-    figure = scored.figure(
-        traces, panels, x_axis, y_axis, f"{data.inputs[along]} {target.name}", showlegend=True
-    )
+    axes = input_axis(campaign, along), target_axis(campaign)
+    revision = " ".join(axis["title"]["text"] for axis in axes)
+    figure = scored.figure(traces, panels, *axes, revision, 0.08, showlegend=True)
     figure["layout"]["shapes"] += [
         style.upright(at(np.array([each.x]))[0], 0, pen) | {"opacity": 0.4, "layer": "below"}
         for each in batch
@@ -129,17 +159,21 @@ def _name(study: Study) -> str:
     return "predicted probability" if study.labels else "prediction, 95% with noise"
 
 
-def _curve(study: Study, grid: Array, x: Any) -> list[Trace]:
-    forecast = study.predict(grid)
-    line = style.line(x, forecast.average, _name(study), PREDICTION)
-    return [line] if study.labels else [style.band(np.array(x), *forecast.interval(), PREDICTION), line]
+def _curve(campaign: Campaign, grid: Array, x: Any) -> list[Trace]:
+    forecast, back = campaign.study.predict(grid), campaign.scaling.target.back
+    line = style.line(x, back(forecast.average), _name(campaign.study), PREDICTION)
+    if forecast.labels:
+        return [line]
+    low, high = map(back, forecast.interval())
+    return [style.band(np.array(x), low, high, PREDICTION), line]
 
 
-def _whiskers(study: Study, points: Array, x: Any) -> Trace:
-    forecast = study.predict(points)
-    dots = style.dots(x, forecast.average, _name(study), Pen(PREDICTION.colour), 5, 0.7)
-    if study.labels:
+def _whiskers(campaign: Campaign, points: Array, x: Any) -> Trace:
+    forecast, back = campaign.study.predict(points), campaign.scaling.target.back
+    middle = back(forecast.average)
+    dots = style.dots(x, middle, _name(campaign.study), Pen(PREDICTION.colour), 5, 0.7)
+    if forecast.labels:
         return dots
-    low, high = forecast.interval()
-    bars = {"array": high - forecast.average, "arrayminus": forecast.average - low, "symmetric": False}
+    low, high = map(back, forecast.interval())
+    bars = {"array": high - middle, "arrayminus": middle - low, "symmetric": False}
     return dots | {"error_y": bars | {"width": 0, "thickness": 1, "color": PREDICTION.tint(0.16)}}

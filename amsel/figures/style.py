@@ -1,9 +1,11 @@
 """One colour code and one look for every figure. A figure is Plotly's JSON, as plain dicts."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from itertools import cycle
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -106,6 +108,17 @@ def figure(traces: Sequence[Trace], revision: str = "", **layout: Any) -> Figure
 
 def to_json(value: object) -> str:
     return msgspec.json.encode(value, enc_hook=lambda array: array.tolist()).decode()
+
+
+def to_script(value: object) -> str:
+    """JSON that cannot end the script element that it stands in."""
+    return to_json(value).replace("<", "\\u003c")
+
+
+def page(template: Path, **parts: str) -> str:
+    """A file with each /*NAME*/ filled in, in one pass, and Plotly's script for /*PLOTLY*/."""
+    parts["PLOTLY"] = Path(PLOTLY_JS).read_text(encoding="utf-8")
+    return re.sub(r"/\*([A-Z]+)\*/", lambda match: parts[match[1]], template.read_text(encoding="utf-8"))
 
 
 def axis(title: str, **more: Any) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from amsel._util.caching import cached
 from amsel._util.checks import Array, Indices
 from amsel._util.states import Value
 from amsel.tables import Table
-from amsel.tables.copies import repeats
+from amsel.tables.copies import copies
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,12 +96,12 @@ class Pool(Value):
 
 
 def from_table(table: Table, x_name: str, y_name: str) -> Pool:
-    """The rows that have both values. Those that are the same in every column count once."""
+    """The rows that have both values. Copies count once."""
     if x_name == y_name:
         raise ValueError("x and y are the same column. Pick two different ones.")
     x, y = table.numbers(x_name), table.numbers(y_name)
     complete = ~np.isnan(x + y)
-    complete[list(repeats(table, y_name, y, np.flatnonzero(complete)))] = False
+    complete[list(copies(table, y_name, x[:, None], y, np.flatnonzero(complete)))] = False
     unit = " (days since 1970)" if table.column(x_name).kind == "date" else ""
     return Pool((x_name + unit,), y_name, x[complete, None], y[complete])
 

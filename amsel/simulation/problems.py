@@ -14,7 +14,6 @@ from amsel._util.lattices import lattice
 from amsel._util.states import Value
 from amsel.candidates import Observation, Query
 from amsel.gp.draws import Function
-from amsel.kernels import KERNELS
 from amsel.simulation import truths, unknowns
 from amsel.simulation.pools import DATASETS, Pool
 from amsel.simulation.settings import INPUTS, LETTERS, PARAMETERS, Settings
@@ -71,7 +70,7 @@ class Problem(Value, ABC):
     def names(self) -> list[str]:
         """Of the study's hypotheses."""
         if self.families:
-            return [f"{each.letter}: {KERNELS[each.kernel].title} family" for each in self.hypotheses]
+            return [f"{each.letter}: {each.family(each.letter).title}" for each in self.hypotheses]
         return [f"{each.letter}: {each.describe(self.hypotheses)}" for each in self.hypotheses]
 
     @cached

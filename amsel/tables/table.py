@@ -86,7 +86,10 @@ class Table:
         found = found or [c for c in self.columns if plain(c.name) == plain(name)]
         if len(found) != 1:
             listed = ", ".join(self.names[:30]) + (", …" if len(self.names) > 30 else "")
-            raise ValueError(f"No single column is named '{name}'. Choose one of: {listed}.")
+            raise ValueError(
+                f"No single column is named '{name}'. Choose one of: {listed}. If those are not the "
+                "names, give the header's line as --header-row (on the page: Header row)."
+            )
         if self.header.count(found[0].name) > 1:
             raise ValueError(f"Several columns are named '{name}'. Give them different names.")
         return found[0]

@@ -7,11 +7,10 @@ import openpyxl
 import pytest
 
 from amsel._util import documents
-from amsel.advisor import advice
+from amsel.advisor import account, advice, conclusion
 from amsel.advisor.campaign import Campaign, on_ranges, on_upload
-from amsel.cli import main
+from amsel.advisor.conclusion import conclude
 from amsel.strategies import usable
-from amsel.study import is_exploring
 from amsel.tables import read_table
 from amsel.tables.ranges import Range
 from amsel.tables.source import Source
@@ -20,19 +19,6 @@ from tests.support import SAMPLES, partly_measured, shared
 
 def opened(text, **changes):
     return on_upload(Source.of(read_table(text.encode()), "table.csv")).but(**changes)
-
-
-@pytest.fixture
-def suggest(tmp_path, capsys):
-    def run(table, *options):
-        if isinstance(table, str):
-            (tmp_path / "table.csv").write_text(table, encoding="utf-8")
-            table = tmp_path / "table.csv"
-        status = main(["suggest", str(table), "--json", *options])
-        printed = capsys.readouterr()
-        return json.loads(printed.out) if status == 0 else printed.err
-
-    return run
 
 
 def test_a_batch_is_of_unmeasured_rows_that_lie_apart(suggest):
@@ -58,7 +44,7 @@ def test_what_is_set_aside(suggest):
         "Column 'id'", "Column 'who'", "Column 'unit'", "Row 2",
     ]  # fmt: skip
     result = suggest("a,y\n1.5,1\n1.5,1.0\n1.5,2\n3,4\n3,\n3,\n", "--target", "y")
-    assert (result["labelled"], result["set_aside"]) == (3, ["Row 2: the same as row 1"])
+    assert (result["labelled"], result["set_aside"]) == (4, [])
     assert suggest("dose,y\n1,4\n2,5\n3,\n4,8\n", "--target", "y")["columns"] == ["dose"]
 
 
@@ -91,7 +77,7 @@ def test_refusals_name_the_cause(suggest, table, options, message):
 def test_inputs_not_in_question_stay_in_every_hypothesis():
     campaign = opened(partly_measured(), question="features", asked=("b",))
     assert [family.features for family in campaign.study.hypotheses] == [(0,), (0, 1)]
-    assert list(advice.summary(campaign)["inputs"]) == ["b"]
+    assert list(account.summary(campaign)["inputs"]) == ["b"]
 
 
 def test_entries_skips_and_corrections_survive_both_files():
@@ -100,10 +86,10 @@ def test_entries_skips_and_corrections_survive_both_files():
     campaign = campaign.record(batch, {0: "0,25", 2: None})
     assert advice.proposals(campaign) == [batch[1], batch[3]]
     campaign = campaign.enter(batch[0].row, "1.25").enter(0, "-3")
-    assert sorted(campaign.study.y)[0] == -3
+    assert campaign.data.y[campaign.told].min() == -3
     assert not campaign.study.available[[batch[0].row, batch[2].row]].any()
     loaded = documents.load("data", Campaign, documents.dump("data", campaign))
-    assert (loaded, advice.summary(loaded)) == (campaign, advice.summary(campaign))
+    assert (loaded, account.summary(loaded)) == (campaign, account.summary(campaign))
     again = on_upload(Source.of(read_table(campaign.to_csv()), ""))
     np.testing.assert_array_equal(again.measured.y, campaign.measured.y)
     assert campaign.head(campaign.count - 1).measured.y[0] != -3
@@ -130,7 +116,7 @@ def test_with_no_table_a_point_is_refined_beyond_the_grid():
     gains = []
     for _ in range(8):
         (proposal,), study = advice.proposals(campaign), campaign.study
-        if not is_exploring(study):
+        if campaign.planned(1).rank:
             gains.append(study.scores(at=[proposal.x])[0] - study.scores().max())
         campaign = campaign.record([proposal], {0: f"{np.sin(proposal.x[0] / 9) * proposal.x[1]:.4f}"})
     assert min(gains) > -1e-9
@@ -150,17 +136,17 @@ def test_a_replay_sees_revealed_labels_only():
         Campaign(**{f: getattr(changed, f) for f in Campaign.__annotations__}).study.scores()
         == campaign.study.scores()
     ).all()
-    assert len(campaign.at_random().observations) == 6
+    assert len(campaign.at_random(6).observations) == 6
 
 
 def test_reasons_to_stop():
     line = "x,y\n" + "".join(f"{x},{np.sin(x)}\n" for x in np.linspace(0, 6, 25)) + "2.1,\n"
-    assert advice.stop(opened(line, target="y"))[0] == "threshold"
-    assert advice.stop(opened(partly_measured(), budget=8))[0] == "budget"
-    assert advice.stop(opened("x,y\n1.5,2\n2,5\n4,3\n"))[0] == "pool-empty"
+    assert conclusion.conclude(opened(line, target="y")).stop == "threshold"
+    assert conclusion.conclude(opened(partly_measured(), budget=8)).stop == "budget"
+    assert conclusion.conclude(opened("x,y\n1.5,2\n2,5\n4,3\n")).stop == "pool-empty"
     same = "x,y\n" + "".join(f"{i % 2},{i % 2 + np.sin(i)}\n" for i in range(60)) + "1,\n"
-    assert advice.stop(opened(same, target="y"))[0] == "indistinguishable"
-    assert advice.stop(opened(partly_measured())) is None
+    assert conclusion.conclude(opened(same, target="y")).stop == "indistinguishable"
+    assert conclusion.conclude(opened(partly_measured())).stop is None
 
 
 def test_version_1_files_open():
@@ -169,6 +155,17 @@ def test_version_1_files_open():
     )
     assert (len(table.table), table.study.y[-1], table.study.skipped, table.batch) == (60, 0.5, (21,), 2)
     assert (points.study.x.tolist(), points.measured.classes) == ([[30.0]], ("good",))
+
+
+def test_a_replay_of_the_yachts_settles_nothing_that_all_rows_deny():
+    whole = Campaign(
+        Source.of(read_table(shared("yacht_hydrodynamics.data").read_bytes()), "yacht"), target="7"
+    )
+    whole = whole.but(question="features")
+    assert (conclude(whole).winner, conclude(whole).stop) == (None, "pool-empty")
+    early = whole.but(replay=True).after(30)
+    assert (conclude(early).winner, conclude(early).stop) == (None, None)
+    assert not (abs(early.study.input_probabilities - whole.study.input_probabilities) > 0.9).any()
 
 
 def test_the_froude_number_matters(suggest):
@@ -182,8 +179,8 @@ def test_the_froude_number_matters(suggest):
         ("mcycle.csv", "accel", (), 133, 133, 1),
         ("winequality-red.csv", "quality", (), 1599, 1359, 11),
         ("Concrete_data.csv", None, (), 1030, 1005, 8),
-        ("penguins.csv", "sex", (), 344, 333, 5),
-        ("penguins.csv", "body_mass_g", (), 344, 342, 4),
+        ("penguins.csv", "sex", (), 344, 333, 7),
+        ("penguins.csv", "body_mass_g", (), 344, 333, 7),
         ("co2_mm_mlo.txt", "4", ("-99.99",), 682, 675, 6),
         ("ct_slices_subset.csv", "reference", (), 757, 757, 378),
     ],
@@ -238,7 +235,7 @@ def test_any_small_table_gives_finite_advice(seed):
         "question": rng.choice(["kernel", "features"]).item(),
         "strategy": rng.choice(list(usable(True))).item(),
     }
-    summary = advice.summary(
+    summary = account.summary(
         Campaign(Source.of(table, ""), target="y", inputs=tuple("abc"[:inputs]), batch=2, **options)
     )
     assert sum(json.loads(json.dumps(summary, allow_nan=False))["probabilities"].values()) == pytest.approx(1)
@@ -247,4 +244,4 @@ def test_any_small_table_gives_finite_advice(seed):
 def test_none_can_be_the_first_typed_class_and_every_class_can_be_emptied():
     campaign = on_ranges("t 0 10", "y", Campaign()).enter(None, "none", (5.0,)).enter(None, "some", (7.0,))
     assert (campaign.measured.classes, campaign.study.y.tolist()) == (("none", "some"), [0, 1])
-    assert opened("x,y\n1.5,yes\n2,\n4,\n", target="y").enter(0, "").measured.classes == ()
+    assert opened("x,y\n1.5,yes\n2,\n4,\n", target="y").enter(0, "").told == []

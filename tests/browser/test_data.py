@@ -1,3 +1,5 @@
+import numpy as np
+
 from tests.support import partly_measured
 
 
@@ -36,11 +38,12 @@ def test_measure_save_and_go_on_in_another_browser(visit, tmp_path):
 def test_replay_and_no_table(visit):
     v = visit("/data")
     v.press("Reset")
-    v.press("Step", 5)
+    v.press("Step ×10")
+    v.press("Step")
     v.press("Undo")
-    assert (v.trace("trace", "random order")["x"], v.trace("trace", "MaxCE")["x"]) == (
-        [0, 1, 2, 3, 4],
-        [3, 4],
+    assert (v.trace("trace", "one random order")["x"], v.trace("trace", "MaxCE")["x"]) == (
+        list(range(11)),
+        [9, 10],
     )
     v.click("No table? Name the inputs")
     v.press("Start")
@@ -65,3 +68,36 @@ def test_names_and_labels_stay_text(visit, tmp_path):
     assert (
         v.page.locator('a[href*="a.test"], a[href="/b"], .amsel-chart text a, img[src*="a.png"]').count() == 0
     )
+
+
+def test_a_replicated_dose_response_with_a_factor_from_upload_to_report(visit, browser, tmp_path):
+    rng, rows = np.random.default_rng(0), []
+    for line, top in (("wild type", 100), ("mutant", 45)):
+        for dose in np.repeat([0, 0.01, 0.1, 1, 10, 100], 3):
+            rows.append([line, dose, round(8 + top * dose / (dose + 1) + rng.normal(0, 2))])
+    rows[10][2] *= 10
+    rows += [["mutant", 3, "pending"], ["wild type", 0.3, "pending"]]
+    (path := tmp_path / "assay.csv").write_text(
+        "line,dose,response\n" + "\n".join(",".join(map(str, row)) for row in rows)
+    )
+    v = visit("/data")
+    v.upload("Your table", path)
+    v.press("It means: still to measure")
+    v.choose("Question", "Which inputs matter?")
+    v.sees("Row 11 looks like a slip")
+    v.type("Right value of row 11", rows[10][2] // 10)
+    for words in (
+        "Verdict: line, dose matter.",
+        "On a log scale: dose",
+        "38 read, 38 used, 36 labelled",
+        ": line = ",
+    ):
+        v.sees(words)
+    v.click("How much each input matters")
+    v.sees("mutant → wild type")
+    v.click("Save and share")
+    with browser.new_context(offline=True) as context:
+        page = context.new_page()
+        page.goto(v.download("Download report", tmp_path).as_uri())
+        assert "Verdict: line, dose matter." in page.inner_text("body")
+        assert page.locator(".plot:has(.main-svg)").count() == 6

@@ -84,6 +84,8 @@ class Optimising(Lesson):
         checks.within(self.xi_share, "ξ", 0, MOST_XI_SHARE)
         checks.within(self.noise, "The noise", 0, 100)
         checks.whole(len(self.ranges), "The number of inputs", 1, 2)
+        if not all(each.is_plain for each in self.ranges):
+            raise ValueError("This page takes plain ranges only. Write each as: temperature 20 80")
         for step in self.steps:
             checks.whole(len(step.x), "The number of a point's inputs", len(self.box), len(self.box))
         if self.xi is not None:

@@ -1,16 +1,19 @@
 """The sidebar of the "Your data" page."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
+from amsel.advisor import account
 from amsel.advisor import campaign as campaigns
 from amsel.advisor.campaign import MOST_BATCH, MOST_LABELS, QUESTIONS, Campaign
 from amsel.advisor.target import KINDS
 from amsel.families.family import MOST_ASKED
-from amsel.figures import text
+from amsel.figures import report, text
 from amsel.strategies import STRATEGIES
-from amsel.tables import ranges, read_table
+from amsel.tables import ranges
 from amsel.tables.source import Source
 from amsel.ui.shell import controls, files, forms, stepping
 from amsel.ui.shell.forms import Field
@@ -21,8 +24,7 @@ from amsel.ui.shell.store import Store
 def _personal(now: Campaign) -> Personal | None:
     if now.linkable:
         return None
-    source = now.upload.name if now.upload else ", ".join(each.name for each in now.ranges) or "diabetes"
-    return Personal(f"{source}: {now.target}", len(now.entries))
+    return Personal(f"{now.source_name}: {now.target}", len(now.entries))
 
 
 STORE = Store("data", Campaign, campaigns.example, personal=_personal)
@@ -53,6 +55,7 @@ def sidebar() -> None:
         )
     sections: dict[str, Callable[[Campaign], None]] = {"Columns": _columns} if not now.ranges else {}
     sections |= {
+        "Scales": _scales,
         "Strategy and stopping": _strategy,
         "No table? Name the inputs": _ranges,
         "Save and share": _files,
@@ -69,7 +72,7 @@ def _inputs(now: Campaign) -> tuple[str, ...]:
 
 
 def _received(data: bytes, name: str) -> None:
-    STORE.change(lambda _: campaigns.on_upload(Source.of(read_table(data), name)), replaces=True)
+    STORE.change(lambda _: campaigns.on_upload(Source.read(data, name)), replaces=True)
 
 
 def _retarget(name: str) -> None:
@@ -92,9 +95,50 @@ def _columns(now: Campaign) -> None:
         "Inputs", names, _inputs(now), lambda picked: STORE.set(inputs=picked or None), "own-inputs"
     )
     controls.choice("The target is", KINDS, now.kind, lambda kind: STORE.set(kind=kind), "kind")
-    if upload := now.upload:
-        controls.reading_options(
-            now.table, lambda **options: STORE.set(upload=upload.reread(**options)), "own"
+    if not (upload := now.upload):
+        return
+
+    def reread(**options: Any) -> None:
+        STORE.change(lambda old: old.reread(**options), replaces="sheet" in options)
+
+    if len(upload.sheets) > 1:
+        sheets = {name: name for name in upload.sheets}
+        controls.choice("Sheet", sheets, upload.sheet_read, lambda name: reread(sheet=name), "sheet")
+    controls.line(
+        "Header row",
+        "" if upload.header_row is None else str(upload.header_row),
+        lambda line: reread(header_row=int(line) if line.strip().isdecimal() else None),
+        "header-row",
+        placeholder="its line; 0 for none",
+    )
+    controls.reading_options(now.table, reread, "own")
+    controls.line(
+        "Marks a failed row",
+        ", ".join(now.failed),
+        lambda words: STORE.set(failed=tuple(word.strip() for word in words.split(",") if word.strip())),
+        "failed",
+        placeholder="such as failed",
+    )
+
+
+def _scales(now: Campaign) -> None:
+    def choose(name: str, scale: str) -> None:
+        chosen = dict(STORE.value.scales) | {name: scale}
+        STORE.set(scales=tuple(pair for pair in chosen.items() if pair[1]))
+
+    try:
+        used = account.scales(now)
+    except ValueError:  # a scale that was chosen may be the cause
+        used = dict(now.scales)
+    for number, (name, scale) in enumerate(list(used.items())[:30]):
+        chosen = dict(now.scales).get(name, "")
+        options = {
+            "": "By the evidence" if chosen else f"By the evidence: {scale}",
+            "linear": "Linear",
+            "log": "Log",
+        }
+        controls.choice(
+            text.markdown(name), options, chosen, partial(choose, name), f"scale-{number}-{scale}"
         )
 
 
@@ -124,8 +168,10 @@ def _ranges(now: Campaign) -> None:
         Field("measured", "What you measure", initial=now.target if now.ranges else "yield"),
     ]
     forms.form("ranges", fields, "Start", start)
+    st.caption("Also: `dose 0.1 100 log`, `cycles 1 12 whole` and `solvent = water, ethanol`.")
 
 
 def _files(now: Campaign) -> None:
     controls.download("Download table", now.to_csv, "amsel-table.csv")
+    controls.download("Download report", lambda: report.html(now), "amsel-report.html")
     files.study_file(STORE)

@@ -1,10 +1,14 @@
 """The forms of "Your data" in which measurements are typed."""
 
 import zlib
+from functools import partial
 
-from amsel.advisor import advice
+import streamlit as st
+
+from amsel.advisor import account, advice
 from amsel.advisor.campaign import Campaign, Proposal
-from amsel.tables.cells import typed_number
+from amsel.figures import text
+from amsel.tables.ranges import Range
 from amsel.ui.data.data_settings import STORE
 from amsel.ui.shell import controls, forms
 from amsel.ui.shell.forms import Field, Request
@@ -40,7 +44,9 @@ def corrections(now: Campaign) -> None:
     def add(campaign: Campaign, *texts: str) -> Campaign:
         if not all(texts):
             raise ValueError("Type a value for every input and for the target.")
-        return _keeping_batch(campaign).enter(None, texts[-1], tuple(map(typed_number, texts[:-1])))
+        return _keeping_batch(campaign).enter(
+            None, texts[-1], tuple(map(Range.typed, campaign.ranges, texts))
+        )
 
     study = _identity(now)
     fields = [Field(f"{study} row", "Row"), Field(f"{study} correction", "New value", "empty: not measured")]
@@ -62,6 +68,46 @@ def corrections(now: Campaign) -> None:
     )
 
 
+def suspects(now: Campaign) -> None:
+    """Each suspected slip, with a field to correct it and a button to keep it."""
+
+    def correct(row: int, texts: list[str]) -> bool:
+        if not texts[0]:
+            return STORE.refuse("Type the right value first.")
+        return STORE.change(
+            lambda old: (
+                _keeping_batch(old).enter(row, texts[0]).but(revealed=old.revealed, choosers=old.choosers)
+            )
+        )
+
+    def keep(row: int) -> None:
+        STORE.set(trusted=(*STORE.value.trusted, row))
+
+    found = list(account.suspects(now).items())
+    for row, said in found[:3]:
+        with st.container(horizontal=True, vertical_alignment="bottom", key=f"suspect-{row}"):
+            st.markdown(f":orange[**{text.markdown(said)}**]", width="stretch")
+            with st.container(width=290):
+                field = Field(f"{_identity(now)} slip {row}", f"Right value of row {row + 1}")
+                forms.form(f"slip-{row}", [field], "Correct", partial(correct, row))
+            controls.button("Keep it", f"keep-{row}", partial(keep, row))
+    controls.notes([said for _, said in found[3:]], 3)
+
+
+def placeholder(word: str) -> None:
+    """Asks what a word among the target's numbers means."""
+
+    def pending(old: Campaign) -> Campaign:
+        return old.reread(missing=(*old.table.missing, word))
+
+    with st.container(horizontal=True):
+        controls.button("It means: still to measure", "means-pending", lambda: STORE.change(pending))
+        controls.button(
+            "It means: failed", "means-failed", lambda: STORE.set(failed=(*STORE.value.failed, word))
+        )
+        controls.button("It is a class", "means-class", lambda: STORE.set(kind="classes"))
+
+
 def _keeping_batch(campaign: Campaign) -> Campaign:
     """Its rows may be in the middle of being measured."""
     return campaign.but(pending=tuple(advice.proposals(campaign))) if campaign.batch > 1 else campaign
@@ -74,11 +120,9 @@ def _identity(now: Campaign) -> str:
 
 
 def _request(now: Campaign, proposal: Proposal) -> Request:
-    pairs = zip(now.data.inputs, now.data.shown(proposal.x), strict=True)
-    values = [f"{name} = {value}" for name, value in pairs]
+    where = account.where(now, proposal, 20)
     if proposal.row is None:
         repeat = sum(entry.x == proposal.x for entry in now.latest.values())
-        return Request(f"{_identity(now)} at {proposal.x} {repeat}", "Measure at", ", ".join(values))
-    shown = values if len(values) <= 6 else [*values[:6], "…"]
-    heading = f"Measure {advice.row_name(now, proposal.row)}:"
-    return Request(f"{_identity(now)} in {proposal.row}", heading, ", ".join(shown))
+        return Request(f"{_identity(now)} at {proposal.x} {repeat}", "Measure at", where)
+    heading = f"Measure {account.row_name(now, proposal.row)}:"
+    return Request(f"{_identity(now)} in {proposal.row}", heading, account.where(now, proposal, 6))

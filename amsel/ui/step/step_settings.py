@@ -256,7 +256,7 @@ def _own_table(run: Scene) -> None:
         table, lambda **options: use(replace(upload, source=upload.source.reread(**options))), "table"
     )
     if run.problem.upload and not held:
-        used = f"{len(run.problem.upload.y):,} of {len(table):,} rows have both values and repeat no other."
+        used = f"{len(run.problem.upload.y):,} of {len(table):,} rows have both values and are no copy of another."
         controls.notes([used, *table.notes])
 
 

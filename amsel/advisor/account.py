@@ -1,0 +1,128 @@
+"""A campaign in sentences, and as the JSON of `amsel suggest`. Rows count from 1."""
+
+from typing import Any
+
+import numpy as np
+
+from amsel._util.words import listing
+from amsel.advisor import advice, conclusion, effects
+from amsel.advisor.campaign import Campaign, Proposal
+from amsel.advisor.effects import Effect
+
+METHOD = (
+    "Each hypothesis is a family of Gaussian processes whose length scale, amplitude and noise are integrated out, and "
+    "its probability follows from Bayes' rule. Log scales and slips are chosen by the evidence beforehand. The fit is "
+    "checked by predicting each value from the others. An effect is the change of the prediction along one input, "
+    "averaged over the others. The next rows are those that score highest by the strategy; MaxCE (Kulick, Lieck and "
+    "Toussaint 2014) asks where the answer is expected to change the probabilities most. A winner is only the best on "
+    "the list."
+)
+
+
+def reading(campaign: Campaign) -> str:
+    data, measured = campaign.data, campaign.measured
+    kind = (
+        "numbers" if measured.classes is None else f"classes: {' and '.join(measured.classes) or 'to come'}"
+    )
+    inputs = [
+        f"{name} ({len(levels)} levels)" if levels else name
+        for name, levels in zip(data.inputs, data.levels, strict=True)
+    ]
+    return (
+        f"Rows: {len(campaign.table):,} read, {len(data.rows):,} used, {(~np.isnan(data.y)).sum():,} labelled. "
+        f"Target: {measured.name} ({kind}). Inputs: {listing(inputs, 12)}."
+    )
+
+
+def scales(campaign: Campaign) -> dict[str, str]:
+    """Of the columns of numbers."""
+    data, scaling = campaign.data, campaign.scaling
+    each = {name: scaling.inputs[i].name for i, name in enumerate(data.inputs) if i not in data.factors}
+    return each if campaign.study.labels else each | {campaign.measured.name: scaling.target.name}
+
+
+def treatment(campaign: Campaign) -> list[str]:
+    """What was done with the values, where that is not plain."""
+    logs = [name for name, scale in scales(campaign).items() if scale == "log"]
+    said = [f"On a log scale: {listing(logs, 12)}."] if logs else []
+    if bounded := campaign.measured.bounded:
+        rows = listing([str(row + 1) for row in bounded], 8)
+        said.append(
+            f"A value below a limit counts as half the limit, and one above a limit as that limit: row {rows}."
+        )
+    return said
+
+
+def suspects(campaign: Campaign) -> dict[int, str]:
+    """By the row's index."""
+    data, back, said = campaign.data, campaign.scaling.target.back, {}
+    for position in campaign.slips:
+        expected = back(campaign.study.predict(campaign.scaling(data.x[[position]])).average)[0]
+        row = int(data.rows[position])
+        said[row] = (
+            f"Row {row + 1} looks like a slip, and is left out: it holds {data.y[position]:.10g}, where the other rows "
+            f"suggest {expected:.3g}."
+        )
+    return said
+
+
+def set_aside(campaign: Campaign) -> list[str]:
+    data = campaign.data
+    return [
+        *campaign.table.notes,
+        *(f"Column '{name}': {reason}" for name, reason in data.columns_aside.items()),
+        *(f"Row {row + 1}: {reason}" for row, reason in data.rows_aside.items()),
+        *(f"Row {row + 1}: failed or skipped, so never proposed" for row in sorted(campaign.measured.failed)),
+    ]
+
+
+def row_name(campaign: Campaign, row: int) -> str:
+    """With the row's own name, if the table's first column gives each one."""
+    first = campaign.table.columns[0]
+    names = first.name in campaign.data.columns_aside and len(set(first.texts.tolist())) == len(first.texts)
+    own = f" ({first.name} {first.texts[row][:40]})" if names and first.texts[row] != str(row + 1) else ""
+    return f"row {row + 1}{own}"
+
+
+def where(campaign: Campaign, proposal: Proposal, most: int = 8) -> str:
+    pairs = zip(campaign.data.inputs, campaign.data.shown(proposal.x), strict=True)
+    return listing([f"{name} = {value}" for name, value in pairs], most)
+
+
+def effect_row(campaign: Campaign, effect: Effect) -> dict[str, str]:
+    data, classes = campaign.data, campaign.measured.classes
+    low, size, high = (f"{value:.3g}" for value in effect.size)
+    start, end = (data.value(effect.column, value, 4) for value in effect.ends)
+    of = campaign.measured.name if classes is None else f"the chance of {classes[-1]}"
+    return {
+        "Input": data.inputs[effect.column],
+        "From, to": f"{start} → {end}",
+        f"Change in {of}": size,
+        "95% interval": f"{low} to {high}",
+    }
+
+
+def summary(campaign: Campaign) -> dict[str, Any]:
+    study, data, found = campaign.study, campaign.data, conclusion.conclude(campaign)
+    return {
+        "rows": len(campaign.table),
+        "labelled": len(campaign.told),
+        "target": campaign.measured.name,
+        "classes": campaign.measured.classes,
+        "columns": data.inputs,
+        "scales": scales(campaign),
+        "suspects": [int(data.rows[position]) + 1 for position in campaign.slips],
+        "probabilities": study.summary()["probability"].to_dict(),
+        **({"inputs": conclusion.input_probabilities(campaign)} if campaign.question == "features" else {}),
+        "period": conclusion.period(campaign),
+        "effects": {
+            data.inputs[each.column]: dict(zip(("low", "size", "high"), each.size.tolist(), strict=True))
+            for each in effects.effects(campaign)
+        },
+        "verdict": found.winner,
+        "adequate": found.fit and found.fit.adequate,
+        "next": [proposal.row + 1 for proposal in advice.proposals(campaign) if proposal.row is not None],
+        "stop": found.stop,
+        "set_aside": [*set_aside(campaign), *suspects(campaign).values()],
+        "notes": treatment(campaign),
+    }

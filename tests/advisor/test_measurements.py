@@ -1,0 +1,232 @@
+"""Ordinary lab tables, and what they must be told."""
+
+import numpy as np
+import pytest
+from scipy.stats import linregress, t
+
+from amsel.advisor import account, advice, conclusion, effects, gain
+from amsel.advisor.campaign import Campaign, on_ranges, on_upload
+from amsel.cli import main
+from amsel.families import screening
+from amsel.families.likelihoods import Numbers
+from amsel.families.members import Stationary
+from amsel.tables import ranges
+from amsel.tables.source import Source
+from tests.advisor.truths import TRUTHS, campaign, table, trials
+from tests.support import ROOT, shared
+
+FAULTS = ROOT / "tests" / "faults"
+FEATURES = "--question", "features"
+
+
+def fault(name, target, **changes):
+    return campaign((FAULTS / f"{name}.csv").read_text(), target=target, **changes)
+
+
+def test_replicates_count(suggest):
+    result = suggest(FAULTS / "replicates.csv", "--target", "dead", *FEATURES)
+    assert (result["labelled"], result["inputs"]["dose"] > 0.99) == (24, True)
+
+
+def test_a_skewed_target_gets_a_log_scale_that_can_be_overridden(suggest):
+    result = suggest(FAULTS / "skewed-target.csv", "--target", "cells", *FEATURES)
+    assert (result["scales"]["cells"], result["inputs"]["feed"] > 0.95 > result["inputs"]["shelf"]) == (
+        "log",
+        True,
+    )
+    assert (
+        suggest(FAULTS / "skewed-target.csv", "--target", "cells", "--scale", "cells=linear")["scales"][
+            "cells"
+        ]
+        == "linear"
+    )
+
+
+def test_a_dilution_series_gets_a_log_scale(suggest):
+    result = suggest(FAULTS / "dilution.csv", "--target", "effect", *FEATURES)
+    assert (result["scales"], result["verdict"]) == ({"dose": "log", "effect": "linear"}, "dose")
+    assert result["inputs"]["dose"] > 0.99
+    assert result["effects"]["dose"]["low"] < 100 < result["effects"]["dose"]["high"]
+    assert "negative values" in suggest(
+        FAULTS / "dilution.csv", "--target", "effect", "--scale", "effect=log"
+    )
+
+
+def test_text_with_a_few_levels_is_an_input(suggest, capsys):
+    assert suggest(FAULTS / "three-solvents.csv", "--target", "yield", *FEATURES)["inputs"]["solvent"] > 0.9
+    assert main(["suggest", str(FAULTS / "two-level-text.csv"), "--target", "yield"]) == 0
+    assert "row 6: catalyst = old, temp = 40" in capsys.readouterr().out
+
+
+def test_rows_that_are_pending_failed_or_below_a_limit(suggest):
+    message = suggest(FAULTS / "placeholder.csv", "--target", "yield")
+    assert "Row 2, column 'yield' holds 'PENDING'" in message and "--missing" in message
+    assert sorted(
+        suggest(FAULTS / "placeholder.csv", "--target", "yield", "--missing", "PENDING", "--batch", "5")[
+            "next"
+        ]
+    ) == [2, 3]
+    below = fault("below-limit", "lead")
+    assert (below.data.y[:3].tolist(), below.measured.classes) == ([0.005, 0.005, 0.2], None)
+    assert "half the limit" in account.summary(below)["notes"][-1]
+    assert below.enter(3, "< 0,04").data.y[3] == 0.02
+    assert suggest(FAULTS / "failed-row.csv", "--target", "y", "--failed", "failed", "--batch", "5")[
+        "next"
+    ] == [5]
+    assert suggest(FAULTS / "failed-row.csv", "--target", "y", "--skip", "6,5")["stop"] == "pool-empty"
+
+
+def test_a_run_order_is_no_input_and_two_digit_years_keep_their_order(suggest):
+    assert suggest(FAULTS / "run-order.csv", "--target", "yield")["columns"] == ["temp"]
+    result = suggest(FAULTS / "two-digit-years.csv", "--target", "level")
+    assert "year" in result if isinstance(result, str) else result["probabilities"]["linear"] > 0.3
+
+
+def test_the_inputs_stay_as_values_are_typed_and_downloaded():
+    now = fault("date-of-measured", "yield")
+    for value in ("60", "61", "62"):
+        now = now.record(advice.proposals(now), {0: value})
+    for each in (now, campaign(now.to_csv().decode("utf-8-sig"), target="yield")):
+        assert (each.data.inputs, len(each.told), each.study.available.sum()) == (
+            ("temperature", "pH"),
+            18,
+            2,
+        )
+
+
+def test_the_missing_value_and_times_as_typed():
+    now = on_upload(Source.read(b"x,y\n1.5,3\n2,-99\n4,\n", "", missing=("-99",)))
+    assert len(now.enter(2, "-99.0").told) == 1
+    timed = campaign("x,y\n1.5,0:30\n2,\n4,\n").enter(1, "1:15")
+    assert campaign(timed.to_csv().decode("utf-8-sig")).data.y[:2].tolist() == [0.5, 1.25]
+    with pytest.raises(ValueError, match="not a time"):
+        timed.enter(2, "3")
+
+
+def test_typed_values_stay_with_their_line_when_one_is_taken_back_in():
+    now = campaign("x,y\n1.5,1\n# 2,5\n2.5,2\n4,\n").enter(2, "7")
+    assert now.reread(header_row=0).reread(header_row=1).data.y.tolist() == [1, 2, 7]
+
+
+@pytest.mark.parametrize("truth", TRUTHS)
+def test_calibration_on_truths_that_are_no_gaussian_process(truth):
+    counts = trials(truth, range(40))
+    assert (counts["real"] >= 37, counts["idle"] <= 1) == (True, True)
+    assert counts["slip"] >= 38 if truth == "one slip" else counts["slip"] <= 8
+
+
+def test_a_slip_is_named_and_can_be_kept(suggest):
+    text = "x,y\n" + "".join(
+        f"{x},{412 if x == 4.5 else round(32 + 2 * x + 0.4 * np.sin(7 * x), 1)}\n" for x in np.arange(0.5, 12)
+    )
+    result = suggest(text, "--target", "y")
+    assert (result["suspects"], result["scales"]["y"], result["adequate"]) == ([5], "linear", True)
+    assert suggest(text, "--target", "y", "--keep", "5")["suspects"] == []
+    assert campaign(text).enter(4, "41.2").slips == []
+
+
+def test_leaving_a_row_out_in_closed_form_equals_weighing_the_others():
+    rng = np.random.default_rng(0)
+    x, y, member = rng.random((9, 1)), rng.normal(size=9), Stationary("matern-52", np.array([2.0]))
+    fit = screening._Fit(*member.spectrum(x), y, Numbers(x, y).ratios)
+    others = [Numbers(np.delete(x, i, 0), np.delete(y, i)).weigh(member) for i in range(9)]
+    ours = np.logaddexp.reduce(fit.log_joint_without) - np.logaddexp.reduce(fit.log_joint)
+    assert ours == pytest.approx(np.array(others) - Numbers(x, y).weigh(member))
+
+
+@pytest.mark.parametrize("truth", ["dilution series", "growing", "one slip"])
+def test_a_change_of_unit_or_order_changes_nothing(truth):
+    values = np.loadtxt(table(truth, 0).splitlines()[1:], delimiter=",")
+    plain, changed = (
+        campaign("real,idle,y\n" + "".join(",".join(f"{v:.12e}" for v in row) + "\n" for row in rows))
+        for rows in (values, (values * [1e3, 1e-2, 7.3])[::-1])
+    )
+    assert changed.study.probabilities == pytest.approx(plain.study.probabilities, abs=1e-3)
+
+
+def test_rounded_triplicates_count_and_pasted_rows_do_not():
+    for seed in range(20):
+        rng, x = np.random.default_rng(seed), np.repeat(np.arange(1.5, 9), 3)
+        triplicates = "".join(f"{a},{round(2 * a + rng.normal(0, 0.7))}\n" for a in x)
+        assert len(campaign("x,y\n" + triplicates).told) == 24
+        lines = table("line", seed).splitlines()
+        assert len(campaign("\n".join([*lines, *lines[3:8]])).told) == 16
+
+
+def test_the_wine_table_gives_the_same_with_and_without_its_copies():
+    lines = shared("winequality-red.csv").read_text().splitlines()
+    whole, distinct = (campaign("\n".join(each), target="quality") for each in (lines, dict.fromkeys(lines)))
+    assert (len(whole.told), whole.study.observations[-1].x) == (1359, distinct.study.observations[-1].x)
+    assert (whole.study.x == distinct.study.x).all() and (whole.study.y == distinct.study.y).all()
+
+
+def test_uneven_noise_gives_no_verdict_and_a_remedy():
+    found = conclusion.conclude(campaign(shared("mcycle.csv").read_text(), target="accel"))
+    assert (found.fit.uneven, found.winner, found.stop) == ("times", None, "pool-empty")
+    assert "Try" in found.details[0] and "You can stop" not in " ".join(found.details)
+
+
+def test_even_noise_is_not_called_uneven():
+    rng = np.random.default_rng(0)
+    for _ in range(15):
+        rows = "".join(f"{x:.3f},{np.sin(x) + rng.normal(0, 0.2):.3f}\n" for x in rng.uniform(-3, 3, 60))
+        assert conclusion.conclude(campaign("x,y\n" + rows)).fit.uneven is None
+
+
+def test_co2_is_a_trend_and_a_season(suggest):
+    result = suggest(shared("co2_mm_mlo.txt"), "--target", "4", "--inputs", "3", "--missing", "-99.99")
+    assert (result["verdict"], result["period"]) == ("smooth + periodic", pytest.approx(1, abs=0.01))
+
+
+def test_a_start_spans_the_inputs_and_a_stop_waits_for_a_test():
+    now = on_ranges("acid 1 10\nalcohol 1 10", "y", Campaign())
+    for _ in range(12):
+        batch = advice.proposals(now)
+        now = now.record(batch, {0: f"{8 * min(batch[0].x):.4f}"})
+        assert conclusion.conclude(now).winner != "linear"
+    assert {tuple(x) for x in now.data.x[1:5]} == {(1, 1), (1, 10), (10, 1), (10, 10)}
+    diagonal = on_ranges("acid 1 10\nalcohol 1 10", "y", Campaign())
+    for x in range(1, 11):
+        diagonal = diagonal.enter(None, str(8 * x), (x, x))
+    assert conclusion.conclude(diagonal).stop is None
+    assert abs(np.diff(advice.proposals(diagonal)[0].x)) == 9
+
+
+def test_ranges_can_be_logarithmic_whole_or_levels():
+    now = on_ranges(
+        "dose 0.01 100 log\ncycles 1 6 whole\nsolvent: water, DMSO\ntemp = 4, 20, 37", "y", Campaign()
+    )
+    assert ranges.parse(ranges.written(now.ranges)) == now.ranges
+    assert np.median(now.candidates[:, 0]) == pytest.approx(1, rel=0.1)
+    for _ in range(11):
+        (proposal,) = advice.proposals(now)
+        dose, cycles, solvent, temp = now.data.shown(proposal.x)
+        assert (cycles in "123456", solvent in ("water", "DMSO"), temp in ("4", "20", "37")) == (True,) * 3
+        now = now.record([proposal], {0: f"{np.log(float(dose)) + 3 * (solvent == 'DMSO'):.4f}"})
+    assert ",DMSO," in now.to_csv().decode()
+
+
+def test_an_effect_agrees_with_least_squares():
+    text = table("line", 3, rows=40)
+    x, _, y = np.loadtxt(text.splitlines()[1:], delimiter=",").T
+    fit, found = linregress(x, y), effects.effects(campaign(text, inputs=("real",)))[0]
+    wanted = np.ptp(x) * (fit.slope + t.ppf([0.025, 0.5, 0.975], 38) * fit.stderr)
+    assert found.size == pytest.approx(wanted, abs=0.6)
+
+
+def test_the_gain_over_random_is_nothing_for_random_and_counts_measurements():
+    replay = campaign(table("saturating", 0, rows=80), replay=True, inputs=("real",), strategy="random")
+    savings = [
+        np.median((found := gain.over_random(replay.seeded(seed).after(6))).at_random) - found.own
+        for seed in range(3)
+    ]
+    assert abs(np.median(savings)) <= 4
+    said = str(gain.Gain(0.3, 10, np.r_[np.arange(11.0, 24), [np.inf] * 7], 40))
+    assert "median needed +10 (95% interval: +6 to over +30)" in said
+
+
+def test_the_report_keeps_users_text_as_text(suggest, tmp_path):
+    text = table("line", 0).replace("real", "</script><i>/*BODY*/")
+    suggest(text, "--target", "y", "--report", str(tmp_path / "report.html"))
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "</script><i>" not in page and page.count("<h2>Method</h2>") == 1
