@@ -1,7 +1,6 @@
 """The state of a study of one's own data. It is what the "Your data" page saves."""
 
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -336,27 +335,6 @@ class Campaign(Steppable):
             }
         return self.upload.to_csv(changes) if self.upload else source.to_csv(self.table, changes)
 
-    def reread(self, **options: Any) -> "Campaign":
-        """With other options for reading the file. What was typed stays with its line, within one sheet."""
-        assert self.upload
-        upload = self.upload.reread(**options)
-        if upload.sheet_read != self.upload.sheet_read or (
-            upload.table.names != self.table.names and not self.entries
-        ):
-            return on_upload(upload)
-        rows = {line: row for row, line in enumerate(upload.table.lines)}
-        moved = {row: rows[line] for row, line in enumerate(self.table.lines) if line in rows}
-        names = dict(zip(self.table.names, upload.table.names, strict=False))
-        if any(entry.row not in moved or entry.target not in names for entry in self.entries):
-            raise ValueError("That would drop a value that you typed. Undo it first, or keep this reading.")
-        return self.but(
-            upload=upload,
-            target=names.get(self.target, upload.table.names[-1]),
-            inputs=self.inputs and tuple(names[name] for name in self.inputs if name in names),
-            entries=tuple(replace(e, target=names[e.target], row=moved[e.row]) for e in self.entries),
-            trusted=tuple(moved[row] for row in self.trusted if row in moved),
-        )
-
     # A replay is stepped as a lesson is. Otherwise the steps are the entries for the present target.
 
     @property
@@ -402,33 +380,3 @@ class Campaign(Steppable):
         return self.observed(
             np.random.default_rng([self.seed, order, keyed.ORDER]).permutation(rows)[:count].tolist()
         )
-
-
-def on_upload(upload: Source) -> Campaign:
-    """A first reading of a table. One with nothing left to measure gets its verdict, if it is not too long."""
-    name = dataset.likely_target(upload.table)
-    return Campaign(upload, target=name, replay=int((~upload.table.column(name).missing).sum()) > MOST_LABELS)
-
-
-def on_ranges(lines: str, name: str, earlier: Campaign) -> Campaign:
-    """From a line for each input. If only the ranges differ from `earlier`'s, its values are kept."""
-    listed = ranges.parse(lines)
-    same = [each.name for each in listed] == [
-        each.name for each in earlier.ranges
-    ] and name.strip() == earlier.target
-    if same and all(
-        new.levels[: len(old.levels)] == old.levels and bool(new.levels) == bool(old.levels)
-        for new, old in zip(listed, earlier.ranges, strict=True)
-    ):
-        return earlier.but(ranges=listed)
-    return Campaign(ranges=listed, target=name.strip())
-
-
-def example() -> Campaign:
-    return Campaign(replay=True, **_first_rows())
-
-
-@cache
-def _first_rows() -> dict[str, Any]:
-    campaign = Campaign(replay=True).after(20)
-    return {"revealed": campaign.revealed, "choosers": campaign.choosers}

@@ -8,8 +8,9 @@ import pytest
 
 from amsel._util import documents
 from amsel.advisor import account, advice, conclusion
-from amsel.advisor.campaign import Campaign, on_ranges, on_upload
+from amsel.advisor.campaign import Campaign
 from amsel.advisor.conclusion import conclude
+from amsel.advisor.starts import on_ranges, on_upload
 from amsel.strategies import usable
 from amsel.tables import read_table
 from amsel.tables.ranges import Range

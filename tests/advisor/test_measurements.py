@@ -5,7 +5,8 @@ import pytest
 from scipy.stats import linregress, t
 
 from amsel.advisor import account, advice, conclusion, effects, gain
-from amsel.advisor.campaign import Campaign, on_ranges, on_upload
+from amsel.advisor.campaign import Campaign
+from amsel.advisor.starts import on_ranges, on_upload, reread
 from amsel.cli import main
 from amsel.families import screening
 from amsel.families.likelihoods import Numbers
@@ -79,7 +80,8 @@ def test_rows_that_are_pending_failed_or_below_a_limit(suggest):
 def test_a_run_order_is_no_input_and_two_digit_years_keep_their_order(suggest):
     assert suggest(FAULTS / "run-order.csv", "--target", "yield")["columns"] == ["temp"]
     result = suggest(FAULTS / "two-digit-years.csv", "--target", "level")
-    assert "year" in result if isinstance(result, str) else result["probabilities"]["linear"] > 0.3
+    assert result["verdict"].startswith("linear")  # its deviations from the line repeat every fifth row
+    assert result["effects"]["month"]["size"] == pytest.approx(35.6 - 10.3, abs=0.5)
 
 
 def test_the_inputs_stay_as_values_are_typed_and_downloaded():
@@ -105,7 +107,7 @@ def test_the_missing_value_and_times_as_typed():
 
 def test_typed_values_stay_with_their_line_when_one_is_taken_back_in():
     now = campaign("x,y\n1.5,1\n# 2,5\n2.5,2\n4,\n").enter(2, "7")
-    assert now.reread(header_row=0).reread(header_row=1).data.y.tolist() == [1, 2, 7]
+    assert reread(reread(now, header_row=0), header_row=1).data.y.tolist() == [1, 2, 7]
 
 
 @pytest.mark.parametrize("truth", TRUTHS)

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from amsel.advisor.campaign import Campaign, on_ranges
+from amsel.advisor.campaign import Campaign
+from amsel.advisor.starts import on_ranges
 from amsel.figures import answers, measurements, surrogates
 from amsel.lecture.optimize.bayesian import Optimising
 from amsel.simulation import why

@@ -6,8 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from amsel.advisor import account
-from amsel.advisor import campaign as campaigns
+from amsel.advisor import account, starts
 from amsel.advisor.campaign import MOST_BATCH, MOST_LABELS, QUESTIONS, Campaign
 from amsel.advisor.target import KINDS
 from amsel.families.family import MOST_ASKED
@@ -27,7 +26,7 @@ def _personal(now: Campaign) -> Personal | None:
     return Personal(f"{now.source_name}: {now.target}", len(now.entries))
 
 
-STORE = Store("data", Campaign, campaigns.example, personal=_personal)
+STORE = Store("data", Campaign, starts.example, personal=_personal)
 
 
 def sidebar() -> None:
@@ -72,7 +71,7 @@ def _inputs(now: Campaign) -> tuple[str, ...]:
 
 
 def _received(data: bytes, name: str) -> None:
-    STORE.change(lambda _: campaigns.on_upload(Source.read(data, name)), replaces=True)
+    STORE.change(lambda _: starts.on_upload(Source.read(data, name)), replaces=True)
 
 
 def _retarget(name: str) -> None:
@@ -99,7 +98,7 @@ def _columns(now: Campaign) -> None:
         return
 
     def reread(**options: Any) -> None:
-        STORE.change(lambda old: old.reread(**options), replaces="sheet" in options)
+        STORE.change(lambda old: starts.reread(old, **options), replaces="sheet" in options)
 
     if len(upload.sheets) > 1:
         sheets = {name: name for name in upload.sheets}
@@ -160,7 +159,7 @@ def _strategy(now: Campaign) -> None:
 
 def _ranges(now: Campaign) -> None:
     def start(texts: list[str]) -> bool:
-        return STORE.change(lambda old: campaigns.on_ranges(texts[0], texts[1], old), replaces=True)
+        return STORE.change(lambda old: starts.on_ranges(texts[0], texts[1], old), replaces=True)
 
     lines = ranges.written(now.ranges) or "temperature 20 80\npH 4 9"
     fields = [

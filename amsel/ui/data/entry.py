@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from amsel.advisor import account, advice
+from amsel.advisor import account, advice, starts
 from amsel.advisor.campaign import Campaign, Proposal
 from amsel.figures import text
 from amsel.tables.ranges import Range
@@ -98,7 +98,7 @@ def placeholder(word: str) -> None:
     """Asks what a word among the target's numbers means."""
 
     def pending(old: Campaign) -> Campaign:
-        return old.reread(missing=(*old.table.missing, word))
+        return starts.reread(old, missing=(*old.table.missing, word))
 
     with st.container(horizontal=True):
         controls.button("It means: still to measure", "means-pending", lambda: STORE.change(pending))
