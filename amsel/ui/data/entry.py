@@ -95,17 +95,19 @@ def suspects(now: Campaign) -> None:
 
 
 def placeholder(word: str) -> None:
-    """Asks what a word among the target's numbers means."""
+    """Asks what a word among the target's numbers means. Each word has buttons of its own, so that a double click
+    cannot answer for the next word too."""
+    key = f"means-{zlib.crc32(word.encode())}"
 
     def pending(old: Campaign) -> Campaign:
         return starts.reread(old, missing=(*old.table.missing, word))
 
     with st.container(horizontal=True):
-        controls.button("It means: still to measure", "means-pending", lambda: STORE.change(pending))
+        controls.button("It means: still to measure", f"{key}-pending", lambda: STORE.change(pending))
         controls.button(
-            "It means: failed", "means-failed", lambda: STORE.set(failed=(*STORE.value.failed, word))
+            "It means: failed", f"{key}-failed", lambda: STORE.set(failed=(*STORE.value.failed, word))
         )
-        controls.button("It is a class", "means-class", lambda: STORE.set(kind="classes"))
+        controls.button("It is a class", f"{key}-class", lambda: STORE.set(kind="classes"))
 
 
 def _keeping_batch(campaign: Campaign) -> Campaign:
