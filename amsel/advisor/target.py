@@ -148,7 +148,8 @@ def parse(text: str, target: Target, table: Table) -> str:
         )
     if numeric or (not measured and text[0].isdigit()):
         raise ValueError(
-            f"'{text[:40]}' is not a number. Type one, as 12.5 or <0.1, or press Skip if the row failed."
+            f"'{text[:40]}' is not a number. Type one, as 12.5 or <0.1, or, if the row failed, empty the field and "
+            "press Skip."
         )
     return text
 
