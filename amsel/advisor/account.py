@@ -53,6 +53,12 @@ def treatment(campaign: Campaign) -> list[str]:
     return said
 
 
+def _rounded(value: float, spread: float = np.inf) -> str:
+    """To three digits, or to more if the values' `spread` is small beside it. 1230 stays 1230, without an exponent."""
+    digits = 3 + (int(np.log10(abs(value) / spread)) if 0 < spread < abs(value) else 0)
+    return f"{float(f'{value:.{digits}g}'):.{max(digits, 9)}g}"
+
+
 def suspects(campaign: Campaign) -> dict[int, str]:
     """By the row's index."""
     data, back, said = campaign.data, campaign.scaling.target.back, {}
@@ -61,7 +67,7 @@ def suspects(campaign: Campaign) -> dict[int, str]:
         row = int(data.rows[position])
         said[row] = (
             f"Row {row + 1} looks like a slip, and is left out: it holds {data.y[position]:.10g}, where the other rows "
-            f"suggest {expected:.3g}."
+            f"suggest {_rounded(expected, np.ptp(data.y[list(campaign.used)]))}."
         )
     return said
 
@@ -91,7 +97,7 @@ def where(campaign: Campaign, proposal: Proposal, most: int = 8) -> str:
 
 def effect_row(campaign: Campaign, effect: Effect) -> dict[str, str]:
     data, classes = campaign.data, campaign.measured.classes
-    low, size, high = (f"{value:.3g}" for value in effect.size)
+    low, size, high = map(_rounded, effect.size)
     start, end = (data.value(effect.column, value, 4) for value in effect.ends)
     of = campaign.measured.name if classes is None else f"the chance of {classes[-1]}"
     return {

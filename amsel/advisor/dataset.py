@@ -17,6 +17,9 @@ MOST_LEVELS = 12
 _REMARK = re.compile(r"remark|note|comment", re.IGNORECASE)
 _TIME = re.compile(r"(t|time|second|minute|hour|day|week|month|year|age)s?\b", re.IGNORECASE)
 _IDENTIFIER = re.compile(r"(.*[ _.-])?(id|Id|ID)|.*[a-z]I[dD]")
+_REPLICATE = re.compile(
+    r"((bio|tech)[a-z]*[ _.-]?)?rep(l|licate)?[ _.-]*(no\.?|nr\.?|number|#)?", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +113,8 @@ def _unsuitable(columns: Sequence[Column], open_rows: np.ndarray) -> dict[str, s
             reasons[column.name] = "text that names rows or holds notes"
         elif _IDENTIFIER.fullmatch(column.name) and not (np.nan_to_num(column.values) % 1).any():
             reasons[column.name] = "an identifier; name it as an input if it is one"
+        elif _names_replicates(column):
+            reasons[column.name] = "tells replicates apart; name it as an input to see whether they differ"
         elif (_gaps(column) if column.kind == "text" else column.missing).mean() > 0.5:
             reasons[column.name] = "mostly empty"
         elif open_rows.mean() > (0 if column.kind == "date" else 0.1) and column.missing[open_rows].all():
@@ -127,6 +132,11 @@ def _unsuitable(columns: Sequence[Column], open_rows: np.ndarray) -> dict[str, s
         meant = [column for column in counters if not column.is_index][-1:]
         counters = [column for column in counters if column not in meant]
     return reasons | {column.name: "counts the rows; name it as an input if it is one" for column in counters}
+
+
+def _names_replicates(column: Column) -> bool:
+    """Such as "rep" with 1, 2, 3 or A, B, C."""
+    return bool(_REPLICATE.fullmatch(column.name)) and not (np.nan_to_num(column.values) % 1).any()
 
 
 def _keys(column: Column) -> list[str]:

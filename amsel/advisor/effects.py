@@ -8,6 +8,7 @@ from scipy.special import ndtr
 from amsel import diagnostics
 from amsel._util import progress
 from amsel._util.checks import Array
+from amsel.advisor import conclusion
 from amsel.advisor.campaign import Campaign
 from amsel.gp.variance import Correlated
 from amsel.study import Study, is_exploring
@@ -43,13 +44,21 @@ def effects(campaign: Campaign) -> list[Effect]:
     return found
 
 
+def _steps(campaign: Campaign, column: int) -> Array:
+    """Values that the input really takes, spread evenly on its scale. A factor keeps every level. A season needs more
+    steps, and can afford them, as it has no other inputs to average over."""
+    x = np.unique(campaign.candidates[:, column])
+    most = STEPS if conclusion.period(campaign) is None else STEPS * BACKGROUND
+    if len(x) <= most or column in campaign.data.factors:
+        return x
+    scaled = campaign.scaling.inputs[column](x)
+    even = np.linspace(scaled[0], scaled[-1], most)
+    return x[np.unique(np.interp(even, scaled, np.arange(len(x))).round().astype(int))]
+
+
 def _effect(campaign: Campaign, column: int) -> Effect:
     study, scale = campaign.study, campaign.scaling.inputs[column]
-    x = np.unique(campaign.candidates[:, column])
-    if len(x) > STEPS:
-        ends = x[0], x[-1]
-        x = scale.back(np.linspace(scale(x)[0], scale(x)[-1], STEPS))
-        x[0], x[-1] = ends
+    x = _steps(campaign, column)
     others = (
         np.unique(np.delete(study.x, column, axis=1), axis=0) if len(study.names) > 1 else np.empty((1, 0))
     )

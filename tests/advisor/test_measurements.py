@@ -232,3 +232,37 @@ def test_the_report_keeps_users_text_as_text(suggest, tmp_path):
     suggest(text, "--target", "y", "--report", str(tmp_path / "report.html"))
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "</script><i>" not in page and page.count("<h2>Method</h2>") == 1
+
+
+@pytest.mark.parametrize(("name", "marks"), [("rep", "123"), ("Replicate no.", "123"), ("bio_rep", "ABC")])
+def test_a_column_that_tells_replicates_apart_is_no_input_unless_named(name, marks):
+    rng = np.random.default_rng(0)
+    rows = [f"{dose},{mark},{3 * dose + rng.normal():.2f}" for dose in range(6) for mark in marks]
+    text = "\n".join([f"dose,{name},y", *rows])
+    data = campaign(text).data
+    assert (data.inputs, len(data.rows)) == (("dose",), 18)
+    assert "replicates" in data.columns_aside[name]
+    assert campaign(text, inputs=("dose", name)).data.inputs == ("dose", name)
+
+
+def test_an_effect_follows_a_season_at_values_that_occur():
+    months = np.arange(49)
+    y = 3 * np.sin(months * np.pi / 2) + np.random.default_rng(0).normal(0, 0.1, 49)
+    (found,) = effects.effects(campaign("\n".join(["month,y", *map("{},{:.2f}".format, months, y)])))
+    assert set(found.x) <= set(months)
+    assert found.size[1] == pytest.approx(6, abs=0.5)
+
+
+def test_an_effect_among_several_inputs_keeps_whole_numbers_whole():
+    rows = [f"{i * 7 % 30 * 2},{i % 4},{i * 7 % 30 + np.sin(i * i):.2f}" for i in range(30)]
+    found = effects.effects(campaign("\n".join(["cycles,shelf,y", *rows])))[0]
+    assert (found.x[0], found.x[-1], len(found.x), (found.x % 1).any()) == (0, 58, effects.STEPS, False)
+
+
+def test_the_value_suggested_for_a_slip_has_the_digits_that_vary():
+    y = 1000 + np.arange(16) + np.random.default_rng(0).normal(0, 0.1, 16)
+    y[7] *= 10
+    (said,) = account.suspects(
+        campaign("\n".join(["dose,y", *map("{},{:.1f}".format, range(16), y)]))
+    ).values()
+    assert said.endswith("suggest 1007.")
