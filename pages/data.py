@@ -42,7 +42,7 @@ def main(now: Campaign) -> None:
     with left:
         inputs = now.data.inputs
         chosen, choose = controls.remembered("along", None)
-        along = inputs.index(chosen) if chosen in inputs else 0
+        along = inputs.index(chosen) if chosen in inputs else now.data.first_number
         chart(measurements.predictions(now, along, batch), "predictions", "Predictions and scores", HEIGHT)
         if len(inputs) > 1:
             controls.choice(

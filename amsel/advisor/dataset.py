@@ -44,6 +44,11 @@ class Dataset:
             return levels[int(x)]
         return cells.date_texts(np.array([x]))[0] if self.dates[column] else f"{x:.{digits}g}"
 
+    @property
+    def first_number(self) -> int:
+        """The first input that is no factor, if there is one."""
+        return next((i for i in range(len(self.inputs)) if i not in self.factors), 0)
+
     def shown(self, point: Iterable[float]) -> list[str]:
         return [self.value(column, x) for column, x in enumerate(point)]
 

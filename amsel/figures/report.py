@@ -29,7 +29,10 @@ def html(campaign: Campaign) -> str:
     parts = [
         f"<h1>{escape(title)}</h1><p><strong>{escape(found.headline)}</strong> {escape(' '.join(found.details))}</p>",
         _list([*account.suspects(campaign).values(), *account.treatment(campaign)]),
-        plots(measurements.probabilities(campaign), measurements.predictions(campaign, 0, batch)),
+        plots(
+            measurements.probabilities(campaign),
+            measurements.predictions(campaign, campaign.data.first_number, batch),
+        ),
     ]
     if not is_exploring(campaign.study):
         each, misses = effects.effects(campaign), effects.residuals(campaign)
