@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from amsel.diagnostics import adequacy
     from amsel.families import Family, input_families, kernel_families
     from amsel.figures.studies import plot
+    from amsel.formulas import Formula
     from amsel.hypothesis import Hypothesis
     from amsel.strategies import STRATEGIES, Situation
     from amsel.study import Study
@@ -23,6 +24,7 @@ _MODULES = {
     "diagnostics": ("adequacy",),
     "families": ("Family", "input_families", "kernel_families"),
     "figures.studies": ("plot",),
+    "formulas": ("Formula",),
     "hypothesis": ("Hypothesis",),
     "strategies": ("STRATEGIES", "Situation"),
     "study": ("Study",),
@@ -31,6 +33,7 @@ _MODULES = {
 __all__ = [
     "STRATEGIES",
     "Family",
+    "Formula",
     "Hypothesis",
     "Observation",
     "Query",

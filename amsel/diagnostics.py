@@ -10,6 +10,7 @@ from scipy.stats import kruskal, rankdata
 
 from amsel._util.checks import Array
 from amsel.gp.left_out import LeftOut
+from amsel.hypothesis import Estimate, Estimating
 from amsel.study import Study, is_exploring, is_known
 
 LEVEL = 0.01  # of the binomial test of the intervals' coverage
@@ -30,6 +31,7 @@ class Adequacy:
     explained: float  # the share of y's variance that leave-one-out predictions explain
     beats_mean: bool
     uneven: str | None = None  # an input along which the noise changes
+    piled_up: str = ""  # see the function of this name
 
     @property
     def covers(self) -> bool:
@@ -40,6 +42,9 @@ class Adequacy:
         return self.covers and self.beats_mean and not self.uneven
 
     def __str__(self) -> str:
+        return f"{self._judgement()} {self.piled_up}".strip()
+
+    def _judgement(self) -> str:
         cover = f"95% intervals cover {self.covered:,} of {self.count:,} left-out values"
         if not self.beats_mean:
             return "None of these fits: their predictions of left-out values do no better than the mean."
@@ -62,9 +67,8 @@ def adequacy(study: Study) -> Adequacy | None:
     explained = float(1 - errors.mean() / y.var())
     beats_mean = explained > 0 and gain.mean() > gain.std(ddof=1) / np.sqrt(count)
     covered = int((np.abs(quantile - 0.5) <= 0.475).sum())
-    return Adequacy(
-        covered, count, explained, bool(beats_mean), None if study.labels else _uneven(study, quantile)
-    )
+    uneven = None if study.labels else _uneven(study, quantile)
+    return Adequacy(covered, count, explained, bool(beats_mean), uneven, piled_up(study))
 
 
 def _uneven(study: Study, quantile: Array) -> str | None:
@@ -104,6 +108,36 @@ def _refitted_without(study: Study, index: int) -> Sequence[float]:
     if study.labels:
         return expected, (expected if y else 1 - expected) / 2
     return expected, others.probabilities @ ndtr((y - forecast.mean[:, 0]) / forecast.sd[:, 0])
+
+
+def estimates(study: Study) -> dict[str, dict[str, Estimate]]:
+    """By hypothesis and parameter."""
+    pairs = zip(study.hypotheses, study.posteriors, strict=True)
+    return {
+        each.name: posterior.estimates() for each, posterior in pairs if isinstance(posterior, Estimating)
+    }
+
+
+def parameter_rows(study: Study) -> list[dict[str, str]]:
+    return [
+        {
+            "Formula": name,
+            "Parameter": parameter,
+            "Median": f"{each.median:.4g}",
+            "95% interval": f"{each.low:.4g} to {each.high:.4g}",
+            "Remark": "piles up at an end of its range" if each.piles_up else "",
+        }
+        for name, found in estimates(study).items()
+        for parameter, each in found.items()
+    ]
+
+
+def piled_up(study: Study) -> str:
+    """A sentence that names the parameters whose posterior piles up at an end of their range, if any does."""
+    named = [
+        f"{key} of {name}" for name, found in estimates(study).items() for key in found if found[key].piles_up
+    ]
+    return f"At an end of its range, on which the verdict then rests: {', '.join(named)}." if named else ""
 
 
 def milestones(study: Study, most: int, first: int = 0) -> list[int]:

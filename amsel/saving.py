@@ -1,16 +1,19 @@
 """A Study as JSON. Kernels are stored by name and rebuilt from a fixed list, so loading runs no code."""
 
 import inspect
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 import numpy as np
+from scipy import stats
 from sklearn.gaussian_process import kernels as sk
 
 from amsel import kernels
 from amsel._util import checks, documents
 from amsel.candidates import Observation
 from amsel.families import Family
+from amsel.formulas import Formula
+from amsel.formulas.priors import Distribution, Interval
 from amsel.hypothesis import Hypothesis
 
 _KERNELS: dict[str, Any] = {
@@ -19,6 +22,11 @@ _KERNELS: dict[str, Any] = {
     for name, kernel in inspect.getmembers(module, inspect.isclass)
     if issubclass(kernel, sk.Kernel) and not inspect.isabstract(kernel) and kernel is not sk.CompoundKernel
 }
+# SciPy's distributions whose quantiles are quick for any arguments.
+_DISTRIBUTIONS = (
+    *("norm", "lognorm", "truncnorm", "halfnorm", "loguniform", "reciprocal", "expon", "gamma", "invgamma"),
+    *("beta", "t", "cauchy", "halfcauchy", "laplace", "logistic", "triang", "weibull_min"),
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +49,7 @@ def dump_study(study: dict[str, Any]) -> str:
 
 
 def _saved(hypothesis: Any) -> dict[str, Any]:
-    if type(hypothesis) not in (Hypothesis, Family):
+    if type(hypothesis) not in (Hypothesis, Family, Formula):
         raise ValueError(
             f"{hypothesis.name!r} is your own code, which a study file cannot hold. Save the observations yourself."
         )
@@ -59,7 +67,9 @@ def load_study(text: str | bytes) -> dict[str, Any]:
     return setup
 
 
-def _hypothesis(saved: dict[str, Any]) -> Hypothesis | Family:
+def _hypothesis(saved: dict[str, Any]) -> Hypothesis | Family | Formula:
+    if "formula" in saved:
+        return Formula(**{name: _rebuilt(value) for name, value in saved.items()})
     if isinstance(saved["kernel"], str):
         return Family(**saved)
     return Hypothesis(**{**saved, "kernel": _rebuilt(saved["kernel"])})
@@ -69,14 +79,23 @@ def _plain(value: Any) -> Any:
     if isinstance(value, sk.Kernel) and _KERNELS.get(type(value).__name__) is type(value):
         parameters = {name: _plain(each) for name, each in value.get_params(deep=False).items()}
         return {"type": type(value).__name__, "parameters": parameters}
+    if isinstance(value, Interval):
+        return {"type": "interval", "parameters": asdict(value)}
+    if isinstance(value, Distribution):
+        name = checks.one_of(value.name, "distribution for a study file", _DISTRIBUTIONS)
+        return {
+            "type": "distribution",
+            "name": name,
+            "parameters": {key: _plain(v) for key, v in value.arguments},
+        }
     if callable(value):
         raise ValueError(
-            f"{type(value).__name__} is your own code, which a study file cannot hold. Build the kernel "
-            "from scikit-learn's or amsel's, or save the observations yourself."
+            f"{type(value).__name__} is your own code, which a study file cannot hold. Build a kernel "
+            "from scikit-learn's or amsel's, write a formula as text, or save the observations yourself."
         )
     if isinstance(value, list | tuple | np.ndarray):
         return [_plain(each) for each in value]
-    return {"type": "infinity"} if value == np.inf else value
+    return {"type": "infinity" if value > 0 else "-infinity"} if value in (np.inf, -np.inf) else value
 
 
 def _rebuilt(value: Any) -> Any:
@@ -84,9 +103,13 @@ def _rebuilt(value: Any) -> Any:
         return tuple(_rebuilt(each) for each in value)
     if not isinstance(value, dict) or "type" not in value:
         return value
-    if value["type"] == "infinity":
-        return np.inf
+    if value["type"] in ("infinity", "-infinity"):
+        return float(value["type"])
     parameters = {name: _rebuilt(each) for name, each in value["parameters"].items()}
+    if value["type"] == "interval":
+        return Interval(**parameters)
+    if value["type"] == "distribution":
+        return getattr(stats, checks.one_of(value["name"], "distribution", _DISTRIBUTIONS))(**parameters)
     if isinstance(parameters.get("length_scale"), tuple):
         parameters["length_scale"] = list(parameters["length_scale"])
     return _KERNELS[checks.one_of(value["type"], "kernel", _KERNELS)](**parameters)

@@ -68,6 +68,8 @@ def sections(now: Campaign) -> None:
         "How much each input matters": findings.each_input,
         "Predicted against measured": findings.residuals,
     }
+    if now.question == "formula":
+        contents = {"The formulas' parameters": findings.parameters} | contents
     if now.replay:
         contents["The gain over random sampling"] = findings.over_random
     else:

@@ -2,14 +2,15 @@
 
 import streamlit as st
 
-from amsel.figures import text
+from amsel.figures import beliefs, text
 from amsel.simulation import narration
 from amsel.simulation.run import rehearse
 from amsel.simulation.scene import VIEWS
+from amsel.ui import formula_fields
 from amsel.ui.shell import controls, stepping
 from amsel.ui.shell.visit import presenting
 from amsel.ui.step import step_settings, tour_box, views
-from amsel.ui.step.step_settings import STORE
+from amsel.ui.step.step_store import STORE
 
 
 def type_a_query() -> None:
@@ -84,6 +85,11 @@ if run.view == "plots":
     views.plots(run, rivals)
 else:
     (views.why_here if run.view == "why" else views.race)(run)
+
+if run.problem.has_formulas:
+    controls.sections(
+        {"The formulas' parameters": lambda r: formula_fields.estimates(r.study, beliefs.pens(r))}, run
+    )
 
 if can_get_stuck:
     label = "Show entropy getting stuck, as in the paper"

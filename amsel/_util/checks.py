@@ -93,6 +93,14 @@ def one_of(value: Any, what: str, options: Collection[str]) -> str:
     return value
 
 
+def text(value: Any, what: str, most: int, empty: bool = True) -> str:
+    if not isinstance(value, str) or len(value) > most or not (empty or value.strip()):
+        raise ValueError(
+            f"{what} is {reprlib.repr(value)}. Write {0 if empty else 1} to {most:,} characters."
+        )
+    return value
+
+
 def seed(value: Any) -> int:
     return whole(value, "The seed", 0, 2**32 - 1)
 

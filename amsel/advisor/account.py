@@ -4,19 +4,42 @@ from typing import Any
 
 import numpy as np
 
+from amsel import diagnostics
 from amsel._util.words import listing
 from amsel.advisor import advice, conclusion, effects
 from amsel.advisor.campaign import Campaign, Proposal
 from amsel.advisor.effects import Effect
 
-METHOD = (
-    "Each hypothesis is a family of Gaussian processes whose length scale, amplitude and noise are integrated out, and "
-    "its probability follows from Bayes' rule. Log scales and slips are chosen by the evidence beforehand. The fit is "
+_FAMILIES = (
+    "Each hypothesis is a Gaussian process whose length scale, amplitude and noise are integrated out."
+)
+_FORMULAS = (
+    "Each hypothesis is a formula whose parameters are integrated out over their ranges, by Monte Carlo."
+)
+_METHOD = (
+    "Its probability follows from Bayes' rule. Log scales and slips are chosen by the evidence beforehand. The fit is "
     "checked by predicting each value from the others. An effect is the change of the prediction along one input, "
     "averaged over the others. The next rows are those that score highest by the strategy; MaxCE (Kulick, Lieck and "
     "Toussaint 2014) asks where the answer is expected to change the probabilities most. A winner is only the best on "
     "the list."
 )
+
+
+def method(campaign: Campaign) -> str:
+    return f"{_FORMULAS if campaign.question == 'formula' else _FAMILIES} {_METHOD}"
+
+
+def formulas(campaign: Campaign) -> list[str]:
+    """Each with its ranges, and then the noise's."""
+    if campaign.question != "formula":
+        return []
+    said = []
+    for each in campaign.formulas:
+        ranges = [
+            f"{name} = {prior}" for name, prior in each.priors(campaign.data.inputs, campaign.extent).items()
+        ]
+        said.append(f"{each.name}: {', '.join([each.text, *ranges])}")
+    return [*said, f"Noise (sd): {campaign.noise_prior}"] if campaign.noise_prior else said
 
 
 def reading(campaign: Campaign) -> str:
@@ -110,6 +133,10 @@ def effect_row(campaign: Campaign, effect: Effect) -> dict[str, str]:
 
 def summary(campaign: Campaign) -> dict[str, Any]:
     study, data, found = campaign.study, campaign.data, conclusion.conclude(campaign)
+    parameters = {
+        name: {key: each._asdict() for key, each in found.items()}
+        for name, found in diagnostics.estimates(study).items()
+    }
     return {
         "rows": len(campaign.table),
         "labelled": len(campaign.told),
@@ -120,6 +147,7 @@ def summary(campaign: Campaign) -> dict[str, Any]:
         "suspects": [int(data.rows[position]) + 1 for position in campaign.slips],
         "probabilities": study.summary()["probability"].to_dict(),
         **({"inputs": conclusion.input_probabilities(campaign)} if campaign.question == "features" else {}),
+        **({"parameters": parameters, "formulas": formulas(campaign)} if parameters else {}),
         "period": conclusion.period(campaign),
         "effects": {
             data.inputs[each.column]: dict(zip(("low", "size", "high"), each.size.tolist(), strict=True))
@@ -130,5 +158,6 @@ def summary(campaign: Campaign) -> dict[str, Any]:
         "next": [proposal.row + 1 for proposal in advice.proposals(campaign) if proposal.row is not None],
         "stop": found.stop,
         "set_aside": [*set_aside(campaign), *suspects(campaign).values()],
+        "conclusion": " ".join([found.headline, *found.details]),
         "notes": treatment(campaign),
     }

@@ -10,19 +10,26 @@ from amsel._util import checks, keyed
 from amsel._util.caching import cached
 from amsel._util.checks import Array
 from amsel._util.states import Steppable
-from amsel.advisor import coverage, dataset, scales, target
+from amsel.advisor import coverage, dataset, equations, scales, target
 from amsel.advisor.dataset import Dataset
+from amsel.advisor.equations import Equation
 from amsel.advisor.scales import Scaling
 from amsel.advisor.target import Target
 from amsel.criteria.batches import Batch
 from amsel.families import Family, input_families, kernel_families
 from amsel.families.family import MOST_ASKED
+from amsel.formulas import Formula, catalogue
+from amsel.formulas.priors import Interval
 from amsel.study import TASKS, Study, plan_batch
 from amsel.tables import Table, ranges, replay, source
 from amsel.tables.ranges import Range
 from amsel.tables.source import Source
 
-QUESTIONS = {"kernel": "Which kernel family?", "features": "Which inputs matter?"}
+QUESTIONS = {
+    "kernel": "Which kernel family?",
+    "features": "Which inputs matter?",
+    "formula": "Which formula?",
+}
 MOST_LABELS, MOST_SLOW_LABELS = 2000, 500
 MOST_BATCH = 50
 
@@ -57,7 +64,7 @@ class Campaign(Steppable):
     entered. `asked` lists the inputs in question, where there are too many for all to be.
 
     `scales` overrides columns' scales, `failed` holds the words that mark a failed row, and the rows `trusted` are
-    never taken for slips.
+    never taken for slips. The third question compares `formulas`, under a `noise` that defaults to a wide range.
     """
 
     upload: Source | None = None
@@ -81,6 +88,8 @@ class Campaign(Steppable):
     scales: tuple[tuple[str, str], ...] = ()
     failed: tuple[str, ...] = ()
     trusted: tuple[int, ...] = ()
+    formulas: tuple[Equation, ...] = ()
+    noise: Interval | None = None
 
     def __post_init__(self) -> None:
         checks.one_of(self.question, "question", QUESTIONS)
@@ -93,6 +102,7 @@ class Campaign(Steppable):
         checks.seed(self.seed)
         for _, scale in self.scales:
             checks.one_of(scale, "scale", scales.SCALES)
+        equations.check(self.formulas)
         if self.ranges:
             ranges.check(self.ranges, self.target)
 
@@ -175,14 +185,17 @@ class Campaign(Steppable):
         if len(told) > self.most_labels:
             raise ValueError(
                 f"{len(told):,} rows are labelled. The limit is {MOST_LABELS:,}, or {MOST_SLOW_LABELS} for the "
-                "inputs question and for classes. Keep a sample of them, or use Replay on the page."
+                "other two questions and for classes. Keep a sample of them, or use Replay on the page."
             )
         return told
 
     @cached
     def scaling(self) -> Scaling:
         key = self._reading, tuple(self.told), self.scales, self.trusted
-        return self.memo.get("scaling", key, self._decide_scaling, most=4)
+        decided = self.memo.get("scaling", key, self._decide_scaling, most=4)
+        if self.question == "formula" and dict(self.scales).get(self.target) == "log":
+            raise ValueError("A formula gives the target in its own units. Choose a linear scale for it.")
+        return equations.exact(decided) if self.question == "formula" else decided
 
     def _decide_scaling(self) -> Scaling:
         chosen = {each.name: scales.SCALES[each.log] for each in self.ranges if not each.values} | dict(
@@ -201,8 +214,23 @@ class Campaign(Steppable):
         return [position for position in self.told if position not in self.slips]
 
     @cached
-    def families(self) -> tuple[Family, ...]:
+    def extent(self) -> catalogue.Extent:
+        return catalogue.Extent.of(self.candidates[:, self.data.first_number], self.data.y[self.used])
+
+    @property
+    def noise_prior(self) -> Interval | None:
+        return None if self.measured.classes is not None else self.noise or catalogue.noise(self.extent)
+
+    @cached
+    def hypotheses(self) -> tuple[Family | Formula, ...]:
         inputs, factors = self.data.inputs, self.data.factors
+        if self.question == "formula":
+            made = [each.formula(inputs, self.extent, self.noise_prior) for each in self.formulas]
+            if len(made) < equations.FEWEST:
+                raise ValueError(
+                    "This question takes two formulas or more. Add them (--formula on the command line)."
+                )
+            return tuple(equations.on_scales(each, inputs, self.scaling) for each in made)
         if self.question == "kernel":
             return tuple(kernel_families(len(inputs), factors, sums=self.measured.classes is None))
         return tuple(input_families(inputs, [inputs.index(name) for name in self.in_question], factors))
@@ -210,7 +238,7 @@ class Campaign(Steppable):
     @property
     def titles(self) -> list[str]:
         """Of the hypotheses, as the screen has them."""
-        return [family.title for family in self.families]
+        return [each.title if isinstance(each, Family) else each.name for each in self.hypotheses]
 
     @cached
     def blank(self) -> Study:
@@ -220,14 +248,14 @@ class Campaign(Steppable):
             TASKS[self.measured.classes is not None],
             bool(self.ranges),
             self.seed,
-            len(self.families) > 16,
+            len(self.hypotheses) > 16,
         )
 
         def study() -> Study:
-            return Study(self.families, dict(zip(names, points.T, strict=True)), *setup)
+            return Study(self.hypotheses, dict(zip(names, points.T, strict=True)), *setup)
 
         # While the setup stays the same, so does the study, and with it the fits that it remembers.
-        return self.memo.get("blank", (self.families, names, setup, points.tobytes()), study, most=2)
+        return self.memo.get("blank", (self.hypotheses, names, setup, points.tobytes()), study, most=2)
 
     @cached
     def study(self) -> Study:
@@ -271,7 +299,7 @@ class Campaign(Steppable):
     def most_labels(self) -> int:
         return (
             MOST_SLOW_LABELS
-            if self.question == "features" or self.measured.classes is not None
+            if self.question != "kernel" or self.measured.classes is not None
             else MOST_LABELS
         )
 

@@ -5,10 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from amsel._util.words import counted, percent
-from amsel.advisor import coverage
+from amsel.advisor import coverage, equations
 from amsel.advisor.campaign import Campaign
 from amsel.diagnostics import Adequacy, adequacy
+from amsel.families import Family
 from amsel.families.mixture import Mixture
+from amsel.formulas import Formula
+from amsel.formulas.priors import WIDER
+from amsel.study import Study
 
 FUTILE = 1e-3  # nats: a best information gain under this tells nothing apart
 
@@ -43,7 +47,11 @@ def conclude(campaign: Campaign) -> Conclusion:
     if winner is not None:
         reached = f"You can stop: the threshold of {100 * campaign.threshold:g}% is reached."
         return Conclusion(
-            _verdict(campaign, winner), (str(fit), reached), fit, study.hypotheses[winner].name, "threshold"
+            _verdict(campaign, winner),
+            (str(fit), *_if_wider(campaign, winner), reached),
+            fit,
+            study.hypotheses[winner].name,
+            "threshold",
         )
     if not end and study.scores("entropy").max() < FUTILE:
         end = "indistinguishable", "No candidate can tell the remaining hypotheses apart."
@@ -62,6 +70,29 @@ def period(campaign: Campaign) -> float | None:
     return leader.period if isinstance(leader, Mixture) and not campaign.scaling.inputs[0].is_log else None
 
 
+def _if_wider(campaign: Campaign, winner: int) -> list[str]:
+    """Said if the verdict on formulas rests on their ranges."""
+    study = campaign.study
+    if not (wider := [equations.widened(each) for each in study.hypotheses if isinstance(each, Formula)]):
+        return []
+
+    def probabilities() -> list[float]:
+        candidates = dict(zip(study.names, study.x.T, strict=True))
+        return (
+            Study(wider, candidates, study.task, seed=study.seed)
+            .tell_many(study.x, study.y)
+            .probabilities.tolist()
+        )
+
+    p = campaign.memo.get("wider", (campaign.hypotheses, study.observations, study.seed), probabilities)[
+        winner
+    ]
+    said = (
+        f"With ranges {WIDER} times as wide it would have only {percent(p)}, so the verdict rests on yours."
+    )
+    return [] if p > campaign.threshold else [said]
+
+
 def _end(campaign: Campaign) -> tuple[str, str] | None:
     """A reason to stop that says nothing of success."""
     if campaign.budget and len(campaign.told) >= campaign.budget:
@@ -76,7 +107,8 @@ def _passed(campaign: Campaign) -> int | None:
         return int(study.probabilities.argmax()) if study.probabilities.max() > campaign.threshold else None
     _, idle, unsettled = _sorted_inputs(campaign)
     used = [i for i, name in enumerate(campaign.data.inputs) if name not in idle]
-    return None if unsettled else [list(family.features or ()) for family in campaign.families].index(used)
+    subsets = [list(each.features or ()) for each in campaign.hypotheses if isinstance(each, Family)]
+    return None if unsettled else subsets.index(used)
 
 
 def _sorted_inputs(campaign: Campaign) -> tuple[list[str], list[str], list[str]]:
@@ -114,6 +146,8 @@ def _leader(campaign: Campaign) -> str:
 
 def _remedy(campaign: Campaign, fit: Adequacy) -> str:
     rescale = f"Try another scale for {campaign.measured.name}"
+    if campaign.question == "formula":
+        return "Try another formula, or wider ranges for its parameters and the noise."
     if not fit.beats_mean:
         return "Perhaps no input matters. Else add the input that drives the target, or widen the ranges."
     if fit.uneven:

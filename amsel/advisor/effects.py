@@ -34,7 +34,7 @@ class Effect:
 
 def effects(campaign: Campaign) -> list[Effect]:
     """Of the inputs in question, or else of the first dozen."""
-    if is_exploring(campaign.study):
+    if is_exploring(campaign.study) or not campaign.used:
         return []
     names = campaign.in_question if campaign.question == "features" else campaign.data.inputs[:MOST_INPUTS]
     found = []

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 # The keys of catalogues whose modules need NumPy. A test holds them equal.
 EXPERIMENTS = ("regression", "classification", "ct-slices", "misleading-start")
-QUESTIONS = ("kernel", "features")
+QUESTIONS = ("kernel", "features", "formula")
 KINDS = ("auto", "numbers", "classes")
 
 
@@ -67,7 +67,18 @@ def _add_suggest(subparsers: Any) -> None:
     )
     parser.add_argument("--target", required=True, metavar="COLUMN")
     parser.add_argument("--inputs", metavar="a,b", help="default: numbers, dates, and text with a few levels")
-    parser.add_argument("--question", choices=QUESTIONS, default="kernel")
+    parser.add_argument("--question", choices=QUESTIONS, help="default: kernel, or formula with --formula")
+    parser.add_argument(
+        "--formula",
+        action="append",
+        default=[],
+        metavar="'NAME: EXPRESSION'",
+        help="or a catalogue name, as Hill",
+    )
+    parser.add_argument(
+        "--parameter", action="append", default=[], metavar="K=0.01..1[:log]", help="its range"
+    )
+    parser.add_argument("--noise", metavar="SD|LOW..HIGH", help="for formulas; default: a wide range")
     parser.add_argument("--ask", metavar="a,b", help="up to 6 inputs in question; the rest are always used")
     parser.add_argument("--kind", choices=KINDS, default="auto", help="of the target")
     parser.add_argument("--missing", action="append", default=[], metavar="VALUE", help="such as -99.99")

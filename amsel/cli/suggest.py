@@ -10,10 +10,15 @@ from tqdm import tqdm
 
 from amsel._util import checks, progress
 from amsel._util.words import percent
-from amsel.advisor import account, advice, conclusion, effects
+from amsel.advisor import account, advice, conclusion, effects, equations
 from amsel.advisor.campaign import MOST_LABELS, Campaign, Entry
+from amsel.advisor.dataset import Dataset
+from amsel.advisor.equations import Equation
 from amsel.cli import output
+from amsel.diagnostics import parameter_rows
 from amsel.figures import report
+from amsel.formulas import priors
+from amsel.formulas.catalogue import CATALOGUE
 from amsel.tables import Table
 from amsel.tables.files import read_bytes
 from amsel.tables.source import Source
@@ -40,6 +45,11 @@ _SETTINGS = ("question", "kind", "batch", "strategy", "alpha", "threshold", "bud
 
 
 def _campaign(args: argparse.Namespace) -> Campaign:
+    args.question = args.question or ("formula" if args.formula else "kernel")
+    if args.question != "formula" and (args.formula or args.parameter or args.noise):
+        raise ValueError(
+            "--formula, --parameter and --noise apply to --question formula only. Leave them out."
+        )
     if args.ask and args.question != "features":
         raise ValueError("--ask applies to --question features only. Add that, or leave it out.")
     if args.budget is not None:
@@ -75,7 +85,28 @@ def _campaign(args: argparse.Namespace) -> Campaign:
         )
     if unscaled := dict(campaign.scales).keys() - account.scales(campaign).keys():
         raise ValueError(f"'{min(unscaled)}' is no column of numbers in use. Leave it out of --scale.")
-    return campaign
+    return campaign.but(
+        formulas=_equations(args, campaign.data), noise=equations.typed_noise(args.noise or "")
+    )
+
+
+def _equations(args: argparse.Namespace, data: Dataset) -> tuple[Equation, ...]:
+    """A range applies to every formula with that parameter."""
+    entries = {name.lower(): name for name in CATALOGUE}
+    listed = []
+    for given in args.formula:
+        name, colon, text = map(str.strip, given.partition(":"))
+        if not colon and name.lower() not in entries:
+            raise ValueError(
+                f"--formula {given} has no name. Write 'NAME: EXPRESSION', or one of: {', '.join(CATALOGUE)}."
+            )
+        listed.append(Equation(name, text) if colon else Equation.of(entries[name.lower()], data))
+    for given in args.parameter:
+        name, _, typed = (part.strip(" `") for part in given.rpartition("="))
+        if not any(name in each.parameters(data.inputs) for each in listed):
+            raise ValueError(f"--parameter {given} names no parameter of a formula. Write it as K=0.01..1.")
+        listed = [each.with_range(name, priors.typed(typed)) for each in listed]
+    return tuple(listed)
 
 
 def _scale(table: Table, given: str) -> tuple[str, str]:
@@ -95,7 +126,7 @@ def _columns(table: Table, listed: str | None) -> tuple[str, ...] | None:
 
 def _in_words(campaign: Campaign) -> str:
     aside, found = account.set_aside(campaign), conclusion.conclude(campaign)
-    lines = [account.reading(campaign), *account.treatment(campaign)]
+    lines = [account.reading(campaign), *account.treatment(campaign), *account.formulas(campaign)]
     if aside:
         lines += ["Set aside:", *(f"  {note}" for note in aside[:10])]
     if len(aside) > 10:
@@ -106,6 +137,9 @@ def _in_words(campaign: Campaign) -> str:
     lines += ["", found.headline, *found.details]
     if found.fit:
         lines += ["", *_probabilities(campaign), *_effects(campaign)]
+    if rows := parameter_rows(campaign.study):
+        lines += ["Parameters, with their 95% intervals:"]
+        lines += ["  {}, {}: {} ({}) {}".format(*row.values()).rstrip() for row in rows]
     if batch := advice.proposals(campaign):
         lines += ["", "To go on, measure:" if found.stop else "Measure next:"]
         lines += [

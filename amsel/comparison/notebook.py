@@ -16,6 +16,7 @@ from amsel._util.states import Value
 from amsel.candidates import Query
 from amsel.comparison import runner, trials
 from amsel.comparison.runner import Outcome
+from amsel.formulas import Formula
 from amsel.gp import draws
 from amsel.gp.covariance import Covariance
 from amsel.hypothesis import AnyHypothesis, Hypothesis
@@ -125,6 +126,9 @@ def _drawn(study: Study, seed: int) -> _World:
         factor = draws.prior_factor(covariance, covariance.diagonal(points).max())
         noise = 1.0 if study.labels else hypothesis.noise
         return _World(draws.draw(covariance, factor, rng)(points), np.full(len(points), noise))
+    if isinstance(hypothesis, Formula):
+        function, sd = truths.draw_formula(hypothesis.model(study.names, study.labels), points, rng)
+        return _World(function(points), np.full(len(points), sd))
     # Any hypothesis can imagine observations one by one, each given the earlier ones.
     alone = Study([hypothesis], dict(zip(study.names, points.T, strict=True)), study.task)
     for x in np.resize(rng.permutation(points), (MOST_IMAGINED, points.shape[1])):

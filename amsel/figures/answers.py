@@ -44,7 +44,7 @@ def answers(run: Scene, y: float, ends: tuple[float, float]) -> Figure:
         "" if problem.unknown else "Predictions",
         "The belief that each answer would leave" + (" (3 typical cells)" if problem.unknown else ""),
     ]
-    if problem.families:
+    if problem.families or problem.has_formulas:
         titles[1] = "Belief after each answer. Lines: the scores' one-Gaussian approximation. Dots: real"
         traces += _real_belief(run)
     for index, (name, values) in enumerate(every.integrands.items(), 2):
@@ -67,9 +67,9 @@ def answers(run: Scene, y: float, ends: tuple[float, float]) -> Figure:
         else ["density", "belief", "nats / y", "nats / y"]
     )
     axes = [style.axis(unit, nticks=3, rangemode="tozero") for unit in units]
-    name = text.plot(problem.pool.y_name) if problem.pool else "y"
+    name = "y" if problem.labels else text.plot(problem.y_name)
     ticks = {"tickvals": [0, 1]} if problem.labels else {"range": ends}
-    x_axis = style.axis(f"the answer {name} at {why.where(run)}", **ticks)
+    x_axis = style.axis(f"the answer {name} at {text.plot(why.where(run))}", **ticks)
     return style.figure(
         traces,
         str(at),

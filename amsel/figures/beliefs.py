@@ -98,7 +98,7 @@ def probabilities(run: Scene, weights: Array | None = None) -> Figure:
 
 
 def families(study: Study, title: str) -> Figure:
-    names = [each.title for each in study.hypotheses if isinstance(each, Family)]
+    names = [each.title if isinstance(each, Family) else each.name for each in study.hypotheses]
     return bars(names, study.probabilities, style.HYPOTHESES[: len(names)], title)
 
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from amsel import belief
 from amsel._util.checks import Array, Indices
-from amsel.advisor import conclusion
+from amsel.advisor import conclusion, equations
 from amsel.advisor.campaign import Campaign, Proposal
 from amsel.diagnostics import milestones
-from amsel.figures import beliefs, maps, scored, style, text
+from amsel.figures import beliefs, maps, parameters, scored, style, text
 from amsel.figures.style import Figure, Pen, Trace
 from amsel.strategies import STRATEGIES, from_label, title_of
 from amsel.study import Study, is_exploring
@@ -28,7 +28,9 @@ def probabilities(campaign: Campaign) -> Figure:
         return beliefs.bars(
             list(each), np.array([*each.values()]), pens, "probability that each input matters"
         )
-    return beliefs.families(campaign.study, "probability of each family")
+    return beliefs.families(
+        campaign.study, f"probability of each {'family' if campaign.question == 'kernel' else 'formula'}"
+    )
 
 
 def trace(campaign: Campaign, at_random: Study | None) -> Figure:
@@ -101,6 +103,21 @@ def target_axis(campaign: Campaign, kind: str = "") -> dict[str, Any]:
         )
     title += " (hours)" if target.times else ""
     return style.log_axis(f"{title} (log scale)") if scale.is_log and not scale.zero else style.axis(title)
+
+
+def prior_curves(campaign: Campaign, equation: equations.Equation, pen: Pen) -> Figure:
+    """Along the first input of numbers, with the others at their medians, and under the measured values."""
+    data, along = campaign.data, campaign.data.first_number
+    scale, values = campaign.scaling.inputs[along], campaign.candidates[:, along]
+    points = np.tile(np.median(campaign.candidates, axis=0), (60, 1))
+    points[:, along] = scale.back(np.linspace(scale(values).min(), scale(values).max(), 60))
+    formula = equation.formula(data.inputs, campaign.extent, campaign.noise_prior)
+    x_axis = scored.along(values, text.plot(data.inputs[along], 20), scale.is_log)
+    figure = parameters.prior_curves(formula, data.inputs, points, x_axis, target_axis(campaign), pen, along)
+    figure["data"].append(
+        style.dots(data.x[campaign.used, along], data.y[campaign.used], "measured", style.INK, 5)
+    )
+    return figure
 
 
 def predictions(campaign: Campaign, along: int, batch: Sequence[Proposal]) -> Figure:

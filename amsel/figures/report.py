@@ -6,6 +6,7 @@ from pathlib import Path
 
 from amsel.advisor import account, advice, conclusion, effects
 from amsel.advisor.campaign import QUESTIONS, Campaign
+from amsel.diagnostics import parameter_rows
 from amsel.figures import checks, measurements, style
 from amsel.figures.style import Figure
 from amsel.study import is_exploring
@@ -34,6 +35,12 @@ def html(campaign: Campaign) -> str:
             measurements.predictions(campaign, campaign.data.first_number, batch),
         ),
     ]
+    if estimated := parameter_rows(campaign.study):
+        parts += [
+            "<h2>The formulas and their parameters</h2>",
+            _list(account.formulas(campaign)),
+            _table(estimated),
+        ]
     if not is_exploring(campaign.study):
         each, misses = effects.effects(campaign), effects.residuals(campaign)
         parts += [
@@ -53,7 +60,7 @@ def html(campaign: Campaign) -> str:
     parts += [
         f"<h2>{'To go on, measure' if found.stop else 'Measure next'}</h2>{_list(rows or ['No row is left.'])}",
         f"<h2>The data as read</h2><p>{escape(account.reading(campaign))}</p>{_list(aside)}",
-        f"<h2>Method</h2><p>{escape(account.METHOD)}</p>",
+        f"<h2>Method</h2><p>{escape(account.method(campaign))}</p>",
     ]
     return style.page(
         Path(__file__).with_name("report.html"),

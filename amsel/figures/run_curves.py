@@ -43,8 +43,15 @@ def curves(run: Scene, rivals: Mapping[str, Run] | None = None) -> Figure:
         if view.scattered
         else problem.x_names[0]
     )
-    y_name = problem.pool.y_name if problem.pool else "p(class 1)" if problem.labels else "y"
-    steady = {"include": problem.shown_y(np.array([-0.05, 1.12] if problem.labels else [-2.2, 2.2]))}
+    y_name = problem.y_name
+    steady: dict[str, Any] = {
+        "include": problem.shown_y(np.array([-0.05, 1.12] if problem.labels else [-2.2, 2.2]))
+    }
+    if problem.has_formulas and not problem.labels:  # a prior's band can be far wider than any answer
+        seen = problem.shown_y(
+            np.r_[-2.6, 2.6, 1.1 * run.study.y, 1.1 * problem.true_values * run.truth_shown]
+        )
+        steady |= {"clipmin": seen.min(), "clipmax": seen.max()}
     # In a race the bars below give the colours.
     layout: dict[str, Any] = (
         {"showlegend": False, "margin": {"l": 68, "r": 12, "t": 4, "b": 40}} if racing else {}
@@ -52,7 +59,7 @@ def curves(run: Scene, rivals: Mapping[str, Run] | None = None) -> Figure:
     return scored.figure(
         [*predictions, *_truth(run, view.x), _observations(run)],
         scores,
-        scored.along(view.positions, text.plot(x_name)),
+        scored.along(view.positions, text.plot(x_name), problem.axes.x.log),
         style.axis(text.plot(y_name, 34), autorangeoptions=steady),
         f"{run.preset} {x_name} {y_name}",
         0.13 if racing else 0.065 if len(scores) > 1 else 0.08,
@@ -63,7 +70,8 @@ def curves(run: Scene, rivals: Mapping[str, Run] | None = None) -> Figure:
 def _view(run: Scene) -> View:
     problem, study, pool = run.problem, run.study, run.problem.pool
     if not pool:
-        return View(study, study.candidates[:, 0], study.candidates[:, 0])
+        x = problem.shown_x(study.candidates)[:, 0]
+        return View(study, x, x, shown_y=problem.shown_y)
     if len(pool.x_names) == 1:
         grid = np.linspace(0, 1, 201)[:, None]
         return View(study, pool.position, problem.shown_x(grid)[:, 0], grid, problem.shown_y)
@@ -85,7 +93,7 @@ def _truth(run: Scene, x: Array) -> list[Trace]:
     if not run.truth_shown:
         return []
     if not pool:
-        return [style.line(x, run.problem.true_values, "truth", style.TRUTH, 2)]
+        return [style.line(x, run.problem.shown_y(run.problem.true_values), "truth", style.TRUTH, 2)]
     rows = some(np.flatnonzero(run.study.available))
     return [style.dots(pool.position[rows], pool.y[rows], "unrevealed rows", style.Pen(style.GREY), 5, 0.45)]
 
@@ -96,7 +104,7 @@ def _observations(run: Scene) -> Trace:
     return style.dots(
         problem.pool.position[[seen.index or 0 for seen in study.observations]]
         if problem.pool
-        else study.x[:, 0],
+        else problem.shown_x(study.x)[:, 0],
         problem.shown_y(study.y),
         "observations",
         style.INK,

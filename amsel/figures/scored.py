@@ -55,8 +55,13 @@ def figure(
     return style.figure(drawn, revision, **panels, shapes=shapes, annotations=notes, **layout)
 
 
-def along(x: Array, title: str = "x") -> dict[str, Any]:
+def along(x: Array, title: str = "x", log: bool = False) -> dict[str, Any]:
     """An axis that holds `x`, with a little room at both ends."""
+    if log:
+        return style.log_axis(f"{title}, log scale") | {
+            "range": along(np.log10(x))["range"],
+            "hoverformat": ".4~g",
+        }
     span = float(np.ptp(x)) or 1.0
     ends = [x.min() - 0.014 * span, x.max() + 0.014 * span]
     return style.axis(title, range=ends, hoverformat=hover_format(span))

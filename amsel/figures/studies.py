@@ -9,6 +9,7 @@ import numpy as np
 from amsel import strategies
 from amsel._util import checks
 from amsel._util.checks import Array
+from amsel._util.words import coordinate
 from amsel.belief import Z95
 from amsel.figures import scored, style, text
 from amsel.figures.scored import Score
@@ -84,7 +85,11 @@ class View:
         heading, best = f"<b>{title}</b>", None
         if study.available.any():
             best = self.positions[index := study.ask(choice, alpha).index]
-            heading += f" · next: row {index + 1}" if self.scattered else f" · next x = {best:.6g}"
+            heading += (
+                f" · next: row {index + 1}"
+                if self.scattered
+                else f" · next x = {coordinate(best, min(abs(best), np.ptp(self.positions)) or 1, 3)}"
+            )
         return Score(heading, [trace], pen, best, strategy.unit, active, choice not in ("mix", "uncertainty"))
 
 

@@ -1,11 +1,14 @@
 """The changes to a problem's hypotheses and truth that the dashboard offers."""
 
 from amsel.families.family import FAMILY_KERNELS
+from amsel.formulas.priors import Interval
 from amsel.kernels import KERNELS
 from amsel.simulation.problems import Problem
-from amsel.simulation.settings import LETTERS, Settings
+from amsel.simulation.settings import LETTERS, PARAMETERS, Settings
 from amsel.simulation.truths import FUNCTIONS, Truth
 
+FORMULA = "formula"
+_FIRST_GUESS = Interval(0.1, 10, log=True)
 _SPARE_SCALES = (0.2, 0.8, 0.05, 0.3, 0.15, 0.6, 1.5, 0.1, 0.4)
 
 
@@ -15,10 +18,12 @@ def possible_truths(problem: Problem) -> dict[str, tuple[str, Truth]]:
     options = {m.letter: (f"a draw from {m.letter}", Truth((m,))) for m in hypotheses}
     options["any"] = "any hypothesis, by lot", Truth(hypotheses)
     features = tuple(range(problem.inputs)) if problem.inputs > 1 else None
-    like = hypotheses[0].but(kernel="matern-32", features=features)
+    like = as_kind(problem, hypotheses[0], "matern-32").but(features=features, name="")
     others = (like.but(length_scale=scale / 100) for scale in range(15, 30))
     other = next(settings for settings in others if not any(map(settings.same_process, hypotheses)))
     options["other"] = "from another kernel", Truth((other,))
+    if problem.is_curve:
+        options["formula"] = "a formula of your own", Truth((as_kind(problem, like, FORMULA, known=True),))
     return options | {name: (f"the function “{name}”", Truth(function=name)) for name in FUNCTIONS}
 
 
@@ -27,7 +32,36 @@ def truth_kind(problem: Problem) -> str:
     assert problem.truth is not None
     if len(problem.truth.hypotheses) != 1:
         return problem.truth.function or "any"
-    return problem.hypotheses[problem.matches.index(True)].letter if any(problem.matches) else "other"
+    if any(problem.matches):
+        return problem.hypotheses[problem.matches.index(True)].letter
+    return FORMULA if problem.truth.hypotheses[0].formula else "other"
+
+
+def as_kind(problem: Problem, settings: Settings, kind: str, known: bool = False) -> Settings:
+    """With this kernel, or as a FORMULA: a line within y's range, whose parameters may be `known`."""
+    unit, (x, y) = problem.y_scale[1], (problem.axes.x, problem.axes.y)
+    if kind != FORMULA:
+        if not settings.formula:
+            return settings.but(kernel=kind)
+        limits = PARAMETERS["noise"]
+        noise = settings.noise and min(max(settings.noise / unit, limits.low), limits.high)
+        return settings.but(kernel=kind, formula="", ranges=(), name="", noise=noise)
+    low, high = (0.1, 0.9) if problem.labels else (y.low, y.high)
+    slope = float(f"{(high - low) / max(abs(x.low), abs(x.high)):.2g}")
+    ranges = {"a": Interval(low, high), "b": Interval(-slope, slope)}
+    if known:
+        ranges = {"a": Interval((low + high) / 2, (low + high) / 2), "b": Interval(slope / 2, slope / 2)}
+    noise = settings.noise and settings.noise * (1 if settings.formula else unit)
+    return settings.but(formula="a + b * x", ranges=tuple(ranges.items()), name="", noise=noise)
+
+
+def rewritten(problem: Problem, settings: Settings, formula: str) -> Settings:
+    """A new parameter takes the range that a rival gives it, or else a first guess."""
+    known = {name: each for rival in (*problem.hypotheses, settings) for name, each in rival.ranges}
+    names = problem.axes.parameters(formula)
+    return settings.but(
+        formula=formula, ranges=tuple((name, known.get(name, _FIRST_GUESS)) for name in names)
+    )
 
 
 def with_hypothesis(problem: Problem, settings: Settings) -> Problem:
@@ -39,7 +73,9 @@ def with_hypothesis(problem: Problem, settings: Settings) -> Problem:
 def with_another(problem: Problem) -> Problem:
     """With a hypothesis that differs from all present ones."""
     slot = min(set(range(len(LETTERS) + 1)) - {settings.slot for settings in problem.hypotheses})
-    last = problem.hypotheses[-1].but(slot=slot, prior=1.0)
+    last = problem.hypotheses[-1].but(slot=slot, prior=1.0, name="")
+    if last.formula:
+        return with_hypothesis(problem, as_kind(problem, last, FORMULA))
     if problem.families:
         unused = [
             kernel

@@ -7,7 +7,7 @@ import numpy as np
 
 from amsel import belief
 from amsel._util.checks import Array
-from amsel._util.words import counted, percent, place
+from amsel._util.words import counted, percent
 from amsel.simulation import unknowns
 from amsel.simulation.problems import GridProblem
 from amsel.simulation.scene import Scene
@@ -63,10 +63,11 @@ def _seen(run: Scene) -> str:
 
 def _answer(run: Scene) -> str:
     problem, seen = run.problem, run.study.observations[-1]
-    y = f"class {seen.y:g}" if problem.labels else f"y = {problem.shown_y(run.study.y)[-1]:.4g}"
+    number = f"{problem.axes.y.name} = {problem.shown_y(run.study.y)[-1]:.4g} {problem.axes.y.unit}".strip()
+    y = f"class {seen.y:g}" if problem.labels else number
     if seen.index is not None and len(seen.x) > 1:
         return f"{y} in row {seen.index + 1}"
-    return f"{y} at {place(problem.shown_x(run.study.x[-1]))}"
+    return f"{y} at {problem.place(run.study.x[-1])}"
 
 
 def verdict(run: Scene) -> str | None:

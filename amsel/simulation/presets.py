@@ -5,6 +5,8 @@ from itertools import combinations
 
 from amsel.candidates import Observation
 from amsel.families import kernel_families
+from amsel.formulas.priors import Interval
+from amsel.simulation.axes import Axes, Axis
 from amsel.simulation.problems import GridProblem, Problem, SimulatedProblem, TableProblem
 from amsel.simulation.settings import Settings
 from amsel.simulation.truths import Truth
@@ -29,6 +31,23 @@ def _drawn_from(index: int, *hypotheses: Settings, start: tuple[Observation, ...
 
 def _learning(settings: Settings, *unknown: Unknown) -> Problem:
     return GridProblem((settings,), Truth((settings,)), unknown=unknown)
+
+
+def _formulas(
+    axes: Axes, noise: float | None, ranges: dict[str, Interval], true: int, formulas: dict[str, str]
+) -> Problem:
+    listed = lettered(
+        *(
+            Settings(
+                name=name,
+                formula=text,
+                noise=noise,
+                ranges=tuple((key, ranges[key]) for key in axes.parameters(text)),
+            )
+            for name, text in formulas.items()
+        )
+    )
+    return SimulatedProblem(listed, Truth((listed[true],)), axes=axes)
 
 
 def feature_selection(inputs: int, settings: Settings) -> Problem:
@@ -88,6 +107,52 @@ PRESETS = {
         "Two classes",
         "Each query gives one label, 0 or 1. A label says far less than a number, so try Step ×10.",
         _drawn_from(0, OF_LABELS.but(length_scale=0.08), OF_LABELS.but(length_scale=0.4)),
+    ),
+    "enzyme": Preset(
+        "Formulas: enzyme kinetics",
+        "Three rate laws with unknown constants. Watch which concentrations tell them apart.",
+        _formulas(
+            Axes(Axis("S", 0.005, 2.0, "mM", log=True), Axis("rate", 0.0, 280.0, "µM/min")),
+            8.0,
+            {
+                "V": Interval(50, 300),
+                "K": Interval(0.01, 1, True),
+                "h": Interval(1.2, 3),
+                "Ki": Interval(0.5, 10, True),
+            },
+            1,
+            {
+                "Michaelis-Menten": "V * S / (K + S)",
+                "Hill": "V * S^h / (K^h + S^h)",
+                "Substrate inhibition": "V * S / (K + S + S^2 / Ki)",
+            },
+        ),
+    ),
+    "reaction-order": Preset(
+        "Formulas: reaction order",
+        "A reactant is used up. Each order fits the first slope, so watch for queries late in the reaction.",
+        _formulas(
+            Axes(Axis("t", 0.0, 60.0, "min"), Axis("concentration", 0.0, 1.2, "M")),
+            0.03,
+            {"c0": Interval(0.8, 1.2), "k": Interval(0.01, 0.3, True)},
+            2,
+            {
+                "Zeroth order": "max(c0 - k * t, 0)",
+                "First order": "c0 * exp(-k * t)",
+                "Second order": "c0 / (1 + c0 * k * t)",
+            },
+        ),
+    ),
+    "forgetting": Preset(
+        "Formulas: forgetting curves",
+        "Each query tests one item after a delay: 1 is recalled, 0 forgotten. Labels say little, so try Step ×10.",
+        _formulas(
+            Axes(Axis("t", 0.0, 100.0, "days"), Axis("p(recall)", 0.0, 1.0)),
+            None,
+            {"a": Interval(0.5, 0.99), "b": Interval(0.05, 1), "r": Interval(0.003, 0.3, True)},
+            0,
+            {"Power": "a * (t + 1)^-b", "Exponential": "a * exp(-r * t)", "Hyperbolic": "a / (1 + r * t)"},
+        ),
     ),
     "features-2d": Preset(
         "Which of 2 inputs?",

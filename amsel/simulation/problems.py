@@ -7,14 +7,17 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtr
 
-from amsel._util import checks, documents, keyed
+from amsel._util import checks, documents, keyed, words
 from amsel._util.caching import cached
 from amsel._util.checks import Array, Indices
 from amsel._util.lattices import lattice
 from amsel._util.states import Value
 from amsel.candidates import Observation, Query
+from amsel.formulas import Formula
 from amsel.gp.draws import Function
+from amsel.hypothesis import AnyHypothesis
 from amsel.simulation import truths, unknowns
+from amsel.simulation.axes import PLAIN, Axes
 from amsel.simulation.pools import DATASETS, Pool
 from amsel.simulation.settings import INPUTS, LETTERS, PARAMETERS, Settings
 from amsel.simulation.truths import Truth
@@ -39,6 +42,7 @@ class Problem(Value, ABC):
     unknown: tuple[Unknown, ...] = ()
     upload: Pool | None = None
     families: bool = False
+    axes: Axes = PLAIN
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> "Problem":
@@ -57,6 +61,10 @@ class Problem(Value, ABC):
                 checks.whole(feature, "An input's index", 0, self.inputs - 1)
             if (each.noise is None) != self.labels:
                 raise ValueError("Some hypotheses are of labels and some of numbers. Choose one kind.")
+            if each.formula and not self.is_curve:
+                raise ValueError(
+                    "Here a formula needs a simulated truth with one input. For a table, use Your data."
+                )
 
     @property
     def labels(self) -> bool:
@@ -66,11 +74,28 @@ class Problem(Value, ABC):
     def pool(self) -> Pool | None:
         return None
 
+    @property
+    def is_curve(self) -> bool:
+        """Whether it has a few hypotheses of a simulated truth along one input."""
+        return self.truth is not None and self.inputs == 1 and not self.unknown
+
+    @property
+    def has_formulas(self) -> bool:
+        return any(each.formula for each in self.hypotheses)
+
+    @property
+    def y_name(self) -> str:
+        if self.pool:
+            return self.pool.y_name
+        return "p(class 1)" if self.labels and self.axes.y.name == "y" else self.axes.y.title
+
     @cached
     def names(self) -> list[str]:
         """Of the study's hypotheses."""
         if self.families:
-            return [f"{each.letter}: {each.family(each.letter).title}" for each in self.hypotheses]
+            return [
+                f"{each.letter}: {each.name or each.family(each.letter).title}" for each in self.hypotheses
+            ]
         return [f"{each.letter}: {each.describe(self.hypotheses)}" for each in self.hypotheses]
 
     @cached
@@ -85,11 +110,21 @@ class Problem(Value, ABC):
     @cached
     def y_scale(self) -> tuple[float, float]:
         """The offset and unit of the study's y."""
-        return 0.0, 1.0
+        return self.axes.y_scale(self.labels)
 
     def shown_x(self, x: Array) -> Array:
         """Points (..., D) in the user's units."""
-        return x
+        return self.axes.x.shown(x)
+
+    def scaled_x(self, shown: Array) -> Array:
+        return self.pool.scaled_x(shown) if self.pool else self.axes.x.share(shown)
+
+    def place(self, x: Array) -> str:
+        """A point of the study, in words."""
+        axis = self.axes.x
+        if axis == PLAIN.x:
+            return words.place(self.shown_x(x))
+        return f"{axis.name} = {axis.shown(x)[0]:.4g} {axis.unit}".strip()
 
     def shown_y(self, y: Array) -> Array:
         return y * self.y_scale[1] + self.y_scale[0]
@@ -134,16 +169,19 @@ class SimulatedProblem(Problem):
     seed: int = 0
     inputs: int = 1
     candidates: int = 343
+    axes: Axes = PLAIN
 
     def __post_init__(self) -> None:
         checks.whole(len(self.start), "The number of starting points", 0, 20)
         checks.whole(self.inputs, "The number of inputs", 1, len(INPUTS))
         checks.whole(self.candidates, "The number of candidates", *CANDIDATES)
         super().__post_init__()
+        if self.axes != PLAIN and not self.is_curve:
+            raise ValueError("Names and ranges can be set for one input only. Choose another example.")
 
     @property
     def x_names(self) -> tuple[str, ...]:
-        return INPUTS[: self.inputs] if self.inputs > 1 else ("x",)
+        return INPUTS[: self.inputs] if self.inputs > 1 else (self.axes.x.title,)
 
     @property
     def rivals(self) -> tuple[Settings, ...]:
@@ -152,11 +190,13 @@ class SimulatedProblem(Problem):
 
     @cached
     def study(self) -> Study:
-        hypotheses = [each.hypothesis(name) for each, name in zip(self.rivals, self.names, strict=True)]
+        hypotheses = [
+            each.hypothesis(name, self.axes) for each, name in zip(self.rivals, self.names, strict=True)
+        ]
         study = Study(hypotheses, self._points, TASKS[self.labels], seed=self.seed, coarse=bool(self.unknown))
-        if self.true_settings:
+        if self.true_settings and not self.true_settings.formula:
             return study.extend(self.start)
-        for seen in self.start:  # a named function cannot be conditioned, so it is measured there
+        for seen in self.start:  # a formula cannot be conditioned, so it is measured there
             study = study.extend([self.answer(study, Query(np.array(seen.x), 0, seen.by))])
         return study
 
@@ -183,27 +223,31 @@ class SimulatedProblem(Problem):
         if not self.true_settings:
             return truths.named(self.truth.function or "")
         anchors = lattice(10**DECIMALS + 1, 1) if self.inputs == 1 else self._points
+        if isinstance(true := self.true_settings.hypothesis("The truth", self.axes), Formula):
+            rng = np.random.default_rng([self.seed, 1, keyed.DRAW])
+            return truths.draw_formula(true.model(("x",), self.labels), anchors, rng)[0]
         return truths.draw(self.true_settings, anchors, self.seed, self.start)
 
     @cached
     def true_values(self) -> Array:
         values = self.function(self._points)
-        return ndtr(values / self._noise) if self.labels else values
+        return ndtr(values / self.noise) if self.labels else values
 
     @property
-    def _noise(self) -> float:
+    def noise(self) -> float:
         """A label is the sign of the function plus noise, whose sd is 1 under a probit model."""
-        return (self.true_settings or self.truth).noise or 1.0
+        true = self.true_settings
+        return ((true or self.truth).noise or 1.0) / (self.y_scale[1] if true and true.formula else 1)
 
     def answer(self, study: Study, query: Query) -> Observation:
-        y = truths.measured(self.function(query.x[None])[0], self._noise, study, query.x)
+        y = truths.measured(self.function(query.x[None])[0], self.noise, study, query.x)
         return Observation(tuple(query.x.tolist()), round(y, 6), query.by)
 
     def told(self, study: Study, answers: tuple[Observation, ...]) -> Study:
         return study.extend(answers)
 
     def error(self, study: Study) -> float:
-        return truths.error(study, self.true_values)
+        return truths.error(study, self.true_values) * self.y_scale[1] ** 2
 
 
 @dataclass(frozen=True)
@@ -286,8 +330,10 @@ class TableProblem(Problem):
 
     @cached
     def study(self) -> Study:
-        made = Settings.family if self.families else Settings.hypothesis
-        hypotheses = [made(each, name) for each, name in zip(self.hypotheses, self.names, strict=True)]
+        named = zip(self.hypotheses, self.names, strict=True)
+        hypotheses: list[AnyHypothesis] = [
+            m.family(name) if self.families else m.hypothesis(name) for m, name in named
+        ]
         study = Study(hypotheses, self.pool.scaled_x(self.pool.x), repeats=False, seed=self.seed)
         return study.skip(self.held_out.tolist())
 

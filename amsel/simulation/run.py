@@ -65,9 +65,12 @@ class Run(Steppable):
         self.problem.true_values.sum()
 
     def trace(self) -> tuple[Array, Array]:
-        """Numbers of queries, and the log probabilities after each. Families and grids, being slow, may
+        """Numbers of queries, and the log probabilities after each. Families, grids and formulas, being slow, may
         leave gaps."""
-        first, slow = len(self.problem.start), self.problem.families or self.problem.unknown
+        first, slow = (
+            len(self.problem.start),
+            self.problem.families or self.problem.unknown or self.problem.has_formulas,
+        )
         counts = diagnostics.milestones(self.study, 12 if slow else MAX_QUERIES, first)
         return np.array(counts) - first, self.study.trace(counts)
 
@@ -92,16 +95,20 @@ class Run(Steppable):
         point = checks.finite(x, "x")
         if pool := self.problem.pool:
             return self._take_nearest(self.study.candidates, pool.scaled_x(point))
-        x = tuple(round(checks.within(value, "x", 0, 1), DECIMALS) for value in point.tolist())
+        axis, (offset, unit) = self.problem.axes.x, self.problem.y_scale
+        for value in point.tolist():
+            checks.within(value, axis.name, axis.low, axis.high)
+        x = tuple(round(value, DECIMALS) for value in axis.share(point).tolist())
         if y is None:
             return self.then(self.problem.answer(self.study, Query(np.array(x), 0, "user")))
-        return self.then(self.study.tell(x, checks.within(y, "y", -1e6, 1e6), "typed").observations[-1])
+        y = checks.within(y, "y", offset - 1e6 * unit, offset + 1e6 * unit)
+        return self.then(self.study.tell(x, (y - offset) / unit, "typed").observations[-1])
 
     def click(self, at: tuple[float, ...], columns: tuple[int, ...] = (0,)) -> Self:
         """Measure at the allowed point that is drawn nearest to `at`, in a view of these input columns."""
         pool = self.problem.pool
         if not pool and self.problem.inputs == 1:
-            return self.query(tuple(np.clip(at, 0, 1)))
+            return self.query(tuple(np.clip(at, self.problem.axes.x.low, self.problem.axes.x.high)))
         return self._take_nearest(
             pool.position[:, None] if pool else self.study.candidates[:, columns], np.array(at)
         )

@@ -1,4 +1,4 @@
-"""A run as a Python script that gives its numbers again. No text of the user's goes into it."""
+"""A run as a Python script that gives its numbers again. A user's formula goes into it only as a string."""
 
 import re
 import textwrap
@@ -12,6 +12,7 @@ import amsel
 from amsel import kernels
 from amsel._util import keyed
 from amsel.simulation import unknowns
+from amsel.simulation.axes import PLAIN
 from amsel.simulation.problems import DECIMALS, GRID, Problem
 from amsel.simulation.run import Run
 from amsel.simulation.settings import Settings
@@ -36,7 +37,12 @@ def script(run: Run) -> str:
             "    study = study.tell(Query(candidates[row], row, 'user'), y)",
         ]
     else:
-        told = [f"study = study.tell({list(seen.x)!r}, {seen.y!r})" for seen in study.observations]
+        x, y = (
+            (problem.shown_x(study.x), problem.shown_y(study.y)) if _as_shown(problem) else (study.x, study.y)
+        )
+        told = [
+            f"study = study.tell({at!r}, {value!r})" for at, value in zip(x.tolist(), y.tolist(), strict=True)
+        ]
     body = [
         *_hypotheses(problem),
         f"candidates = {_candidates(problem)}",
@@ -56,7 +62,14 @@ def script(run: Run) -> str:
             imports.append(f"from {name} import {', '.join(found)}")
             called -= set(found)
     scaled = " Inside it, x is scaled to 0-1, and y to mean 0 and sd 1." if problem.pool else ""
+    if problem.axes != PLAIN and not _as_shown(problem):
+        scaled = " Inside it, the range of x is 0 to 1, and that of y is -2 to 2."
     return "\n".join([f'"""A study from amsel.{scaled}"""', "", "import numpy as np", *imports, "", code, ""])
+
+
+def _as_shown(problem: Problem) -> bool:
+    """Whether the script can use the units on show. Kernels need the study's."""
+    return all(each.formula for each in problem.hypotheses)
 
 
 def _intervals(problem: Problem) -> list[str]:
@@ -105,8 +118,16 @@ def _hypotheses(problem: Problem) -> list[str]:
     if problem.families:
         listed = [f"Family({m.letter!r}, {m.kernel!r}, prior={m.prior!r})" for m in problem.hypotheses]
     else:
-        listed = [_hypothesis(settings, ()) for settings in problem.hypotheses]
+        listed = [_formula(problem, m) if m.formula else _hypothesis(m, ()) for m in problem.hypotheses]
     return ["hypotheses = [", *(f"    {each}," for each in listed), "]"]
+
+
+def _formula(problem: Problem, settings: Settings) -> str:
+    axes, shown = problem.axes, _as_shown(problem)
+    text = axes.in_x(settings.formula) if shown else axes.scaled(settings.formula, problem.labels)
+    ranges = {name: (r.low, r.high, "log") if r.log else (r.low, r.high) for name, r in settings.ranges}
+    noise = settings.noise and settings.noise / (1 if shown else problem.y_scale[1])
+    return f"Formula({settings.letter!r}, {text!r}, {ranges!r}, noise={noise!r}, prior={settings.prior!r})"
 
 
 def _hypothesis(settings: Settings, variables: Collection[str]) -> str:
@@ -143,6 +164,9 @@ def _candidates(problem: Problem) -> str:
         key, shape = [problem.seed, 0, keyed.CANDIDATES], problem.study.candidates.shape
         return f"np.random.default_rng({key}).random({shape}).round({DECIMALS})"
     axis = f"np.linspace(0, 1, {GRID[problem.inputs]}).round({DECIMALS})"
+    if _as_shown(problem):
+        x = problem.axes.x
+        return f"np.{'geomspace' if x.log else 'linspace'}({x.low!r}, {x.high!r}, {GRID[1]})"
     return axis if problem.inputs == 1 else f"np.stack(np.meshgrid(*[{axis}] * 2), axis=-1).reshape(-1, 2)"
 
 

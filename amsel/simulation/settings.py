@@ -1,4 +1,4 @@
-"""A hypothesis's settings, as the dashboard's controls hold them: a catalogue kernel and plain numbers."""
+"""A hypothesis's settings, as the controls hold them: a catalogue kernel or a formula, and plain numbers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -8,8 +8,11 @@ from sklearn.gaussian_process.kernels import Kernel
 
 from amsel._util import checks
 from amsel.families import Family
+from amsel.formulas import Formula
+from amsel.formulas.priors import Interval
 from amsel.hypothesis import Hypothesis
 from amsel.kernels import KERNELS, Parameter
+from amsel.simulation.axes import PLAIN, Axes
 
 LETTERS = "ABCDEFGH"
 INPUTS = ("x₁", "x₂", "x₃")
@@ -25,7 +28,10 @@ PARAMETERS = _OF_KERNELS | {
 @dataclass(frozen=True)
 class Settings:
     """`values` holds the kernels' parameters that are not at their defaults. `slot` gives the hypothesis its letter
-    and colour, which it keeps when others come and go. A hypothesis of labels has no `noise`."""
+    and colour, which it keeps when others come and go. A hypothesis of labels has no `noise`.
+
+    A `formula` takes the kernel's place. It, its parameters' `ranges` and its noise are in the units on show.
+    """
 
     kernel: str = "squared-exponential"
     values: tuple[tuple[str, float], ...] = ()
@@ -34,13 +40,20 @@ class Settings:
     prior: float = 1.0
     features: tuple[int, ...] | None = None
     slot: int = 0
+    name: str = ""
+    formula: str = ""
+    ranges: tuple[tuple[str, Interval], ...] = ()
 
     def __post_init__(self) -> None:
         checks.one_of(self.kernel, "kernel", KERNELS)
         checks.whole(self.slot, "A hypothesis's slot", 0, len(LETTERS) - 1)
-        own = {"amplitude": self.amplitude, "prior": self.prior} | (
-            {} if self.noise is None else {"noise": self.noise}
-        )
+        checks.text(self.name, "A hypothesis's name", 40)
+        checks.text(self.formula, "A formula", 200)
+        own = {"amplitude": self.amplitude, "prior": self.prior}
+        if self.formula:
+            self.as_formula("The formula", self.formula, 1)
+        elif self.noise is not None:
+            own["noise"] = self.noise
         for name, value in (*self.values, *own.items()):
             parameter = PARAMETERS[checks.one_of(name, "parameter", PARAMETERS)]
             checks.within(value, parameter.title, parameter.low, parameter.high)
@@ -73,7 +86,7 @@ class Settings:
     @property
     def parameters(self) -> tuple[str, ...]:
         """The names of the numbers that shape this hypothesis's functions."""
-        names = (*KERNELS[self.kernel].names, "amplitude")
+        names = () if self.formula else (*KERNELS[self.kernel].names, "amplitude")
         return names if self.noise is None else (*names, "noise")
 
     def covariance(self) -> Kernel:
@@ -81,18 +94,31 @@ class Settings:
         kernel = entry.build(*(self[name] for name in entry.names))
         return kernel if self.amplitude == 1 else self.amplitude**2 * kernel
 
-    def hypothesis(self, name: str) -> Hypothesis:
+    def hypothesis(self, name: str, axes: Axes = PLAIN) -> Hypothesis | Formula:
+        """In a study's units."""
+        if self.formula:
+            labels = self.noise is None
+            return self.as_formula(name, axes.scaled(self.formula, labels), axes.y_scale(labels)[1])
         return Hypothesis(name, self.covariance(), self.noise, self.features, self.prior)
+
+    def as_formula(self, name: str, text: str, y_unit: float) -> Formula:
+        return Formula(
+            name, text, self.ranges, None if self.noise is None else self.noise / y_unit, self.prior
+        )
 
     def family(self, name: str) -> Family:
         return Family(name, self.kernel, self.features, self.prior)
 
     def same_process(self, other: "Settings") -> bool:
         """Whether both generate data alike. The prior weight and unused parameters do not count."""
-        return all(self[name] == other[name] for name in ("kernel", "features", *self.parameters))
+        kind = ("formula", "ranges") if self.formula or other.formula else ("kernel",)
+        return all(self[name] == other[name] for name in (*kind, "features", *self.parameters))
 
     def describe(self, among: Sequence["Settings"] = ()) -> str:
         """The kernel, its values and its inputs. What does not set it apart from those `among` is left out."""
+        if self.name or self.formula:
+            return self.name or self.formula
+        among = [each for each in among if not each.formula]
         shared = {name for name in ("amplitude", "noise") if len({each[name] for each in among}) == 1}
         values = [
             f"{PARAMETERS[name].symbol} = {self[name]:.4g}" for name in self.parameters if name not in shared

@@ -9,10 +9,11 @@ import numpy as np
 from amsel._util import checks, keyed
 from amsel._util.checks import Array
 from amsel.candidates import Observation
+from amsel.formulas.fits import NOISE, Model
 from amsel.gp import draws
 from amsel.gp.covariance import Covariance
 from amsel.gp.draws import Function
-from amsel.simulation.settings import PARAMETERS, Settings
+from amsel.simulation.settings import LETTERS, PARAMETERS, Settings
 from amsel.study import Study
 
 FUNCTIONS: dict[str, Callable[[Array], Array]] = {
@@ -36,6 +37,7 @@ class Truth:
         if not self.hypotheses or self.function is not None:
             checks.one_of(self.function, "function", FUNCTIONS)
             checks.whole(len(self.hypotheses), "The number of hypotheses beside a function", 0, 0)
+        checks.whole(len(self.hypotheses), "The number of true hypotheses", 0, len(LETTERS))
         checks.within(self.noise, "The noise", PARAMETERS["noise"].low, PARAMETERS["noise"].high)
 
     def settings(self, seed: int) -> Settings | None:
@@ -66,6 +68,12 @@ def draw(settings: Settings, anchors: Array, seed: int, given: Sequence[Observat
         return function
     x, y = np.array([seen.x for seen in given]), np.array([seen.y for seen in given])
     return draws.conditioned(function, covariance, settings.noise, x, y, rng)
+
+
+def draw_formula(model: Model, points: Array, rng: np.random.Generator) -> tuple[Function, float]:
+    """The formula with parameters from its prior, and the noise's sd. It is defined at all the `points`."""
+    drawn = model.draw(points, rng)
+    return lambda x: model.latent(model.curves(drawn, x))[0], 1.0 if model.labels else drawn[NOISE].item()
 
 
 @lru_cache(maxsize=4)

@@ -7,7 +7,6 @@ import numpy as np
 from scipy.special import log_ndtr
 
 from amsel._util.checks import Array
-from amsel._util.words import place
 from amsel.belief import Forecast, normalise
 from amsel.simulation.scene import Scene
 from amsel.study import Study, is_exploring
@@ -49,7 +48,7 @@ def point(run: Scene) -> Array:
 
 def where(run: Scene) -> str:
     x = point(run)
-    return place(run.problem.shown_x(x)) if len(x) <= 3 else "this row"
+    return run.problem.place(x) if len(x) <= 3 else "this row"
 
 
 def every_answer(run: Scene) -> Answers:
@@ -76,11 +75,11 @@ def imagined(run: Scene) -> Answers:
 def told(run: Scene, y: float) -> Answers:
     """What telling `y`, in the study's units, really does.
 
-    A family's prediction is a mixture, and a label's evidence comes from expectation propagation, so for those the
-    scores' one Gaussian is only near the likelihood. For a fixed hypothesis of numbers it is exact.
+    A family's or a formula's prediction is a mixture, and a label's evidence is not Gaussian, so for those the
+    scores' one Gaussian is only near the likelihood. For a fixed kernel and numbers it is exact.
     """
     study, x = run.study, point(run)
-    if run.problem.families or run.problem.labels:
+    if run.problem.families or run.problem.has_formulas or run.problem.labels:
         after = study.tell(x, y)
         if not is_exploring(after):
             return _between(run, study, after)

@@ -1,6 +1,6 @@
 import numpy as np
 
-from tests.support import partly_measured
+from tests.support import partly_measured, shared
 
 
 def suggestion(visitor):
@@ -101,3 +101,24 @@ def test_a_replicated_dose_response_with_a_factor_from_upload_to_report(visit, b
         page.goto(v.download("Download report", tmp_path).as_uri())
         assert "Verdict: line, dose matter." in page.inner_text("body")
         assert page.locator(".plot:has(.main-svg)").count() == 6
+
+
+def test_two_typed_formulas_on_misra1a(visit, tmp_path):
+    y, x = np.loadtxt(shared("Misra1a.dat"), skiprows=60).T
+    np.savetxt(path := tmp_path / "misra.csv", np.c_[x, y], "%g", ",", header="p (mmHg),volume", comments="")
+    v = visit("/data")
+    v.upload("Your table", path)
+    v.choose("Question", "Which formula?")
+    for name, formula in (
+        ("A", "b1 * (1 - exp(-b2 * x))"),
+        ("C", "b1 * (1 - (1 + 2 * b2 * `p (mmHg)`)^-0.5)"),
+    ):
+        v.choose("Add a formula", "Your own")
+        v.type("Name", name)
+        v.type("Formula", formula)
+        v.type("Range of b1", "100..1000")
+        v.type("Range of b2", "1e-5..0.01:log")
+    v.sees("“C” is the best on this list, with > 99.9%")
+    v.click("The formulas' parameters")
+    median = v.main.locator("tbody tr").first.locator("td").nth(2).inner_text()
+    assert abs(float(median) - 238.94) < 0.5  # NIST's certified value

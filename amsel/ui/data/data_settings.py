@@ -14,6 +14,7 @@ from amsel.figures import report, text
 from amsel.strategies import STRATEGIES
 from amsel.tables import ranges
 from amsel.tables.source import Source
+from amsel.ui.data import data_formulas
 from amsel.ui.shell import controls, files, forms, stepping
 from amsel.ui.shell.forms import Field
 from amsel.ui.shell.keeping import Personal
@@ -39,6 +40,8 @@ def sidebar() -> None:
         hint = "Hide the labels, and reveal them as the strategy asks. Off: use every label."
         controls.toggle("Replay", now.replay, STORE.setter("replay"), "replay", help=hint)
     controls.choice("Question", QUESTIONS, now.question, _requestion, "question")
+    if now.question == "formula":
+        data_formulas.sidebar(STORE)
     inputs = _inputs(now)
     if now.question == "features" and (len(inputs) > MOST_ASKED or now.asked is not None):
         asked = [name for name in now.asked or () if name in inputs]

@@ -5,14 +5,20 @@ import streamlit as st
 
 from amsel.advisor import account, effects, gain, starts
 from amsel.advisor.campaign import Campaign
-from amsel.figures import checks, text
+from amsel.figures import checks, style, text
 from amsel.study import is_exploring
+from amsel.ui import formula_fields
 from amsel.ui.data.data_settings import STORE
 from amsel.ui.shell import controls
 from amsel.ui.shell.chart import chart
 
 MOST_LINES = 500  # of the table as read
 TOO_FEW = "This takes three measured values that are not all the same."
+
+
+def parameters(now: Campaign) -> None:
+    controls.notes(account.formulas(now))
+    formula_fields.estimates(now.study, style.HYPOTHESES)
 
 
 def each_input(now: Campaign) -> None:

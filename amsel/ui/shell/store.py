@@ -176,7 +176,7 @@ class Store(Generic[T]):
 
     def _read(self, data: bytes, what: str) -> T:
         try:
-            return _checked(documents.load(self.name, self.cls, data))
+            return checked(documents.load(self.name, self.cls, data))
         except ValueError as error:
             raise ValueError(f"This {what} cannot be opened. {error}") from None
 
@@ -186,7 +186,7 @@ class Store(Generic[T]):
         if token in self.named:
             return Slot(self, self.named[token]())
         try:
-            value = _checked(documents.unpack(self.name, self.cls, token))
+            value = checked(documents.unpack(self.name, self.cls, token))
         except ValueError as error:
             message = f"This link cannot be opened, so here is the usual example. {error}"
             return Slot(self, self.default(), message)
@@ -196,7 +196,7 @@ class Store(Generic[T]):
         )
 
 
-def _checked(value: T) -> T:
+def checked(value: T) -> T:
     value.check()
     return value
 

@@ -12,7 +12,7 @@ from amsel.simulation.run import Run
 from amsel.simulation.scene import Scene
 from amsel.ui.shell import controls, stepping
 from amsel.ui.shell.chart import Click, chart
-from amsel.ui.step.step_settings import STORE
+from amsel.ui.step.step_store import STORE
 
 HEIGHT = 500
 STRIP = 84
@@ -169,10 +169,11 @@ def _probe(run: Scene) -> None:
     low, high = problem.shown_x(np.array([np.zeros(len(x)), np.ones(len(x))]))
 
     def move(i: int, value: float) -> None:
-        moved = np.where(np.arange(len(x)) == i, (value - low) / (high - low), x)
+        moved = np.where(np.arange(len(x)) == i, problem.scaled_x(np.full(len(x), value)), x)
         STORE.look(probe=tuple(moved.tolist()), probe_y=None)
 
     for i, name in enumerate(problem.x_names):
-        limits = (float(low[i]), float(high[i]), float(high[i] - low[i]) / 200)
+        step = (high[i] - low[i]) / 200
+        limits = (float(low[i]), float(high[i]), float(min(step, low[i]) if problem.axes.x.log else step))
         value = float(np.clip(problem.shown_x(x), low, high)[i])
         controls.slider(text.markdown(name), limits, value, partial(move, i), f"probe-{i}", format="%.4g")

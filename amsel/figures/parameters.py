@@ -1,0 +1,54 @@
+"""A formula's prior as curves, and its parameters' posterior as histograms."""
+
+from typing import Any
+
+import numpy as np
+
+from amsel._util.checks import Array
+from amsel.figures import style, text
+from amsel.figures.style import Figure, Pen
+from amsel.formulas import Formula
+from amsel.formulas.fits import Fit
+from amsel.formulas.priors import Interval
+
+CURVES = 30
+
+
+def prior_curves(
+    formula: Formula,
+    inputs: tuple[str, ...],
+    points: Array,
+    x_axis: dict[str, Any],
+    y_axis: dict[str, Any],
+    pen: Pen,
+    along: int = 0,
+) -> Figure:
+    """Along one column of `points`. The curves keep their random numbers while the ranges change."""
+    model = formula.model(inputs, formula.noise is None)
+    z = np.random.default_rng(0).standard_normal((CURVES, len(model.unknown)))
+    curves = model.curves(model.parameters(z), points)
+    ends = np.full((len(curves), 1), np.nan)
+    x, y = np.c_[np.tile(points[:, along], (len(curves), 1)), ends].ravel(), np.c_[curves, ends].ravel()
+    lines = style.line(x, y, "prior", Pen(pen.colour), 1, opacity=0.5, hoverinfo="skip")
+    return style.figure(
+        [lines], xaxis=x_axis, yaxis=y_axis, showlegend=False, margin={"l": 48, "r": 4, "t": 4, "b": 40}
+    )
+
+
+def posterior(fit: Fit, name: str, pen: Pen) -> Figure:
+    prior, values = fit.model.priors[name], fit.model.parameters(fit.sample.z)[name][:, 0]
+    low, high = np.quantile(values, [0.001, 0.999], weights=fit.sample.weights, method="inverted_cdf")
+    log = isinstance(prior, Interval) and prior.log and high > 10 * low
+    edges = (np.geomspace if log else np.linspace)(low, high, 21)
+    mass = np.histogram(values, edges, weights=fit.sample.weights)[0]
+    steps = style.line(
+        edges, np.r_[mass, mass[-1]], "posterior", Pen(pen.colour), fill="tozeroy", fillcolor=pen.tint(0.3)
+    )
+    steps["line"]["shape"] = "hv"
+    return style.figure(
+        [steps],
+        xaxis=(style.log_axis if log else style.axis)(text.plot(name, 24)),
+        yaxis=style.axis("probability", tickformat=".0%", nticks=3),
+        showlegend=False,
+        margin={"l": 56, "r": 12, "t": 4, "b": 40},
+    )

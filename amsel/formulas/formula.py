@@ -1,0 +1,128 @@
+"""A hypothesis that is an equation with unknown parameters."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import partial
+from typing import Any
+
+from amsel._util.checks import Array
+from amsel.formulas import expressions, fits, priors
+from amsel.formulas.fits import Fit, Model
+from amsel.formulas.priors import Prior
+from amsel.hypothesis import Context, Learner, check_name_and_prior
+
+MOST_PARAMETERS = 8
+
+
+@dataclass(frozen=True, init=False)
+class Formula:
+    """`formula` is a text, or a function of NumPy arrays, in the names of inputs and `parameters`. A study's only
+    input can also be called x.
+
+    A parameter's prior is a pair (uniform), a pair with "log", a frozen SciPy distribution, or a number (fixed).
+    `noise` is a standard deviation: a number, a pair (log-uniform) or a distribution. Labels need none, and the
+    formula is then the chance of class 1.
+    """
+
+    name: str
+    formula: str | Callable[..., Any]
+    parameters: tuple[tuple[str, Prior], ...]
+    noise: Prior | None
+    prior: float
+
+    def __init__(
+        self,
+        name: str,
+        formula: str | Callable[..., Any],
+        parameters: Mapping[str, Any] | Sequence[tuple[str, Any]] = (),
+        noise: Any = None,
+        prior: float = 1.0,
+    ) -> None:
+        if not isinstance(formula, str) and not callable(formula):
+            raise ValueError(
+                f"The formula of {name!r} is neither a text nor a function. Pass one, as 'a * x + b'."
+            )
+        try:
+            given = dict(parameters)
+        except (TypeError, ValueError):
+            raise ValueError(
+                "parameters is not a mapping. Pass each one's prior by name, as {'a': (0, 1)}."
+            ) from None
+        listed = tuple((key, priors.read(value, key)) for key, value in given.items())
+        sd = None if noise is None else priors.read(noise, fits.NOISE, log=True)
+        for field, value in zip(fields(self), (name, formula, listed, sd, prior), strict=True):
+            object.__setattr__(self, field.name, value)
+        object.__setattr__(self, "prior", check_name_and_prior(self))
+        if (unknown := sum(not priors.is_fixed(each) for _, each in listed)) > MOST_PARAMETERS:
+            raise ValueError(
+                f"{name!r} has {unknown} unknown parameters. Fix some, to leave at most {MOST_PARAMETERS}."
+            )
+        if unused := [key for key in given if key not in self.names]:
+            raise ValueError(
+                f"{unused[0]!r} has a range, but {name!r} does not use it. Remove it, or check its spelling."
+            )
+        if fits.NOISE in given:
+            raise ValueError(
+                "A parameter is called 'noise', as the measurements' sd is. Give it another name."
+            )
+        if sd and not sd.quantile(fits.LOWEST_SHARE) >= 1e-60:
+            raise ValueError(f"The noise of {name!r} can be 0 or less. Keep it above 0.")
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of the inputs and parameters that it uses."""
+        if isinstance(self.formula, str):
+            return expressions.parse(self.formula).names
+        arguments = inspect.signature(self.formula).parameters.values()
+        return tuple(
+            each.name
+            for each in arguments
+            if each.default is each.empty or each.name in dict(self.parameters)
+        )
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return tuple(name for name in self.names if name not in dict(self.parameters))
+
+    def condition(self, x: Array, y: Array) -> Fit:
+        """x has the inputs in the order in which the formula names them. With no noise, y holds labels."""
+        context = Context.alone(self, x, labels=self.noise is None)
+        names = self.inputs if len(self.inputs) == x.shape[1] else context.names
+        return fits.condition(self.model(names, context.labels), context.seed, x, y)
+
+    def prepare(self, context: Context) -> Learner:
+        model = self.model(context.names, context.labels)
+        return Learner(partial(fits.condition, model, context.seed), sorted(set(model.columns.values())))
+
+    def model(self, inputs: Sequence[str], labels: bool) -> Model:
+        """The formula, tied to a study's `inputs`."""
+        if self.noise is None and not labels:
+            raise ValueError(
+                f"Formula {self.name!r} has no noise. Pass its standard deviation, or a range, as noise=."
+            )
+        if both := [name for name, _ in self.parameters if name in inputs]:
+            raise ValueError(
+                f"{both[0]!r} is both an input and a parameter of {self.name!r}. Rename the parameter."
+            )
+        columns = {name: inputs.index(name) for name in self.inputs if name in inputs}
+        for name in self.inputs:
+            alias = name == "x" or (callable(self.formula) and len(self.inputs) == 1)
+            if name not in columns and not (alias and len(inputs) == 1):
+                raise ValueError(
+                    f"{self.name!r} uses {name!r}, which is no input and has no range. Give it a range, or use an "
+                    f"input: {', '.join(map(expressions.quoted, inputs[:12]))}."
+                )
+            columns.setdefault(name, 0)
+        unknowns = dict(self.parameters) | ({} if labels or not self.noise else {fits.NOISE: self.noise})
+        return Model(self._evaluate, columns, unknowns, labels)
+
+    def _evaluate(self, values: Mapping[str, Any]) -> Any:
+        if isinstance(self.formula, str):
+            return expressions.parse(self.formula).evaluate(values)
+        try:
+            return self.formula(**{name: values[name] for name in self.names})
+        except (TypeError, ValueError) as error:
+            raise ValueError(
+                f"The function of {self.name!r} failed on arrays ({error}). Write it with NumPy."
+            ) from error

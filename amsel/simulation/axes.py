@@ -1,0 +1,79 @@
+"""The names, units and ranges in which a simulated input and output are shown.
+
+A study has x from 0 to 1, and y in the units of the kernels' amplitude: the shown range of y is −2 to 2 there.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from amsel._util import checks
+from amsel._util.checks import Array
+from amsel.formulas import expressions
+
+MOST_CHARACTERS = 40
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    low: float
+    high: float
+    unit: str = ""
+    log: bool = False
+
+    def __post_init__(self) -> None:
+        checks.text(self.name, "The name of an axis", MOST_CHARACTERS, empty=False)
+        checks.text(self.unit, "The unit", MOST_CHARACTERS)
+        if "`" in self.name:
+            raise ValueError("The name of an axis holds a backtick. Leave it out.")
+        checks.within(self.low, f"The start of {self.name}", 1e-12 if self.log else -1e12, 1e12)
+        checks.within(self.high, f"The end of {self.name}", self.low + max(1e-12, 1e-6 * abs(self.low)), 2e12)
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    def shown(self, share: Array) -> Array:
+        return (
+            self.low * (self.high / self.low) ** share
+            if self.log
+            else self.low + (self.high - self.low) * share
+        )
+
+    def share(self, shown: Array) -> Array:
+        """Of the way from `low` to `high`; a value beyond them counts as that end."""
+        shown = np.clip(shown, self.low, self.high)
+        if self.log:
+            return np.log(shown / self.low) / np.log(self.high / self.low)
+        return (shown - self.low) / (self.high - self.low)
+
+
+@dataclass(frozen=True)
+class Axes:
+    x: Axis = Axis("x", 0.0, 1.0)
+    y: Axis = Axis("y", -2.0, 2.0)
+
+    def __post_init__(self) -> None:
+        if self.y.log:
+            raise ValueError("The output cannot have a log axis. Choose a linear one.")
+
+    def y_scale(self, labels: bool) -> tuple[float, float]:
+        """The offset and unit of a study's y."""
+        return (0.0, 1.0) if labels else ((self.y.low + self.y.high) / 2, (self.y.high - self.y.low) / 4)
+
+    def parameters(self, formula: str) -> list[str]:
+        """All of its names but the input's, which may also be written as x."""
+        return [name for name in expressions.parse(formula).names if name not in ("x", self.x.name)]
+
+    def in_x(self, formula: str, x: str = "x") -> str:
+        return expressions.substituted(formula, {"x": x, self.x.name: x})
+
+    def scaled(self, formula: str, labels: bool) -> str:
+        """A formula in the shown units, rewritten in a study's."""
+        low, high, (offset, unit) = self.x.low, self.x.high, self.y_scale(labels)
+        shown = f"({low!r} * {high / low!r}^x)" if self.x.log else f"({low!r} + {high - low!r} * x)"
+        return f"({self.in_x(formula, shown)} - {offset!r}) / {unit!r}"
+
+
+PLAIN = Axes()

@@ -1,0 +1,87 @@
+"""The formulas in the sidebar of "Your data"."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import count
+
+import streamlit as st
+
+from amsel.advisor import equations
+from amsel.advisor.campaign import Campaign
+from amsel.advisor.equations import Equation
+from amsel.figures import measurements, style, text
+from amsel.formulas import priors
+from amsel.formulas.catalogue import CATALOGUE
+from amsel.ui import formula_fields
+from amsel.ui.shell import controls
+from amsel.ui.shell.chart import chart
+from amsel.ui.shell.store import Store
+
+OWN = "Your own"
+
+
+def sidebar(store: Store[Campaign]) -> None:
+    now = store.value
+    try:
+        inputs, extent = now.data.inputs, now.extent
+    except ValueError:  # the page shows the cause
+        return
+    index, select = controls.remembered("editing-formula", 0)
+
+    def add(entry: str) -> None:
+        if store.change(lambda old: old.but(formulas=(*old.formulas, _new(old, entry)))):
+            select(len(store.value.formulas) - 1)
+
+    if len(now.formulas) < equations.MOST:
+        options = {name: name for name in (OWN, *CATALOGUE)}
+        controls.choice("Add a formula", options, None, add, "add-formula", placeholder="Choose one")
+    if not now.formulas:
+        return
+    index = min(index, len(now.formulas) - 1)
+    equation, key = now.formulas[index], f"equation-{index}"
+
+    def edit(change: Callable[[Equation], Equation | None]) -> None:
+        def edited(old: Campaign) -> Campaign:
+            each = (change(each) if i == index else each for i, each in enumerate(old.formulas))
+            return old.but(formulas=tuple(filter(None, each)))
+
+        store.change(edited)
+
+    controls.choice(
+        "Edit", {i: each.name for i, each in enumerate(now.formulas)}, index, select, "editing-formula"
+    )
+    controls.line(
+        "Name", equation.name, lambda name: edit(lambda e: replace(e, name=name.strip())), f"{key}-name"
+    )
+    formula_fields.editor(
+        equation.text,
+        dict.fromkeys(equation.parameters(inputs)) | equation.priors(inputs, extent),
+        lambda typed: edit(lambda e: replace(e, text=typed)),
+        lambda name, typed: edit(lambda e: e.with_range(name, priors.typed(typed))),
+        key,
+    )
+    if equation.entry:
+        st.caption("Ranges that you have not typed follow from the data's scales.")
+    try:
+        figure = measurements.prior_curves(now, equation, style.HYPOTHESES[index])
+        chart(figure, "prior-curves", "Curves drawn from the prior", 180, fixed=True)
+    except ValueError:  # the page shows the cause
+        pass
+    controls.button(
+        f"Remove {text.markdown(equation.name)}", f"remove-formula-{index}", lambda: edit(lambda _: None)
+    )
+    if now.noise_prior:
+        controls.line(
+            "Noise (sd)",
+            str(now.noise_prior),
+            lambda typed: store.change(lambda old: old.but(noise=equations.typed_noise(typed))),
+            "formula-noise",
+            help="One number if you know it, or a range. Empty: from the data's scale.",
+        )
+
+
+def _new(now: Campaign, entry: str) -> Equation:
+    made = Equation.of("Line" if entry == OWN else entry, now.data)
+    taken, stem = {each.name for each in now.formulas}, "Formula" if entry == OWN else entry
+    name = next(name for n in count(1) if (name := stem if n == 1 else f"{stem} {n}") not in taken)
+    return replace(made, name=name, entry=None if entry == OWN else entry)

@@ -1,0 +1,67 @@
+"""Editing a formula, and showing its parameters. "Step through" and "Your data" share both."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+import streamlit as st
+
+from amsel.diagnostics import parameter_rows
+from amsel.figures import parameters, text
+from amsel.figures.style import Pen
+from amsel.formulas import expressions, typeset
+from amsel.formulas.fits import Fit
+from amsel.formulas.priors import Interval
+from amsel.study import Study
+from amsel.ui.shell import controls
+from amsel.ui.shell.chart import chart
+
+RANGE_HELP = "From..to, as 0.01..1. Add :log if each factor of ten is as likely. One number fixes it."
+
+
+def editor(
+    formula: str,
+    ranges: Mapping[str, Interval | None],
+    rewritten: Callable[[str], object],
+    ranged: Callable[[str, str], object],
+    key: str,
+) -> None:
+    """`ranged` gets a parameter's name, and the text typed as its range."""
+    hint = "Use + - * / ^, exp, log, sqrt, sin and the like. Put a name with spaces in `backticks`."
+    controls.line("Formula", formula, rewritten, f"{key}-formula", help=hint)
+    st.latex(typeset.latex(expressions.parse(formula)))
+    for number, (name, interval) in enumerate(ranges.items()):
+        label, changed = f"Range of {text.markdown(name)}", partial(ranged, name)
+        controls.line(
+            label,
+            str(interval or ""),
+            changed,
+            f"{key}-range-{number}",
+            placeholder="0.01..1",
+            help=RANGE_HELP,
+        )
+
+
+def estimates(study: Study, pens: Sequence[Pen]) -> None:
+    """A table of every formula's parameters, and the posterior of one formula's."""
+    controls.table(parameter_rows(study))
+    fits = {
+        i: each for i, each in enumerate(study.posteriors) if isinstance(each, Fit) and each.model.unknown
+    }
+    if not fits:
+        return
+    index, choose = controls.remembered("posterior-of", None)
+    index = index if index in fits else max(fits, key=lambda i: study.probabilities[i])
+    controls.choice(
+        "Posterior under",
+        {i: study.hypotheses[i].name for i in fits},
+        index,
+        choose,
+        "posterior-of",
+        width=320,
+    )
+    names = fits[index].model.unknown
+    for first in range(0, len(names), 4):
+        for number, column in zip(range(first, len(names)), st.columns(4), strict=False):
+            with column:
+                figure = parameters.posterior(fits[index], names[number], pens[index])
+                chart(figure, f"posterior-{number}", "A parameter's posterior", 170, fixed=True)

@@ -1,0 +1,29 @@
+"""The state of the "Step through" page."""
+
+from collections.abc import Callable
+from functools import partial
+
+from amsel.simulation import tour
+from amsel.simulation.presets import PRESETS
+from amsel.simulation.scene import Scene
+from amsel.ui.shell.keeping import Personal
+from amsel.ui.shell.store import Store, checked
+
+_NAMED: dict[str, Callable[[], Scene]] = {name: partial(Scene.of, name) for name in PRESETS}
+_NAMED |= {f"tour-{number}": partial(tour.at, number) for number in range(1, len(tour.STOPS) + 1)}
+
+
+def _personal(run: Scene) -> Personal | None:
+    typed = sum(seen.by == "typed" for seen in run.queries)
+    if run.upload:
+        return Personal(f"{run.upload.source.name}: {run.upload.y} by {run.upload.x}", typed)
+    if run.problem.upload and run.savable:
+        return Personal(run.problem.upload.y_name, typed)
+    return Personal(PRESETS[run.preset].title if run.preset else "Your own setup", typed) if typed else None
+
+
+STORE = Store("run", Scene, Scene.of, _NAMED, ("view", "probe", "probe_y"), _personal)
+
+
+def restart(change: Callable[[Scene], Scene]) -> None:
+    STORE.change(lambda run: checked(change(run)), replaces=True)

@@ -1,0 +1,157 @@
+import math
+
+import numpy as np
+import pytest
+from scipy import integrate, stats
+from sklearn.gaussian_process.kernels import RBF
+
+import amsel
+from amsel import Formula, Hypothesis, Study
+from amsel.formulas import expressions, typeset
+from amsel.strategies import usable
+from tests.formulas.cases import GRID, RATE_LAWS, rate_laws, trial
+from tests.support import reference, shared
+
+CASES = reference("formulas")
+
+
+def misra():
+    y, x = np.loadtxt(shared("Misra1a.dat"), skiprows=60).T
+    return x, y
+
+
+def solved(case, seed=0):
+    x, y = misra() if "data" in case else (case["x"], case["y"])
+    rivals = [Formula(h["name"], h["formula"], h["parameters"], case["noise"]) for h in case["hypotheses"]]
+    return Study(rivals, x, case["task"], seed=seed).tell_many(x, y)
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])
+def test_evidences_agree_with_brute_force(case, seed):
+    study, modes = solved(case, seed), case["name"] == "several modes"
+    assert study.log_evidence == pytest.approx(
+        [h["log_evidence"] for h in case["hypotheses"]], abs=0.3 if modes else 0.1
+    )
+    assert study.probabilities == pytest.approx(
+        [h["probability"] for h in case["hypotheses"]], abs=0.05 if modes else 0.025
+    )
+
+
+def test_parameters_agree_with_nists_certified_values():
+    found = solved(CASES[-1]).parameters("Misra1a")
+    for name, value, sd in (("b1", 238.94212918, 2.7070075241), ("b2", 5.5015643181e-4, 7.2668688436e-6)):
+        assert found.loc[name, "median"] == pytest.approx(value, abs=0.1 * sd)
+        assert found.loc[name, "high"] - found.loc[name, "low"] == pytest.approx(
+            2 * stats.t(12).ppf(0.975) * sd, rel=0.08
+        )
+    assert not found["piles_up"].any()
+
+
+def test_eight_parameters_agree_with_the_closed_form_of_a_linear_model():
+    x = np.linspace(-1, 1, 30)
+    design, y = np.vander(x, 8, increasing=True), np.sin(3 * x)
+    text = " + ".join(f"a{i} * x^{i}" for i in range(8))
+    fit = Formula("polynomial", text, {f"a{i}": stats.norm(0, 2) for i in range(8)}, 0.05).condition(
+        x[:, None], y
+    )
+    covariance = 4 * design @ design.T + 0.05**2 * np.eye(30)
+    assert fit.log_evidence == pytest.approx(stats.multivariate_normal(cov=covariance).logpdf(y), abs=0.1)
+    assert fit.predict(x[:, None])[0] == pytest.approx(
+        4 * design @ design.T @ np.linalg.solve(covariance, y), abs=0.01
+    )
+
+
+def test_undefined_values_have_no_likelihood():
+    study = Study(
+        [Formula("root", "sqrt(x - c)", {"c": (0, 2)}, 0.2), Formula("log", "log(x)", noise=0.2)], [0, 1, 3]
+    ).tell(1, 0.3)
+    exact = integrate.quad(lambda c: stats.norm(math.sqrt(1 - c), 0.2).pdf(0.3) / 2, 0, 1)[0]
+    assert study.log_evidence[0] == pytest.approx(np.log(exact), abs=0.05)
+    assert np.isfinite(study.scores()).all()
+
+
+def test_the_numbers_do_not_depend_on_the_way_there():
+    x, y, blank = [0.1, 1.0, 0.02], [90, 160, 30], Study(rate_laws(), GRID)
+    direct = blank.tell_many(x, y)
+    other = Study(rate_laws(), GRID).tell(0.5, 1).undo().tell_many(x[::-1], y[::-1])
+    assert direct.log_evidence.tolist() == other.log_evidence.tolist()
+    assert Study.from_json(direct.to_json()).log_evidence.tolist() == direct.log_evidence.tolist()
+
+
+def test_distributions_are_saved_and_functions_are_refused():
+    priors = {"a": stats.truncnorm(-np.inf, 2, scale=3), "b": stats.loguniform(1, 2), "c": 3}
+    study = Study([Formula("f", "a + b * x + c", priors, (0.1, 1))], [0, 1])
+    assert Study.from_json(study.to_json()) == study
+    own = Study([Formula("f", lambda t, a: a * t, {"a": (0, 1)}, 0.1)], [0, 1]).tell(1, 0.5)
+    assert own.parameters("f").loc["a", "median"] == pytest.approx(0.5, abs=0.01)
+    with pytest.raises(ValueError, match="as text"):
+        own.to_json()
+
+
+@pytest.mark.parametrize("strategy", usable(False))
+def test_every_strategy_asks_beside_a_kernel(strategy):
+    study = Study([*rate_laws(), Hypothesis("none of these", 100**2 * RBF(0.5), 8)], GRID).tell(0.1, 80)
+    assert len({query.index for query in study.ask_batch(3, strategy)}) == 3
+
+
+def test_a_posterior_at_the_end_of_its_range_is_named():
+    x = np.linspace(1, 2, 8)
+    study = Study([Formula("line", "a * x + b", {"a": (0, 2), "b": (-9, 9)}, 0.1)], x).tell_many(x, 2.3 * x)
+    assert study.parameters("line")["piles_up"].to_dict() == {"a": True, "b": False}
+    assert "a of line" in str(amsel.adequacy(study))
+
+
+def test_maxce_needs_fewer_queries_than_random_on_truths_from_the_priors():
+    runs = amsel.compare(rate_laws(), GRID, ["maxce", "random"], runs=6, queries=8)
+    assert set(runs["truth"]) <= set(RATE_LAWS)
+    assert runs.query("query == 8").groupby("strategy")["entropy"].mean().idxmin() == "maxce"
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("x^2 / 4", 2.25),
+        ("-x**2", -9),
+        ("2^x^2", 512),
+        ("2^-x * 8", 1),
+        ("10 - x - 1", 6),
+        ("y = 12 / x / 2", 2),
+        ("x² × 2 − 1e1", 8),
+        ("max(cos(pi), ln(1)) + lambda + `dose (mg)`", 12),
+    ],
+)
+def test_expressions(text, value):
+    tree = expressions.parse(text)
+    assert tree.evaluate({"x": 3.0, "lambda": 5, "dose (mg)": 7}) == pytest.approx(value)
+    assert (written := typeset.latex(tree)).count("{") == written.count("}")
+
+
+@pytest.mark.parametrize(
+    ("text", "ranges", "message"),
+    [
+        ("2x", {}, "2▶x"),
+        ("a (x)", {"a": 1}, "'a' is no function"),
+        ("(x + 1", {}, "closing bracket"),
+        ("x +", {}, "a number, a name"),
+        ("x.real", {}, "x▶.real"),
+        ("__import__('os')", {}, "no function"),
+        ("(" * 99 + "x" + ")" * 99, {}, "deep"),
+        ("+".join("x" * 99), {}, "deep"),
+        ("x" * 2000, {}, "characters"),
+        ("K * x", {}, "'K', which is no input and has no range"),
+        ("x", {"K": (0, 1)}, "'K' has a range"),
+        ("K * x", {"K": (1, 0)}, "lower end first"),
+        ("K * x", {"K": (0, 1, "log")}, "above 0"),
+        ("+".join("abcdefghi"), dict.fromkeys("abcdefghi", (0, 1)), "at most 8"),
+    ],
+)
+def test_faults_are_pointed_at(text, ranges, message):
+    with pytest.raises(ValueError, match=message):
+        Study([Formula("f", text, ranges, 1)], [0, 1])
+
+
+def test_verdicts_and_intervals_are_calibrated():
+    needed, wrong, covered = np.transpose([trial(seed, "maxce", 10) for seed in range(30)])
+    assert stats.binomtest(int(wrong.sum()), int((needed <= 10).sum()), 0.05, "greater").pvalue > 0.05
+    assert covered.mean() > 0.87
