@@ -61,7 +61,11 @@ def scales(campaign: Campaign) -> dict[str, str]:
     """Of the columns of numbers."""
     data, scaling = campaign.data, campaign.scaling
     each = {name: scaling.inputs[i].name for i, name in enumerate(data.inputs) if i not in data.factors}
-    return each if campaign.study.labels else each | {campaign.measured.name: scaling.target.name}
+    return (
+        each
+        if campaign.measured.classes is not None
+        else each | {campaign.measured.name: scaling.target.name}
+    )
 
 
 def treatment(campaign: Campaign) -> list[str]:

@@ -30,8 +30,13 @@ def prior_curves(
     ends = np.full((len(curves), 1), np.nan)
     x, y = np.c_[np.tile(points[:, along], (len(curves), 1)), ends].ravel(), np.c_[curves, ends].ravel()
     lines = style.line(x, y, "prior", Pen(pen.colour), 1, opacity=0.5, hoverinfo="skip")
+    ticks = {"dtick": 1} if x_axis.get("type") == "log" else {"nticks": 4}
     return style.figure(
-        [lines], xaxis=x_axis, yaxis=y_axis, showlegend=False, margin={"l": 48, "r": 4, "t": 4, "b": 40}
+        [lines],
+        xaxis=x_axis | ticks,
+        yaxis=y_axis,
+        showlegend=False,
+        margin={"l": 48, "r": 4, "t": 4, "b": 40},
     )
 
 

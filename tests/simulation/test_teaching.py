@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
+from amsel._util.words import place
 from amsel.cli import launch
 from amsel.kernels import KERNELS
 from amsel.simulation import narration, script, tour, why
@@ -60,7 +61,7 @@ def test_the_script_reproduces_the_numbers(start, capsys):
         assert f"Next query: row {query.index + 1}\n" in printed
     else:
         x = problem.pool.x[query.index] if problem.pool else query.x
-        assert f"Next query: {narration.place(x)}\n" in printed
+        assert f"Next query: {place(x)}\n" in printed
     if problem.unknown:
         for claim in re.findall(r"the [a-z ]+ is \S+ to \S+", narration.intervals(run)):
             assert claim in printed
