@@ -60,7 +60,7 @@ def test_the_script_reproduces_the_numbers(start, capsys):
     if problem.pool and len(query.x) > 1:
         assert f"Next query: row {query.index + 1}\n" in printed
     else:
-        x = problem.pool.x[query.index] if problem.pool else query.x
+        x = problem.pool.x[query.index] if problem.pool else problem.shown_x(query.x)
         assert f"Next query: {place(x)}\n" in printed
     if problem.unknown:
         for claim in re.findall(r"the [a-z ]+ is \S+ to \S+", narration.intervals(run)):

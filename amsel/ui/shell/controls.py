@@ -26,20 +26,27 @@ class Widget:
 
     generation: int
     value: Any
+    options: object
 
 
 def _bound(
-    label: str, key: str, value: Any, changed: Changed, tidy: Changed = lambda new: new
+    label: str,
+    key: str,
+    value: Any,
+    changed: Changed,
+    tidy: Changed = lambda new: new,
+    options: object = None,
 ) -> dict[str, Any]:
     """The arguments that tie a widget to `value`.
 
     The browser sends every widget's value with each event, and one that the server has just set would come back
     stale. So the server never sets one. Where the state has moved on, a new widget takes the old one's place.
+    So too where the `options` have changed, since the browser names an option by its title.
     """
     visit = current()
-    widget = visit.controls.setdefault(key, Widget(0, value))
-    if widget.value != value:
-        widget = visit.controls[key] = Widget(widget.generation + 1, value)
+    widget = visit.controls.setdefault(key, Widget(0, value, options))
+    if (widget.value, widget.options) != (value, options):
+        widget = visit.controls[key] = Widget(widget.generation + 1, value, options)
     name = f"{key}--{visit.id}-{widget.generation}"
 
     def moved() -> None:
@@ -61,7 +68,7 @@ def choice(
 ) -> None:
     """`options` maps stable ids to titles."""
     index = list(options).index(value) if value in options else None
-    bound = _bound(label, key, value, changed)
+    bound = _bound(label, key, value, changed, options=options)
     st.selectbox(label, list(options), index, lambda id: options.get(id, ""), **bound, **more)
 
 
