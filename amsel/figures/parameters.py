@@ -43,7 +43,7 @@ def prior_curves(
 def posterior(fit: Fit, name: str, pen: Pen) -> Figure:
     prior, values = fit.model.priors[name], fit.model.parameters(fit.sample.z)[name][:, 0]
     low, high = np.quantile(values, [0.001, 0.999], weights=fit.sample.weights, method="inverted_cdf")
-    log = isinstance(prior, Interval) and prior.log and high > 10 * low
+    log = isinstance(prior, Interval) and prior.log and 0 < 10 * low < high
     edges = (np.geomspace if log else np.linspace)(low, high, 21)
     mass = np.histogram(values, edges, weights=fit.sample.weights)[0]
     steps = style.line(

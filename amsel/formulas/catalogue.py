@@ -47,7 +47,8 @@ def _either_sign(size: float) -> Interval:
 def _power(e: Extent) -> dict[str, Interval]:
     factors = abs(e.y) / np.array([e.largest**3, e.largest**-0.1, e.smallest**-3, e.smallest**0.1])
     low, high = np.clip([factors.min() / 10, factors.max() * 10], 1e-50, 1e50)
-    return {"a": _rounded(low, high, log=True), "b": Interval(-3, 3)}
+    ends = (low, high) if e.y > 0 else (-high, -low)
+    return {"a": _rounded(*ends, log=True), "b": Interval(-3, 3)}
 
 
 @dataclass(frozen=True)

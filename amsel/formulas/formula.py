@@ -78,7 +78,8 @@ class Formula:
         return tuple(
             each.name
             for each in arguments
-            if each.default is each.empty or each.name in dict(self.parameters)
+            if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+            and (each.default is each.empty or each.name in dict(self.parameters))
         )
 
     @property
@@ -121,8 +122,11 @@ class Formula:
         if isinstance(self.formula, str):
             return expressions.parse(self.formula).evaluate(values)
         try:
-            return self.formula(**{name: values[name] for name in self.names})
+            result = self.formula(**{name: values[name] for name in self.names})
         except (TypeError, ValueError) as error:
             raise ValueError(
                 f"The function of {self.name!r} failed on arrays ({error}). Write it with NumPy."
             ) from error
+        if result is None:
+            raise ValueError(f"The function of {self.name!r} returns nothing. Return its values.")
+        return result

@@ -15,7 +15,7 @@ WIDER = 5  # the factor by which a range is widened, to see whether a verdict re
 
 @dataclass(frozen=True)
 class Interval:
-    """Uniform from `low` to `high`, or uniform in the logarithm. With equal ends, the value is fixed."""
+    """Uniform from `low` to `high`, or in the logarithm of the size. With equal ends, the value is fixed."""
 
     low: float
     high: float
@@ -30,8 +30,8 @@ class Interval:
             raise ValueError(
                 f"The range runs from {self.low:g} down to {self.high:g}. Put the lower end first."
             )
-        if self.log and self.low < 1 / checks.LARGEST:
-            raise ValueError(f"A log range cannot start at {self.low:g}. Start it above 0.")
+        if self.log and max(self.low, -self.high) < 1 / checks.LARGEST:
+            raise ValueError(f"A log range cannot start at {self.low:g}. Start it above 0, or end it below.")
 
     def __str__(self) -> str:
         return (
@@ -50,7 +50,8 @@ class Interval:
     def widened(self) -> "Interval":
         """It keeps to the side of 0 that it is on."""
         if self.log and self.low < self.high:
-            return Interval(self.low / WIDER, self.high * WIDER, True)
+            factor = WIDER if self.low > 0 else 1 / WIDER
+            return Interval(self.low / factor, self.high * factor, True)
         more = (self.high - self.low) * (WIDER - 1) / 2
         shift = (
             max(more - self.low, 0) if self.low >= 0 else -max(more + self.high, 0) if self.high <= 0 else 0
@@ -117,9 +118,9 @@ def _of_scipy(frozen: Any) -> Prior:
 
 def typed(text: str) -> Interval:
     """From `8`, `0.01..1` or `0.01..1:log`."""
-    ends, log = re.subn(r"[\s:]*log$", "", text.strip().replace("−", "-"))
+    ends, log = re.subn(r"[\s:]*log$", "", text.strip().lower().replace("−", "-"))
     try:
-        low, high = map(float, ends.split("..") if ".." in ends else (ends, ends))
+        low, high = map(float, re.split(r"\.{2,}", ends) if ".." in ends else (ends, ends))
     except ValueError:
         raise ValueError(
             f"“{text[:40]}” is no range. Write it as 0.01..1, as 0.01..1:log, or as one number."

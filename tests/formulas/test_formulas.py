@@ -7,7 +7,9 @@ from sklearn.gaussian_process.kernels import RBF
 
 import amsel
 from amsel import Formula, Hypothesis, Study
-from amsel.formulas import expressions, typeset
+from amsel.figures import parameters, style
+from amsel.formulas import expressions, priors, typeset
+from amsel.formulas.catalogue import CATALOGUE, Extent
 from amsel.strategies import usable
 from tests.formulas.cases import GRID, RATE_LAWS, rate_laws, trial
 from tests.support import reference, shared
@@ -155,3 +157,24 @@ def test_verdicts_and_intervals_are_calibrated():
     needed, wrong, covered = np.transpose([trial(seed, "maxce", 10) for seed in range(30)])
     assert stats.binomtest(int(wrong.sum()), int((needed <= 10).sum()), 0.05, "greater").pvalue > 0.05
     assert covered.mean() > 0.87
+
+
+def test_the_catalogues_power_law_fits_a_negative_target():
+    x = np.arange(1.0, 7)
+    y = -2 * x**2
+    ranges = CATALOGUE["Power"].ranges(Extent.of(x, y))
+    fit = Formula("Power", CATALOGUE["Power"].text, ranges, noise=0.3).condition(x[:, None], y)
+    assert fit.estimates()["a"].median == pytest.approx(-2, abs=0.1)
+    assert parameters.posterior(fit, "a", style.HYPOTHESES[0])["layout"]["xaxis"].get("type") != "log"
+    assert priors.typed("-10..-1:log").widened() == priors.typed("-50..-0.2:log")
+
+
+@pytest.mark.parametrize(("typed", "read"), [("0...5", "0..5"), ("1..10 LOG", "1..10:log")])
+def test_a_range_is_read_as_it_was_meant(typed, read):
+    assert str(priors.typed(typed)) == read
+
+
+def test_a_function_may_take_spare_arguments_but_must_return_values():
+    assert Formula("f", lambda x, a, **_: a * x, {"a": (0, 1)}).inputs == ("x",)
+    with pytest.raises(ValueError, match="returns nothing"):
+        Formula("f", lambda x: None, noise=1).condition(np.ones((1, 1)), np.ones(1))
