@@ -14,6 +14,7 @@ from amsel.hypothesis import Estimate, Estimating
 from amsel.study import Study, is_exploring, is_known
 
 LEVEL = 0.01  # of the binomial test of the intervals' coverage
+CLOSE = 0.99  # the share of the variance explained from which a pattern in the rest is passed over
 UNEVEN = 3  # the factor between typical errors from which noise counts as uneven
 
 
@@ -31,6 +32,7 @@ class Adequacy:
     explained: float  # the share of y's variance that leave-one-out predictions explain
     beats_mean: bool
     uneven: str | None = None  # an input along which the noise changes
+    patterned: str | None = None  # an input along which a formula's errors follow a curve
     piled_up: str = ""  # see the function of this name
 
     @property
@@ -39,7 +41,7 @@ class Adequacy:
 
     @property
     def adequate(self) -> bool:
-        return self.covers and self.beats_mean and not self.uneven
+        return self.covers and self.beats_mean and not (self.uneven or self.patterned)
 
     def __str__(self) -> str:
         return f"{self._judgement()} {self.piled_up}".strip()
@@ -50,6 +52,8 @@ class Adequacy:
             return "None of these fits: their predictions of left-out values do no better than the mean."
         if self.uneven:
             return f"None of these fits: they assume even noise, but it changes along {self.uneven}."
+        if self.patterned:
+            return f"None of these fits: their errors follow a curve along {self.patterned}."
         if not self.covers:
             return f"None of these fits: {cover}, which is too few."
         share = np.floor(100 * self.explained)
@@ -68,7 +72,24 @@ def adequacy(study: Study) -> Adequacy | None:
     beats_mean = explained > 0 and gain.mean() > gain.std(ddof=1) / np.sqrt(count)
     covered = int((np.abs(quantile - 0.5) <= 0.475).sum())
     uneven = None if study.labels else _uneven(study, quantile)
-    return Adequacy(covered, count, explained, bool(beats_mean), uneven, piled_up(study))
+    rigid = isinstance(study.posteriors[study.probabilities.argmax()], Estimating)
+    patterned = _patterned(study, y - expected) if rigid and explained < CLOSE else None
+    return Adequacy(covered, count, explained, bool(beats_mean), uneven, patterned, piled_up(study))
+
+
+def _patterned(study: Study, errors: Array) -> str | None:
+    """An input along which neighbouring errors are alike, by von Neumann's ratio. An unknown noise would otherwise
+    absorb a formula's wrong shape."""
+    count = len(errors)
+    chance_sd = 2 * np.sqrt((count - 2) / (count**2 - 1))
+    shuffled = np.random.default_rng(0).permutation(count)  # so that ties are in no order
+    for name, x in zip(study.names, study.x[shuffled].T, strict=True):
+        ordered = errors[shuffled][np.argsort(x, kind="stable")]
+        if (np.diff(ordered) ** 2).sum() < count * errors.var() * (
+            2 + chance_sd * ndtri(0.002 / len(study.names))
+        ):
+            return name
+    return None
 
 
 def _uneven(study: Study, quantile: Array) -> str | None:

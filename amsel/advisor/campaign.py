@@ -215,7 +215,12 @@ class Campaign(Steppable):
 
     @cached
     def extent(self) -> catalogue.Extent:
-        return catalogue.Extent.of(self.candidates[:, self.data.first_number], self.data.y[self.used])
+        """Of the measured values, once they lie at three places."""
+        measured, candidates = (
+            x[:, self.data.first_number] for x in (self.data.x[self.used], self.candidates)
+        )
+        x = measured if len(np.unique(measured)) >= 3 else candidates
+        return catalogue.Extent.of(x, self.data.y[self.used], self.measured.classes is not None)
 
     @property
     def noise_prior(self) -> Interval | None:

@@ -18,18 +18,22 @@ class Extent:
     smallest: float
     largest: float
     y: float
+    labels: bool
 
     @classmethod
-    def of(cls, x: Array, y: Array) -> "Extent":
+    def of(cls, x: Array, y: Array, labels: bool) -> "Extent":
         sizes = np.abs(x[x != 0]) if x.any() else np.ones(1)
         top = y[np.abs(y).argmax()] if y.any() else 1.0
-        return cls(x.min(), max(x.max(), x.min() + 1e-9 * sizes.max()), sizes.min(), sizes.max(), top)
+        return cls(x.min(), max(x.max(), x.min() + 1e-9 * sizes.max()), sizes.min(), sizes.max(), top, labels)
 
     @property
     def span(self) -> float:
         return self.high - self.low
 
     def height(self, most: float = 5) -> Interval:
+        """Up to `most` times the largest value. A chance ends at 1."""
+        if self.labels:
+            return Interval(0, 1)
         return _rounded(min(0, most * self.y), max(0, most * self.y))
 
     def half_way(self) -> Interval:
@@ -45,6 +49,7 @@ def _either_sign(size: float) -> Interval:
 
 
 def _power(e: Extent) -> dict[str, Interval]:
+    """The factor reaches far enough to meet the largest value at either end of x, with any of the exponents."""
     factors = abs(e.y) / np.array([e.largest**3, e.largest**-0.1, e.smallest**-3, e.smallest**0.1])
     low, high = np.clip([factors.min() / 10, factors.max() * 10], 1e-50, 1e50)
     ends = (low, high) if e.y > 0 else (-high, -low)

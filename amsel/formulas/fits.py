@@ -120,7 +120,8 @@ class Fit:
                 shares = ndtr(np.quantile(z, levels, weights=self.sample.weights, method="inverted_cdf"))
             elif name == NOISE:
                 continue
-            # It piles up if it is near an end, and about as dense there as at its median.
+            # It piles up if it is near an end, and about as dense there as at its median: the 5% point of a
+            # flat density is at 0.1 of the median's distance, and that of a normal one sd from the end at 0.13.
             near, nearest = (shares[0], shares[3]) if shares[0] < 0.5 else (1 - shares[0], 1 - shares[4])
             bounded = isinstance(prior, Interval) and not is_fixed(prior)
             median, low, high = prior.quantile(shares[:3]).tolist()

@@ -162,7 +162,7 @@ def test_verdicts_and_intervals_are_calibrated():
 def test_the_catalogues_power_law_fits_a_negative_target():
     x = np.arange(1.0, 7)
     y = -2 * x**2
-    ranges = CATALOGUE["Power"].ranges(Extent.of(x, y))
+    ranges = CATALOGUE["Power"].ranges(Extent.of(x, y, False))
     fit = Formula("Power", CATALOGUE["Power"].text, ranges, noise=0.3).condition(x[:, None], y)
     assert fit.estimates()["a"].median == pytest.approx(-2, abs=0.1)
     assert parameters.posterior(fit, "a", style.HYPOTHESES[0])["layout"]["xaxis"].get("type") != "log"
@@ -178,3 +178,11 @@ def test_a_function_may_take_spare_arguments_but_must_return_values():
     assert Formula("f", lambda x, a, **_: a * x, {"a": (0, 1)}).inputs == ("x",)
     with pytest.raises(ValueError, match="returns nothing"):
         Formula("f", lambda x: None, noise=1).condition(np.ones((1, 1)), np.ones(1))
+
+
+@pytest.mark.parametrize(("bend", "adequate"), [(0, True), (1, False)])
+def test_an_unknown_noise_does_not_hide_a_wrong_shape(bend, adequate):
+    x = np.linspace(0, 3, 16)
+    y = x + bend * x**2 + 0.2 * np.random.default_rng(0).standard_normal(16)
+    study = Study([Formula("line", "a * x + b", {"a": (-9, 9), "b": (-9, 9)}, (0.01, 9))], x).tell_many(x, y)
+    assert amsel.adequacy(study).adequate == adequate

@@ -84,4 +84,6 @@ def _new(now: Campaign, entry: str) -> Equation:
     made = Equation.of("Line" if entry == OWN else entry, now.data)
     taken, stem = {each.name for each in now.formulas}, "Formula" if entry == OWN else entry
     name = next(name for n in count(1) if (name := stem if n == 1 else f"{stem} {n}") not in taken)
-    return replace(made, name=name, entry=None if entry == OWN else entry)
+    if entry == OWN:
+        return Equation(name, made.text, tuple(made.priors(now.data.inputs, now.extent).items()))
+    return replace(made, name=name)
