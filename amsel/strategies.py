@@ -1,6 +1,6 @@
 """The catalogue of strategies."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from amsel import criteria
 from amsel._util import checks
 from amsel._util.checks import Array, Indices
-from amsel.belief import Forecast
+from amsel.belief import CONFIDENT, Forecast
 from amsel.criteria import labels
 from amsel.gp import variance
 from amsel.hypothesis import Posterior
@@ -18,6 +18,7 @@ from amsel.hypothesis import Posterior
 PAPER = "Kulick, Lieck and Toussaint (2014)"
 LECTURE = "Repický (2017)"
 _LOG_TINY = -600  # the log of a weight that a float still holds, with room to spare
+PURPOSES = IDENTIFY, PREDICT, BOTH, BASELINE = "To identify the model", "To predict", "To do both", "Baseline"
 FILLING = "space-filling"  # chooses for any strategy until the hypotheses can judge the observations
 
 
@@ -77,6 +78,7 @@ class Strategy(Method):
     needs_belief: bool = True
     numbers_only: bool = False
     unit: str = "nats"
+    purpose: str = IDENTIFY
 
 
 def _criterion(of_numbers: Callable[..., Array], of_labels: Callable[..., Array], *more: float) -> Score:
@@ -109,6 +111,13 @@ def _averaged(gain: Callable[[variance.Correlated, Array, Array], Array]) -> Sco
     return score
 
 
+def _auto(s: Situation) -> Array:
+    if s.forecast.log_weights.max() <= np.log(CONFIDENT):
+        return STRATEGIES["maxce"].score(s)
+    correlated = not s.forecast.labels and all(isinstance(each, variance.Correlated) for each in s.posteriors)
+    return STRATEGIES["variance-reduction" if correlated else "uncertainty"].score(s)
+
+
 STRATEGIES = {
     "maxce": Strategy(
         "MaxCE",
@@ -132,6 +141,7 @@ STRATEGIES = {
         r"\alpha \sum_m w_m \mathrm{KL}(q \,\|\, q_m) + (1 - \alpha)\, H[q]",
         f"{PAPER}, Eq. 15",
         score=lambda s: _criterion(criteria.mix, labels.mix, s.alpha)(s),
+        purpose=BOTH,
     ),
     "uncertainty": Strategy(
         "Uncertainty",
@@ -139,6 +149,7 @@ STRATEGIES = {
         r"H[q]",
         f"{PAPER}, Eq. 4",
         score=_criterion(criteria.predictive_entropy, labels.predictive_entropy),
+        purpose=PREDICT,
     ),
     "qbc": Strategy(
         "Committee (QBC)",
@@ -155,6 +166,7 @@ STRATEGIES = {
         score=lambda s: s.rng.random(len(s.points)),
         needs_belief=False,
         unit="no unit",
+        purpose=BASELINE,
     ),
     "box-hill": Strategy(
         "Box-Hill",
@@ -185,6 +197,7 @@ STRATEGIES = {
         LECTURE,
         score=_averaged(variance.reduction),
         unit="variance",
+        purpose=PREDICT,
         numbers_only=True,
     ),
     "expected-predictive-entropy": Strategy(
@@ -194,6 +207,16 @@ STRATEGIES = {
         f"{PAPER}, Eq. 3",
         score=_averaged(variance.entropy_reduction),
         numbers_only=True,
+        purpose=PREDICT,
+    ),
+    "auto": Strategy(
+        "Auto",
+        "Ask by MaxCE until a hypothesis has 95%, and then by variance reduction (for classes, by uncertainty).",
+        r"\text{MaxCE if } \max_m w_m \le 0.95, \text{ else variance reduction}",
+        "Not from the paper",
+        score=_auto,
+        unit="score",
+        purpose=BOTH,
     ),
 }
 
@@ -220,6 +243,14 @@ def _checked(own: Callable[[Situation], ArrayLike], situation: Situation) -> Arr
 
 def usable(labels: bool) -> dict[str, Strategy]:
     return {name: strategy for name, strategy in STRATEGIES.items() if not (labels and strategy.numbers_only)}
+
+
+def by_purpose(catalogue: Mapping[str, Strategy]) -> dict[str, dict[str, Strategy]]:
+    """Within each purpose, the paper's come first."""
+    ordered = sorted(catalogue.items(), key=lambda pair: not pair[1].source.startswith(PAPER))
+    return {
+        purpose: {name: each for name, each in ordered if each.purpose == purpose} for purpose in PURPOSES
+    }
 
 
 def label(strategy: Choice, alpha: float) -> str:

@@ -6,7 +6,7 @@ from amsel.comparison import claims, trials
 from amsel.comparison.experiments import EXPERIMENTS, Comparison
 from amsel.comparison.runner import Job
 from amsel.comparison.trials import Finished
-from amsel.figures import comparisons
+from amsel.figures import comparisons, glossary
 from amsel.strategies import title_of
 from amsel.ui.compare import compare_settings, many_runs
 from amsel.ui.compare.compare_settings import STORE, Settings
@@ -89,3 +89,4 @@ st.markdown(
 )
 STORE.show_error()
 many_runs.panel("compare", compare_settings.plan, compare_settings.settings(), results)
+st.caption(glossary.markdown())

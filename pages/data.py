@@ -7,7 +7,7 @@ import streamlit as st
 from amsel.advisor import account, advice, conclusion
 from amsel.advisor.campaign import Campaign
 from amsel.advisor.target import Placeholder
-from amsel.figures import beliefs, measurements, text
+from amsel.figures import beliefs, glossary, measurements, text
 from amsel.ui.data import data_settings, entry, findings
 from amsel.ui.data.data_settings import STORE
 from amsel.ui.shell import controls, stepping
@@ -79,6 +79,7 @@ def sections(now: Campaign) -> None:
     if aside := account.set_aside(now):
         contents["Set aside"] = lambda _: controls.notes(aside, 300)
     controls.sections(contents, now)
+    st.caption(glossary.markdown())
 
 
 with st.sidebar:

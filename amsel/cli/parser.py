@@ -34,6 +34,11 @@ def build() -> argparse.ArgumentParser:
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
     _add_compare(subparsers)
     _add_suggest(subparsers)
+    export = subparsers.add_parser(
+        "export", help="write a run of Step through as one page that needs no server"
+    )
+    export.add_argument("source", metavar="EXAMPLE|LINK|FILE", help="such as misleading-start")
+    export.add_argument("--out", type=Path, required=True, metavar="FILE.html")
     return parser
 
 

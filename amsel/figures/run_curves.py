@@ -14,6 +14,7 @@ from amsel.figures import beliefs, scored, style, text
 from amsel.figures.scored import Score
 from amsel.figures.studies import View, some
 from amsel.figures.style import Figure, Trace
+from amsel.simulation import samples
 from amsel.simulation.run import Run
 from amsel.simulation.scene import Scene
 from amsel.strategies import title_of
@@ -21,7 +22,7 @@ from amsel.strategies import title_of
 
 def objectives(run: Scene) -> list[str]:
     """The strategies whose scores are drawn."""
-    if run.blind or not run.show_objectives:
+    if run.blind or not run.show_objectives or not run.offers("objectives"):
         return []
     if run.view == "race":
         return [run.strategy]
@@ -57,7 +58,7 @@ def curves(run: Scene, rivals: Mapping[str, Run] | None = None) -> Figure:
         {"showlegend": False, "margin": {"l": 68, "r": 12, "t": 4, "b": 40}} if racing else {}
     )
     return scored.figure(
-        [*predictions, *_truth(run, view.x), _observations(run)],
+        [*_samples(run), *predictions, *_truth(run, view.x), _observations(run)],
         scores,
         scored.along(view.positions, text.plot(x_name), problem.axes.x.log),
         style.axis(text.plot(y_name, 34), autorangeoptions=steady),
@@ -86,6 +87,28 @@ def _with_queries(score: Score, rival: Run | None) -> Score:
     marks = style.dots(asked, [0] * len(asked), "queries", style.Pen("black", symbol="triangle-up"), 11)
     heading = f"{score.heading} · ▲ from the start, its {len(asked)} queries visit {len(set(asked))} x"
     return replace(score, heading=heading, traces=[*score.traces, marks])
+
+
+def _samples(run: Scene) -> list[Trace]:
+    """One trace a hypothesis, whose curves are parted by gaps."""
+    problem, traces = run.problem, []
+    if not (run.show_samples and problem.is_curve) or run.view == "race":
+        return []
+    x = np.r_[problem.shown_x(samples.POINTS[:, 0]), np.nan]
+    for each, pen, curves in zip(problem.hypotheses, beliefs.pens(run), samples.samples(run), strict=True):
+        y = np.c_[problem.shown_y(curves), np.full(len(curves), np.nan)].ravel()
+        shared: dict[str, Any] = {
+            "legendgroup": each.letter,
+            "showlegend": False,
+            "hoverinfo": "skip",
+            "opacity": 0.55,
+        }
+        traces.append(
+            style.line(
+                np.tile(x, len(curves)), y, f"samples of {each.letter}", style.Pen(pen.colour), 1, **shared
+            )
+        )
+    return [*traces, style.line([None], [None], "samples", style.Pen(style.GREY), 1)]
 
 
 def _truth(run: Scene, x: Array) -> list[Trace]:

@@ -18,7 +18,7 @@ def possible_truths(problem: Problem) -> dict[str, tuple[str, Truth]]:
     options = {m.letter: (f"a draw from {m.letter}", Truth((m,))) for m in hypotheses}
     options["any"] = "any hypothesis, by lot", Truth(hypotheses)
     features = tuple(range(problem.inputs)) if problem.inputs > 1 else None
-    like = as_kind(problem, hypotheses[0], "matern-32").but(features=features, name="")
+    like = as_kind(problem, hypotheses[0], "matern-32").but(features=features, name="", second=None)
     others = (like.but(length_scale=scale / 100) for scale in range(15, 30))
     other = next(settings for settings in others if not any(map(settings.same_process, hypotheses)))
     options["other"] = "from another kernel", Truth((other,))
@@ -52,7 +52,14 @@ def as_kind(problem: Problem, settings: Settings, kind: str, known: bool = False
     if known:
         ranges = {"a": Interval((low + high) / 2, (low + high) / 2), "b": Interval(slope / 2, slope / 2)}
     noise = settings.noise and settings.noise * (1 if settings.formula else unit)
-    return settings.but(formula="a + b * x", ranges=tuple(ranges.items()), name="", noise=noise)
+    return settings.but(second=None, formula="a + b * x", ranges=tuple(ranges.items()), name="", noise=noise)
+
+
+def joined(settings: Settings, operation: str) -> Settings:
+    """With a second kernel under this operation, or with "" without one."""
+    if not operation:
+        return settings.but(second=None)
+    return settings.but(operation=operation, second=settings.second or Settings("periodic", noise=None))
 
 
 def rewritten(problem: Problem, settings: Settings, formula: str) -> Settings:

@@ -20,6 +20,8 @@ def last_query(run: Scene) -> str:
     count = len(study.observations)
     if problem.unknown:
         return f"{_seen(run) if run.count else 'No query yet'}. {intervals(run)}"
+    if not run.offers("probabilities"):
+        return f"{_seen(run)}." if run.count else "No query yet."
     if not run.count:
         top = study.probabilities.max()
         if np.ptp(study.probabilities) < 1e-9:

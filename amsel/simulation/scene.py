@@ -1,17 +1,22 @@
 """A run as "Step through" shows it. This is what its links and study files hold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
+
+import numpy as np
 
 from amsel import strategies
 from amsel._util import checks
 from amsel._util.documents import Migrating
 from amsel.candidates import Observation
+from amsel.formulas import expressions
+from amsel.simulation.axes import Axes
+from amsel.simulation.lesson import Lesson
 from amsel.simulation.pools import Pool
 from amsel.simulation.presets import PRESETS, TABLE_HYPOTHESES
 from amsel.simulation.problems import Problem, TableProblem
 from amsel.simulation.run import Run
-from amsel.simulation.settings import PARAMETERS
+from amsel.simulation.settings import PARAMETERS, Settings
 from amsel.simulation.truths import Truth
 from amsel.tables.source import Source
 
@@ -44,7 +49,7 @@ class Scene(Run, Migrating):
 
     "Why here?" looks at the point `probe` (default: the next query) and the answer `probe_y`. In a race the run
     meets the strategy `rival`; if `you_choose`, the truth and the objectives stay hidden until `revealed`. `tour`
-    is the stop of the guided tour, from 1.
+    is the stop of the guided tour, from 1. A `student` gets only what the `lesson` offers.
     """
 
     MIGRATIONS: ClassVar = (_to_version_2,)
@@ -61,6 +66,9 @@ class Scene(Run, Migrating):
     you_choose: bool = False
     revealed: bool = False
     tour: int | None = None
+    show_samples: bool = True
+    lesson: Lesson | None = None
+    student: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -89,6 +97,45 @@ class Scene(Run, Migrating):
     @property
     def truth_shown(self) -> bool:
         return self.show_truth and not self.blind
+
+    def offers(self, name: str) -> bool:
+        """One of a lesson's controls or plots."""
+        return not (self.student and self.lesson) or name in self.lesson.offered
+
+    def for_students(self) -> Self:
+        plain = {
+            "view": "plots",
+            "tour": None,
+            "you_choose": False,
+            "show_objectives": True,
+            "show_equal_weights": False,
+        }
+        return self.head(0).but(lesson=self.lesson or Lesson(), student=True, **plain)
+
+    def started_here(self) -> Self:
+        """With the queries so far as starting points."""
+        return self.restarted(start=tuple(replace(seen, by="start") for seen in self.study.observations))
+
+    def on_axes(self, axes: Axes) -> Self:
+        """Formulas follow the input's name. The run goes on, unless the new ranges change what a formula says."""
+        old, truth = self.problem.axes, self.problem.truth
+        assert truth
+
+        def renamed(listed: tuple[Settings, ...]) -> tuple[Settings, ...]:
+            name = expressions.quoted(axes.x.name)
+            if any(axes.x.name in dict(each.ranges) for each in listed):
+                raise ValueError(
+                    f"A formula has a parameter called {axes.x.name}. Give the input another name."
+                )
+            return tuple(each.but(formula=each.formula and old.in_x(each.formula, name)) for each in listed)
+
+        problem = self.problem.but(
+            axes=axes,
+            hypotheses=renamed(self.problem.hypotheses),
+            truth=replace(truth, hypotheses=renamed(truth.hypotheses)),
+        )
+        same = np.array_equal(problem.true_values, self.problem.true_values)
+        return (self if same else self.head(0)).but(problem=problem)
 
     def check(self) -> None:
         super().check()

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import Any
 
 from sklearn.gaussian_process import kernels as sk
-from sklearn.gaussian_process.kernels import Kernel, Product
+from sklearn.gaussian_process.kernels import Kernel, Product, Sum
 
 import amsel
 from amsel import kernels
@@ -146,6 +146,8 @@ def _hypothesis(settings: Settings, variables: Collection[str]) -> str:
 
 def _kernel(kernel: Kernel, variables: Collection[str]) -> str:
     """scikit-learn's own repr rounds to three digits."""
+    if isinstance(kernel, Sum):
+        return f"{_kernel(kernel.k1, variables)} + {_kernel(kernel.k2, variables)}"
     if isinstance(kernel, Product):
         return f"{_kernel(kernel.k1, variables)} * {_kernel(kernel.k2, variables)}"
     parameters = {name: value for name, value in kernel.get_params().items() if not name.endswith("_bounds")}

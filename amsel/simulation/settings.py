@@ -15,6 +15,7 @@ from amsel.kernels import KERNELS, Parameter
 from amsel.simulation.axes import PLAIN, Axes
 
 LETTERS = "ABCDEFGH"
+OPERATIONS = {"+": "plus", "×": "times"}
 INPUTS = ("x₁", "x₂", "x₃")
 
 _OF_KERNELS = {parameter.name: parameter for kernel in KERNELS.values() for parameter in kernel.parameters}
@@ -30,7 +31,8 @@ class Settings:
     """`values` holds the kernels' parameters that are not at their defaults. `slot` gives the hypothesis its letter
     and colour, which it keeps when others come and go. A hypothesis of labels has no `noise`.
 
-    A `formula` takes the kernel's place. It, its parameters' `ranges` and its noise are in the units on show.
+    A `formula` takes the kernel's place. It, its parameters' `ranges` and its noise are in the units on show. Or the
+    kernel is joined by an `operation` with that of a `second`.
     """
 
     kernel: str = "squared-exponential"
@@ -43,12 +45,17 @@ class Settings:
     name: str = ""
     formula: str = ""
     ranges: tuple[tuple[str, Interval], ...] = ()
+    operation: str = "+"
+    second: "Settings | None" = None
 
     def __post_init__(self) -> None:
         checks.one_of(self.kernel, "kernel", KERNELS)
         checks.whole(self.slot, "A hypothesis's slot", 0, len(LETTERS) - 1)
         checks.text(self.name, "A hypothesis's name", 40)
         checks.text(self.formula, "A formula", 200)
+        checks.one_of(self.operation, "operation", OPERATIONS)
+        if self.second and (self.formula or self.second.formula or self.second.second):
+            raise ValueError("A hypothesis joins two kernels at most, and no formula. Remove a part.")
         own = {"amplitude": self.amplitude, "prior": self.prior}
         if self.formula:
             self.as_formula("The formula", self.formula, 1)
@@ -92,7 +99,12 @@ class Settings:
     def covariance(self) -> Kernel:
         entry = KERNELS[self.kernel]
         kernel = entry.build(*(self[name] for name in entry.names))
-        return kernel if self.amplitude == 1 else self.amplitude**2 * kernel
+        kernel = kernel if self.amplitude == 1 else self.amplitude**2 * kernel
+        if self.second is None:
+            return kernel
+        return (
+            kernel + self.second.covariance() if self.operation == "+" else kernel * self.second.covariance()
+        )
 
     def hypothesis(self, name: str, axes: Axes = PLAIN) -> Hypothesis | Formula:
         """In a study's units."""
@@ -111,7 +123,10 @@ class Settings:
 
     def same_process(self, other: "Settings") -> bool:
         """Whether both generate data alike. The prior weight and unused parameters do not count."""
-        kind = ("formula", "ranges") if self.formula or other.formula else ("kernel",)
+        kind: tuple[str, ...] = (
+            ("formula", "ranges") if self.formula or other.formula else ("kernel", "second")
+        )
+        kind += ("operation",) if self.second else ()
         return all(self[name] == other[name] for name in (*kind, "features", *self.parameters))
 
     def describe(self, among: Sequence["Settings"] = ()) -> str:
@@ -124,6 +139,8 @@ class Settings:
             f"{PARAMETERS[name].symbol} = {self[name]:.4g}" for name in self.parameters if name not in shared
         ]
         process = ", ".join([KERNELS[self.kernel].title, *values])
+        if self.second:
+            process += f" {self.operation} {self.second.describe()}"
         if self.features is None:
             return process
         inputs = ", ".join(INPUTS[i] for i in self.features)

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from amsel import strategies
 from amsel._util.words import percent
+from amsel.simulation.presets import PRESETS
 from amsel.simulation.run import Run, rehearse
 from amsel.simulation.scene import Scene
 
@@ -95,7 +97,7 @@ def _error(_: Scene, after: Scene) -> Outcome:
 STOPS = [
     Stop(
         "Rival models",
-        "Three hypotheses say how rough the unknown curve is. With no data, their 95% bands coincide.",
+        "Each hypothesis is a Gaussian process: a claim about how rough the curve is. Thin lines show its samples.",
         "Which will lead after one measurement?",
         ("A", "B", "C", "none"),
         _leader,
@@ -184,3 +186,8 @@ def _chosen_by_strategy(run: Scene, stop: Stop) -> bool:
     """Of the queries that the stop's answer rests on. Later ones are the student's to choose."""
     by = strategies.label(stop.strategy, stop.alpha)
     return all(seen.by == by for seen in run.queries[: stop.taken + stop.steps])
+
+
+# The runs that a link can name.
+NAMED: dict[str, Callable[[], Scene]] = {name: partial(Scene.of, name) for name in PRESETS}
+NAMED |= {f"tour-{number}": partial(at, number) for number in range(1, len(STOPS) + 1)}

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from amsel.figures import export
+from amsel.simulation.scene import Scene
 from tests.benchmarks.timing import report
 from tests.browser.driver import Visitor, chromium, serving
 from tests.lessons import LESSONS
@@ -16,13 +18,13 @@ REDRAW = """
 import functools, runpy
 import streamlit as st
 from amsel.simulation.scene import Scene
-from amsel.figures import beliefs, run_curves
+from amsel.figures import beliefs, run_maps
 from amsel.ui import server
 from amsel.ui.shell import frame
 
 
 Scene.step = functools.cache(Scene.step)
-for module, name in [(run_curves, "curves"), (beliefs, "probabilities"), (beliefs, "traces")]:
+for module, name in [(run_maps, "world"), (beliefs, "probabilities"), (beliefs, "traces")]:
     cached = functools.cache(getattr(module, name))
     setattr(module, name, lambda run, *_, cached=cached: cached(run))
 
@@ -32,7 +34,7 @@ def main():
 app = st.App(main, routes=server.ROUTES)
 """
 
-OTHERS = {name: f"/?run={name}" for name in ("length-scale", "period", "length-scale-and-noise")}
+OTHERS = {name: f"/?run={name}" for name in ("length-scale", "period", "length-scale-and-noise", "enzyme")}
 
 OTHERS |= {page: f"/{page}" for page in LESSONS}
 
@@ -55,6 +57,22 @@ def step_seconds(visitor, steps=8, rounds=3):
             visitor.settle()
         visitor.press("Reset")
     return float(np.median(times[steps:]))
+
+
+TIME_THE_PLAYER = """async () => {
+    await new Promise(requestAnimationFrame);
+    const start = performance.now();
+    document.getElementById('step').click();
+    await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
+    return (performance.now() - start) / 1000;
+}"""
+
+
+def player_seconds(browser):
+    with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
+        page = context.new_page()
+        page.set_content(export.html(Scene.of()))
+        return float(np.median([page.evaluate(TIME_THE_PLAYER) for _ in range(16)]))
 
 
 def redraw_seconds(browser):
@@ -80,6 +98,7 @@ if __name__ == "__main__":
         with serving() as server:
             home = step_seconds(Visitor(browser, server.url))
             report("Step through", home, redraw, "at most 1.3")
+            report("The exported page", player_seconds(browser), home, "at most 0.2")
             for name, link in OTHERS.items():
                 visitor = Visitor(browser, server.url + link)
                 report(name, step_seconds(visitor, rounds=1), home, "at most 2")

@@ -10,7 +10,7 @@ from amsel.simulation.pools import Pool
 from amsel.simulation.problems import CANDIDATES, Problem
 from amsel.simulation.run import MAX_QUERIES
 from amsel.simulation.settings import PARAMETERS
-from amsel.strategies import STRATEGIES
+from amsel.strategies import STRATEGIES, by_purpose
 from amsel.ui.compare import many_runs
 from amsel.ui.shell import controls
 from amsel.ui.shell.store import Store
@@ -42,7 +42,9 @@ def sidebar() -> None:
     )
     if now.experiment == "ct-slices":
         _slices()
-    titles = {name: strategy.title for name, strategy in STRATEGIES.items()}
+    titles = {
+        name: strategy.title for group in by_purpose(STRATEGIES).values() for name, strategy in group.items()
+    }
     controls.several("Strategies", titles, now.strategies, put("strategies"), "strategies")
     controls.slider(
         "α of Mix",

@@ -8,7 +8,7 @@ import streamlit as st
 
 from amsel._util.states import Steppable
 from amsel.figures import text
-from amsel.strategies import Strategy
+from amsel.strategies import Strategy, by_purpose
 from amsel.ui.shell import controls
 from amsel.ui.shell.history import Change
 from amsel.ui.shell.store import Store
@@ -94,9 +94,9 @@ def undo_and_redo(store: Store[S], step: str = "step") -> None:
 
 def strategy_controls(store: Store[Any], catalogue: Mapping[str, Strategy]) -> None:
     """For a state with `strategy`, `alpha` and `but`."""
-    now, titles = store.value, {name: strategy.title for name, strategy in catalogue.items()}
-    idea = catalogue[now.strategy].idea
-    controls.choice("Strategy", titles, now.strategy, store.setter("strategy"), "strategy", help=idea)
+    now = store.value
+    strategy_choice("Strategy", catalogue, now.strategy, store.setter("strategy"), "strategy")
+    st.caption(catalogue[now.strategy].idea)
     controls.slider(
         "α of Mix: predict ↔ identify",
         (0.0, 1.0, 0.05),
@@ -105,6 +105,16 @@ def strategy_controls(store: Store[Any], catalogue: Mapping[str, Strategy]) -> N
         "alpha",
         help="The weight of MaxCE against uncertainty. Moving it selects the Mix strategy.",
     )
+
+
+def strategy_choice(
+    label: str, catalogue: Mapping[str, Strategy], value: str, changed: controls.Changed, key: str
+) -> None:
+    """A list with a heading for each purpose. Picking a heading picks its first strategy."""
+    groups, titles = by_purpose(catalogue), dict[str, str]()
+    for purpose, group in groups.items():
+        titles |= {purpose: f"— {purpose} —"} | {name: each.title for name, each in group.items()}
+    controls.choice(label, titles, value, lambda name: changed(next(iter(groups.get(name, [name])))), key)
 
 
 def _button(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -12,7 +13,7 @@ from amsel.kernels import KERNELS
 from amsel.simulation import edits
 from amsel.simulation.problems import Problem
 from amsel.simulation.scene import Scene
-from amsel.simulation.settings import LETTERS, PARAMETERS, Settings
+from amsel.simulation.settings import LETTERS, OPERATIONS, PARAMETERS, Settings
 from amsel.simulation.truths import Truth
 from amsel.ui import formula_fields
 from amsel.ui.shell import controls
@@ -20,7 +21,7 @@ from amsel.ui.shell.chart import chart
 from amsel.ui.shell.store import checked
 from amsel.ui.step.step_store import STORE, restart
 
-Edit = Callable[[Callable[[Settings], Settings]], None]
+Edit = Callable[[Callable[[Settings], Settings]], object]
 
 
 def _rethink(change: Callable[[Problem], Problem]) -> None:
@@ -121,6 +122,24 @@ def _model_fields(
         if model.formula and name == "noise":  # in the units on show
             entry = replace(entry, low=1e-12, high=1e12, step=float(f"{problem.y_scale[1] / 100:.1g}"))
         controls.parameter(entry, model[name], setter(name), f"{key}-{name}")
+    if problem.is_curve and not model.formula:
+        _second_kernel(model, kernels, edit, f"{key}-second")
+
+
+def _second_kernel(model: Settings, kernels: dict[str, str], edit: Edit, key: str) -> None:
+    def change(name: str, value: object) -> None:
+        edit(lambda old: old.but(second=old.second and old.second.but(**{name: value})))
+
+    options = {"": "None"} | {sign: f"The first {word} a second" for sign, word in OPERATIONS.items()}
+    operation = model.operation if model.second else ""
+    controls.choice(
+        "Second kernel", options, operation, lambda new: edit(lambda old: edits.joined(old, new)), key
+    )
+    if model.second:
+        controls.choice("It is", kernels, model.second.kernel, partial(change, "kernel"), f"{key}-kernel")
+        for name in model.second.parameters:
+            entry = replace(PARAMETERS[name], title=f"{PARAMETERS[name].title} of the second")
+            controls.parameter(entry, model.second[name], partial(change, name), f"{key}-{name}")
 
 
 def _formula_fields(problem: Problem, model: Settings, edit: Edit, key: str) -> None:

@@ -16,32 +16,31 @@ from amsel.tables.source import Source
 from amsel.ui.shell import controls, files, forms, stepping
 from amsel.ui.shell.forms import Field
 from amsel.ui.shell.visit import current
-from amsel.ui.step import hypotheses
+from amsel.ui.step import hypotheses, lesson_box
 from amsel.ui.step.step_store import STORE, restart
 
 
 def sidebar() -> None:
     run = STORE.value
-    examples: dict[str, str] = {name: preset.title for name, preset in PRESETS.items()}
-    if run.preset is None:
-        examples[""] = "Your table" if run.problem.upload else "Your own setup"
-    controls.choice(
-        "Example", examples, run.preset or "", lambda name: restart(lambda r: r.on_preset(name)), "preset"
-    )
-    stepping.strategy_controls(STORE, strategies.usable(run.problem.labels))
-    controls.toggle(
-        "Show the truth", run.truth_shown, STORE.setter("show_truth"), "show-truth", disabled=run.blind
-    )
-    sections: dict[str, Callable[[Scene], None]] = {
-        "Hypotheses": hypotheses.editor,
-        "Truth and seed": hypotheses.truth_editor,
-        "Type a query": typed_query,
-        "Use your own table": _own_table,
-        "Save and share": _files,
-        files.KEPT: lambda _: files.kept(STORE),
-    }
-    controls.sections(sections, run)
-    if not run.tour:
+    if run.student:
+        lesson_box.leave_preview()
+    else:
+        examples: dict[str, str] = {name: preset.title for name, preset in PRESETS.items()}
+        if run.preset is None:
+            examples[""] = "Your table" if run.problem.upload else "Your own setup"
+        controls.choice(
+            "Example", examples, run.preset or "", lambda name: restart(lambda r: r.on_preset(name)), "preset"
+        )
+    if run.offers("strategy"):
+        stepping.strategy_controls(STORE, strategies.usable(run.problem.labels))
+    if run.offers("truth"):
+        controls.toggle(
+            "Show the truth", run.truth_shown, STORE.setter("show_truth"), "show-truth", disabled=run.blind
+        )
+    if run.problem.is_curve:
+        controls.toggle("Sample functions", run.show_samples, STORE.setter("show_samples"), "show-samples")
+    controls.sections(_sections(run), run)
+    if not (run.tour or run.student):
         controls.button(
             "Take the guided tour",
             "start-tour",
@@ -49,6 +48,19 @@ def sidebar() -> None:
             icon=":material/tour:",
             width="stretch",
         )
+
+
+def _sections(run: Scene) -> dict[str, Callable[[Scene], None]]:
+    sections: list[tuple[str, Callable[[Scene], None], bool]] = [
+        ("Hypotheses", hypotheses.editor, run.offers("hypotheses")),
+        ("Truth and seed", hypotheses.truth_editor, not run.student),
+        ("Type a query", typed_query, run.offers("click")),
+        ("Use your own table", _own_table, not run.student),
+        ("Make a lesson", lesson_box.editor, not run.student),
+        ("Save and share", _files, not run.student),
+        (files.KEPT, lambda _: files.kept(STORE), True),
+    ]
+    return {label: content for label, content, shown in sections if shown}
 
 
 def go_to_stop(number: int) -> None:

@@ -1,16 +1,12 @@
 """The state of the "Step through" page."""
 
 from collections.abc import Callable
-from functools import partial
 
 from amsel.simulation import tour
 from amsel.simulation.presets import PRESETS
 from amsel.simulation.scene import Scene
 from amsel.ui.shell.keeping import Personal
 from amsel.ui.shell.store import Store, checked
-
-_NAMED: dict[str, Callable[[], Scene]] = {name: partial(Scene.of, name) for name in PRESETS}
-_NAMED |= {f"tour-{number}": partial(tour.at, number) for number in range(1, len(tour.STOPS) + 1)}
 
 
 def _personal(run: Scene) -> Personal | None:
@@ -22,8 +18,8 @@ def _personal(run: Scene) -> Personal | None:
     return Personal(PRESETS[run.preset].title if run.preset else "Your own setup", typed) if typed else None
 
 
-STORE = Store("run", Scene, Scene.of, _NAMED, ("view", "probe", "probe_y"), _personal)
+STORE = Store("run", Scene, Scene.of, tour.NAMED, ("view", "probe", "probe_y"), _personal)
 
 
-def restart(change: Callable[[Scene], Scene]) -> None:
-    STORE.change(lambda run: checked(change(run)), replaces=True)
+def restart(change: Callable[[Scene], Scene]) -> bool:
+    return STORE.change(lambda run: checked(change(run)), replaces=True)

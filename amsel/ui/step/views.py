@@ -23,18 +23,14 @@ def plots(run: Scene, rivals: dict[str, Run]) -> None:
     with left:
         _world(run, "curves" if run.problem.inputs == 1 else "maps", HEIGHT, rivals)
     with right:
-        top = beliefs.height(run)
-        chart(
-            beliefs.probabilities(run),
-            "belief",
-            "The probability of each hypothesis",
-            top,
-            fixed=not run.problem.unknown,
-        )
-        if run.problem.inputs > 1:
-            matter = beliefs.inputs(run.problem.x_names, run.study.input_probabilities)
-            chart(matter, "inputs", "The probability that each input matters", STRIP, fixed=True)
-        chart(beliefs.traces(run, rivals), "trace", "Entropy and p(true) by query", 250)
+        if run.offers("probabilities"):
+            bars, top = beliefs.probabilities(run), beliefs.height(run)
+            chart(bars, "belief", "The probability of each hypothesis", top, fixed=not run.problem.unknown)
+            if run.problem.inputs > 1:
+                matter = beliefs.inputs(run.problem.x_names, run.study.input_probabilities)
+                chart(matter, "inputs", "The probability that each input matters", STRIP, fixed=True)
+        if run.offers("trace"):
+            chart(beliefs.traces(run, rivals), "trace", "Entropy and p(true) by query", 250)
 
 
 def why_here(run: Scene) -> None:
@@ -148,7 +144,7 @@ def _world(
         key,
         "The hypotheses, the observations and the objectives",
         height,
-        clicked if clickable else None,
+        clicked if clickable and run.offers("click") else None,
     )
 
 

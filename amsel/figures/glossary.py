@@ -1,0 +1,18 @@
+"""The field's terms, each in a plain sentence."""
+
+TERMS = {
+    "Gaussian process": "A Gaussian process is a claim about an unknown curve, such as how fast it wiggles.",
+    "entropy": "Entropy measures the doubt about which hypothesis is right, and is 0 when none is left.",
+    "nats": "Nats are its unit: a toss-up between two hypotheses is 0.69 nats.",
+    "information gain": "Information gain, the score of the strategy Entropy, is how far a measurement is expected to "
+    "lower that doubt.",
+    "MaxCE": "MaxCE (maximum cross entropy) scores how much a measurement should change the belief, either way.",
+}
+
+
+def markdown() -> str:
+    """All the sentences, with each term in bold."""
+    return " ".join(
+        sentence.replace(found := term if term in sentence else term.capitalize(), f"**{found}**", 1)
+        for term, sentence in TERMS.items()
+    )

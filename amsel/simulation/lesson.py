@@ -1,0 +1,32 @@
+"""What a teacher adds to a run: words, and a choice of what students get."""
+
+from dataclasses import dataclass
+
+from amsel._util import checks
+
+CONTROLS = {
+    "click": "Choosing x by a click",
+    "strategy": "The strategy and α",
+    "truth": "Showing the truth",
+    "draw": "New draw",
+    "hypotheses": "Editing the hypotheses",
+    "views": "Why here? and Race",
+}
+PLOTS = {"objectives": "The objectives", "probabilities": "The probabilities", "trace": "The entropy trace"}
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """`offered` holds keys of CONTROLS and PLOTS."""
+
+    title: str = ""
+    question: str = ""
+    answer: str = ""
+    offered: tuple[str, ...] = ("click", "strategy", "truth", *PLOTS)
+
+    def __post_init__(self) -> None:
+        checks.text(self.title, "The title", 100)
+        checks.text(self.question, "The question", 600)
+        checks.text(self.answer, "The answer", 1000)
+        for name in self.offered:
+            checks.one_of(name, "control", CONTROLS | PLOTS)
