@@ -27,6 +27,8 @@ class Axis:
         checks.text(self.unit, "The unit", MOST_CHARACTERS)
         if "`" in self.name:
             raise ValueError("The name of an axis holds a backtick. Leave it out.")
+        if self.log and self.low <= 0:
+            raise ValueError(f"A log axis cannot start at {self.low:g}. Let {self.name} start above 0.")
         checks.within(self.low, f"The start of {self.name}", 1e-12 if self.log else -1e12, 1e12)
         checks.within(self.high, f"The end of {self.name}", self.low + max(1e-12, 1e-6 * abs(self.low)), 2e12)
 
@@ -61,6 +63,14 @@ class Axes:
     def y_scale(self, labels: bool) -> tuple[float, float]:
         """The offset and unit of a study's y."""
         return (0.0, 1.0) if labels else ((self.y.low + self.y.high) / 2, (self.y.high - self.y.low) / 4)
+
+    def kernel_units(self, labels: bool) -> str:
+        """What a kernel's numbers are in the units on show."""
+        x = self.x
+        span = f"a factor of {x.high / x.low:.4g}" if x.log else f"{x.high - x.low:.4g} {x.unit}".strip()
+        length = f"A length scale or period of 1 is the whole range of {x.name}: {span}."
+        height = f"{self.y_scale(labels)[1]:.4g} {self.y.unit}".strip()
+        return length if labels else f"{length} An amplitude or noise of 1 is {height}."
 
     def parameters(self, formula: str) -> list[str]:
         """All of its names but the input's, which may also be written as x."""

@@ -44,7 +44,7 @@ def as_kind(problem: Problem, settings: Settings, kind: str, known: bool = False
         if not settings.formula:
             return settings.but(kernel=kind)
         limits = PARAMETERS["noise"]
-        noise = settings.noise and min(max(settings.noise / unit, limits.low), limits.high)
+        noise = settings.noise and min(max(float(f"{settings.noise / unit:.3g}"), limits.low), limits.high)
         return settings.but(kernel=kind, formula="", ranges=(), name="", noise=noise)
     low, high = (0.1, 0.9) if problem.labels else (y.low, y.high)
     slope = float(f"{(high - low) / max(abs(x.low), abs(x.high)):.2g}")

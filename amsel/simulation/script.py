@@ -98,6 +98,13 @@ def _next_query(run: Run) -> list[str]:
             f"x = query.x[0] * {span!r} + {offset!r}  # back to the table's units",
             "print(f'Next query: x = {x:g}')",
         ]
+    if (x := run.problem.axes.x) != PLAIN.x and not _as_shown(run.problem):
+        shown = f"{x.low!r} * {x.high / x.low!r} **" if x.log else f"{x.low!r} + {x.high - x.low!r} *"
+        return [
+            asks,
+            f"x = {shown} query.x[0]  # back to the units on show",
+            "print(f'Next query: x = {x:g}')",
+        ]
     listed = ", ".join(f"{{query.x[{i}]:g}}" for i in range(run.problem.inputs))
     place = listed if run.problem.inputs == 1 else f"({listed})"
     return [asks, f"print(f'Next query: x = {place}')"]

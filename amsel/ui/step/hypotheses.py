@@ -11,6 +11,7 @@ from amsel.figures import parameters, scored, style, text
 from amsel.formulas import priors
 from amsel.kernels import KERNELS
 from amsel.simulation import edits
+from amsel.simulation.axes import PLAIN
 from amsel.simulation.problems import Problem
 from amsel.simulation.scene import Scene
 from amsel.simulation.settings import LETTERS, OPERATIONS, PARAMETERS, Settings
@@ -122,6 +123,8 @@ def _model_fields(
         if model.formula and name == "noise":  # in the units on show
             entry = replace(entry, low=1e-12, high=1e12, step=float(f"{problem.y_scale[1] / 100:.1g}"))
         controls.parameter(entry, model[name], setter(name), f"{key}-{name}")
+    if problem.axes != PLAIN and not model.formula:
+        st.caption(text.markdown(problem.axes.kernel_units(problem.labels)))
     if problem.is_curve and not model.formula:
         _second_kernel(model, kernels, edit, f"{key}-second")
 
