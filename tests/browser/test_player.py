@@ -134,3 +134,11 @@ def test_a_lesson_from_its_making_to_its_answer(visit, opened, tmp_path):
     assert "A: Tide" in page.inner_text("#bars")
     page.get_by_text("Show the answer").click()
     assert page.inner_text("#answer-text") == answer
+
+
+def test_the_page_says_when_the_truth_is_not_on_the_list(opened, tmp_path):
+    (path := tmp_path / "page.html").write_text(export.html(Scene.of("not-on-the-list").after(10)), "utf-8")
+    page = opened(path)
+    assert page.inner_text("#story").endswith("but the truth is not on the list.")
+    page.uncheck("#truth")
+    assert page.inner_text("#story").endswith("the best on this list.")

@@ -74,8 +74,8 @@
       ? `Query ${count} (${seen.by}) gave ${said(axes.y, shownY(seen.y))} at ${said(axes.x, shownX(setup.x[seen.index]))}.`
       : `No query yet. Press Step${offers("click") ? ", or click the plot" : ""}.`;
     if (p[leader] <= 0.95 || !offers("probabilities")) return last;
-    const judged = setup.matches[leader] ? ", and it is the true one" : setup.matches.includes(true) ? ", but it is wrong" : ": the best on this list";
-    return `${last} ${setup.letters[leader]} has passed 95%${byId("truth").checked ? judged : ""}.`;
+    const judged = setup.matches[leader] ? ", and it is the true one" : setup.matches.includes(true) ? ", but it is wrong" : ", but the truth is not on the list";
+    return `${last} ${setup.letters[leader]} has passed 95%${byId("truth").checked ? judged : ": the best on this list"}.`;
   }
 
   function draw() {
