@@ -1,3 +1,6 @@
+from amsel._util import documents
+from amsel.simulation.lesson import Lesson
+from amsel.simulation.scene import Scene
 from tests.browser.driver import free_port, serving
 
 
@@ -31,6 +34,26 @@ def test_you_choose_hides_the_truth_and_the_objectives_until_revealed(visit):
     v.click("Race")
     v.press("Reveal")
     assert {"truth", "MaxCE"} <= set(names(v, "race-own"))
+
+
+def test_a_students_race_holds_only_what_the_lesson_offers(visit):
+    run = Scene.of().but(show_truth=False, lesson=Lesson(offered=("views", "click"))).for_students()
+    v = visit(f"/?run={documents.pack('run', run)}")
+    v.sees("Which measurement best tells")
+    v.click("Race")
+    assert "You choose" not in v.main.inner_text()
+    assert [v.chart(key).count() for key in ("race-own", "belief-own", "race-trace")] == [1, 0, 0]
+
+
+def test_a_lesson_outlasts_a_reload_of_its_preview(visit):
+    v = visit()
+    v.unfold("Make a lesson")
+    v.type("Title", "Tides")
+    v.press("Preview as a student")
+    v.open(v.page.url)
+    v.unfold("Kept in this browser")
+    v.page.get_by_text("Lesson: Tides").first.click(timeout=5000)
+    v.page.get_by_text("Make a lesson").wait_for(timeout=5000)
 
 
 def test_the_tour_in_presenter_view(visit):

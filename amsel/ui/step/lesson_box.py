@@ -23,7 +23,8 @@ _WORDS = {"title": "Title", "question": "Question", "answer": "Answer to reveal"
 def heading(lesson: Lesson) -> None:
     title = f"**{text.markdown(lesson.title)}** " if lesson.title.strip() else ""
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(title + text.markdown(lesson.question), width="stretch")
+        words = title + text.markdown(lesson.question.strip())
+        st.markdown(words or "**Which measurement best tells the hypotheses apart?**", width="stretch")
         if lesson.answer:
             st.popover("Show the answer").text(lesson.answer)
 
@@ -38,6 +39,10 @@ def editor(run: Scene) -> None:
     st.caption("Name the hypotheses, and set the truth, in the sections above.")
     _offer("Students' controls", CONTROLS, lesson)
     _offer("Students' plots", PLOTS, lesson)
+    if run.show_truth:
+        st.caption("Students will see the truth from the start. To hide it, switch *Show the truth* off.")
+    if "views" in lesson.offered and not {"objectives", "probabilities"} <= set(lesson.offered):
+        st.caption("*Why here?* and *Race* give away scores and probabilities.")
     controls.button("Preview as a student", "preview", _preview)
     if run.linkable:
         st.caption("The students' link. Its truth is hidden from view, not secret.")

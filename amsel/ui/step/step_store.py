@@ -11,6 +11,9 @@ from amsel.ui.shell.store import Store, checked
 
 def _personal(run: Scene) -> Personal | None:
     typed = sum(seen.by == "typed" for seen in run.queries)
+    # A preview takes over the link, so a reload would lose the teacher's version.
+    if run.lesson and not run.student and run.savable:
+        return Personal(f"Lesson: {run.lesson.title.strip() or 'untitled'}", typed)
     if run.upload:
         return Personal(f"{run.upload.source.name}: {run.upload.y} by {run.upload.x}", typed)
     if run.problem.upload and run.savable:

@@ -92,7 +92,9 @@ def race(run: Scene) -> None:
             width=230,
         )
         hint = "Starts again on a new, hidden truth. Your clicks race the rival."
-        controls.toggle("You choose", run.you_choose, _choose_yourself, "you", help=hint)
+        # It is played by clicks, and ends by showing the truth.
+        if run.you_choose or (run.offers("click") and run.offers("truth")):
+            controls.toggle("You choose", run.you_choose, _choose_yourself, "you", help=hint)
         if run.blind:
             controls.button(
                 "Reveal", "reveal", lambda: STORE.set(revealed=True, show_truth=True), type="primary"
@@ -103,7 +105,10 @@ def race(run: Scene) -> None:
         with side:
             st.markdown(f"**{name}**")
             _world(each, f"race-{key}", 300, clickable=each is run)
-            _racing_belief(each, f"belief-{key}", f"The belief of {name}")
+            if run.offers("probabilities"):
+                _racing_belief(each, f"belief-{key}", f"The belief of {name}")
+    if not run.offers("trace"):
+        return
     with right:
         chart(beliefs.traces(run, {run.rival: rival}, own), "race-trace", "Both runs by query", HEIGHT)
 
