@@ -9,8 +9,8 @@ from scipy.special import bdtr, ndtr, ndtri, softmax
 from scipy.stats import kruskal, rankdata
 
 from amsel._util.checks import Array
+from amsel.formulas.estimates import Estimating, piled_up
 from amsel.gp.left_out import LeftOut
-from amsel.hypothesis import Estimate, Estimating
 from amsel.study import Study, is_exploring, is_known
 
 LEVEL = 0.01  # of the binomial test of the intervals' coverage
@@ -33,7 +33,7 @@ class Adequacy:
     beats_mean: bool
     uneven: str | None = None  # an input along which the noise changes
     patterned: str | None = None  # an input along which a formula's errors follow a curve
-    piled_up: str = ""  # see the function of this name
+    piled_up: str = ""  # a sentence on parameters at an end of their range
 
     @property
     def covers(self) -> bool:
@@ -50,12 +50,12 @@ class Adequacy:
         cover = f"95% intervals cover {self.covered:,} of {self.count:,} left-out values"
         if not self.beats_mean:
             return "None of these fits: their predictions of left-out values do no better than the mean."
+        if not self.covers:
+            return f"None of these fits: {cover}, which is too few."
         if self.uneven:
             return f"None of these fits: they assume even noise, but it changes along {self.uneven}."
         if self.patterned:
             return f"None of these fits: their errors follow a curve along {self.patterned}."
-        if not self.covers:
-            return f"None of these fits: {cover}, which is too few."
         share = np.floor(100 * self.explained)
         return f"The fit is adequate: {cover}, and predictions explain {share:.0f}% of the variance."
 
@@ -129,36 +129,6 @@ def _refitted_without(study: Study, index: int) -> Sequence[float]:
     if study.labels:
         return expected, (expected if y else 1 - expected) / 2
     return expected, others.probabilities @ ndtr((y - forecast.mean[:, 0]) / forecast.sd[:, 0])
-
-
-def estimates(study: Study) -> dict[str, dict[str, Estimate]]:
-    """By hypothesis and parameter."""
-    pairs = zip(study.hypotheses, study.posteriors, strict=True)
-    return {
-        each.name: posterior.estimates() for each, posterior in pairs if isinstance(posterior, Estimating)
-    }
-
-
-def parameter_rows(study: Study) -> list[dict[str, str]]:
-    return [
-        {
-            "Formula": name,
-            "Parameter": parameter,
-            "Median": f"{each.median:.4g}",
-            "95% interval": f"{each.low:.4g} to {each.high:.4g}",
-            "Remark": "piles up at an end of its range" if each.piles_up else "",
-        }
-        for name, found in estimates(study).items()
-        for parameter, each in found.items()
-    ]
-
-
-def piled_up(study: Study) -> str:
-    """A sentence that names the parameters whose posterior piles up at an end of their range, if any does."""
-    named = [
-        f"{key} of {name}" for name, found in estimates(study).items() for key in found if found[key].piles_up
-    ]
-    return f"At an end of its range, on which the verdict then rests: {', '.join(named)}." if named else ""
 
 
 def milestones(study: Study, most: int, first: int = 0) -> list[int]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from sklearn.gaussian_process.kernels import Kernel
@@ -26,22 +26,6 @@ class Posterior(Protocol):
 
     def predict(self, points: Array) -> tuple[Array, Array, Array]:
         """The mean, the function's variance and the noise variance: (N, D) → three of (N,)."""
-
-
-class Estimate(NamedTuple):
-    """A parameter's median and 95% interval, and whether its posterior piles up at an end of its range."""
-
-    median: float
-    low: float
-    high: float
-    piles_up: bool
-
-
-@runtime_checkable
-class Estimating(Protocol):
-    """A posterior with named parameters."""
-
-    def estimates(self) -> dict[str, Estimate]: ...
 
 
 @runtime_checkable

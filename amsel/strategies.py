@@ -1,6 +1,6 @@
 """The catalogue of strategies."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -245,32 +245,11 @@ def usable(labels: bool) -> dict[str, Strategy]:
     return {name: strategy for name, strategy in STRATEGIES.items() if not (labels and strategy.numbers_only)}
 
 
-def by_purpose(catalogue: Mapping[str, Strategy]) -> dict[str, dict[str, Strategy]]:
-    """Within each purpose, the paper's come first."""
-    ordered = sorted(catalogue.items(), key=lambda pair: not pair[1].source.startswith(PAPER))
-    return {
-        purpose: {name: each for name, each in ordered if each.purpose == purpose} for purpose in PURPOSES
-    }
-
-
 def label(strategy: Choice, alpha: float) -> str:
     """What an observation records of the strategy that chose it."""
     if callable(strategy):
         return str(getattr(strategy, "__name__", type(strategy).__name__)).strip("<>")
     return f"mix α={alpha:g}" if strategy == "mix" else strategy
-
-
-def from_label(by: str) -> tuple[str, float]:
-    strategy, _, alpha = by.partition(" α=")
-    return strategy, float(alpha or 0.5)
-
-
-def title_of(by: str) -> str:
-    """What an observation's `by` means."""
-    strategy, _, setting = by.partition(" ")
-    if strategy in STRATEGIES:
-        return f"{STRATEGIES[strategy].title} {setting}".strip()
-    return {"start": "starting point", "typed": "typed by you", FILLING: FILLING}.get(by, "your choice")
 
 
 def ranking(strategy: Strategy, situation: Situation) -> Array:

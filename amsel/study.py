@@ -14,7 +14,7 @@ from amsel._util.caching import Memo, cached
 from amsel._util.checks import Array, frozen
 from amsel.belief import Forecast
 from amsel.candidates import Observation, Query, aligned, in_order, named
-from amsel.hypothesis import AnyHypothesis, Context, Estimate, Estimating, Learner, Posterior
+from amsel.hypothesis import AnyHypothesis, Context, Learner, Posterior
 from amsel.strategies import Choice, Situation
 
 if TYPE_CHECKING:
@@ -222,17 +222,10 @@ class Study:
         return pd.DataFrame(columns, pd.Index(names, name="hypothesis"))
 
     def parameters(self, name: str) -> "pd.DataFrame":
-        """A row for each parameter of the formula `name`: its median, its 95% interval from low to high, and whether
-        it piles_up at an end of its range."""
-        import pandas as pd
+        """For each parameter of the formula `name`: its median, its 95% interval, and whether it piles up."""
+        from amsel.formulas import estimates
 
-        posteriors = {
-            each.name: posterior for each, posterior in zip(self.hypotheses, self.posteriors, strict=True)
-        }
-        if not isinstance(posterior := posteriors[checks.one_of(name, "hypothesis", posteriors)], Estimating):
-            raise ValueError(f"{name!r} has no named parameters. Name a Formula.")
-        found = posterior.estimates()
-        return pd.DataFrame(list(found.values()), pd.Index(found, name="parameter"), Estimate._fields)
+        return estimates.frame(self, name)
 
     # What has been seen
 

@@ -7,7 +7,7 @@ from amsel.comparison.experiments import EXPERIMENTS, Comparison
 from amsel.comparison.runner import Job
 from amsel.comparison.trials import Finished
 from amsel.figures import comparisons, glossary
-from amsel.strategies import title_of
+from amsel.simulation.choosers import title_of
 from amsel.ui.compare import compare_settings, many_runs
 from amsel.ui.compare.compare_settings import STORE, Settings
 from amsel.ui.shell import controls

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from amsel import diagnostics
 from amsel._util.words import listing
 from amsel.advisor import advice, conclusion, effects
 from amsel.advisor.campaign import Campaign, Proposal
 from amsel.advisor.effects import Effect
+from amsel.formulas.estimates import estimates
 
 _FAMILIES = (
     "Each hypothesis is a Gaussian process whose length scale, amplitude and noise are integrated out."
@@ -138,8 +138,7 @@ def effect_row(campaign: Campaign, effect: Effect) -> dict[str, str]:
 def summary(campaign: Campaign) -> dict[str, Any]:
     study, data, found = campaign.study, campaign.data, conclusion.conclude(campaign)
     parameters = {
-        name: {key: each._asdict() for key, each in found.items()}
-        for name, found in diagnostics.estimates(study).items()
+        name: {key: each._asdict() for key, each in found.items()} for name, found in estimates(study).items()
     }
     return {
         "rows": len(campaign.table),

@@ -78,7 +78,7 @@ class Campaign(Steppable):
     pending: tuple[Proposal, ...] = ()
     replay: bool = False
     revealed: tuple[int, ...] = ()
-    strategy: str = "maxce"
+    strategy: str = "auto"
     alpha: float = 0.5
     batch: int = 1
     threshold: float = 0.95

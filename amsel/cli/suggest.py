@@ -15,10 +15,10 @@ from amsel.advisor.campaign import MOST_LABELS, Campaign, Entry
 from amsel.advisor.dataset import Dataset
 from amsel.advisor.equations import Equation
 from amsel.cli import output
-from amsel.diagnostics import parameter_rows
 from amsel.figures import report
 from amsel.formulas import priors
 from amsel.formulas.catalogue import CATALOGUE
+from amsel.formulas.estimates import parameter_rows
 from amsel.tables import Table
 from amsel.tables.files import read_bytes
 from amsel.tables.source import Source

@@ -11,10 +11,11 @@ from amsel import belief, strategies
 from amsel.candidates import Query
 from amsel.comparison.runner import Outcome, Plan
 from amsel.comparison.summaries import estimate, stack, steps_until
+from amsel.simulation.choosers import from_label, title_of
 from amsel.simulation.problems import Problem
 from amsel.simulation.scene import Scene
 from amsel.simulation.unknowns import NEAR
-from amsel.strategies import Choice, title_of
+from amsel.strategies import Choice
 from amsel.study import Study, is_exploring
 
 Finished = dict[str, list[Outcome]]
@@ -34,7 +35,7 @@ class Setup:
 def plan(setup: Setup, methods: tuple[str, ...], runs: int, seed: int) -> Plan:
     pool = setup.problem.pool
     for method in methods:
-        strategies.named(strategies.from_label(method)[0], setup.problem.labels)
+        strategies.named(from_label(method)[0], setup.problem.labels)
     if pool and setup.queries > (rows := len(pool.y) - pool.most_held_out):
         raise ValueError(
             f"The table has only {rows} rows to query beside those held out. Choose fewer queries."
@@ -52,7 +53,7 @@ def trial(setup: Setup, method: str, seed: int) -> Outcome:
         return problem.told(study, (problem.answer(study, query),))
 
     matches = np.array(problem.matches)
-    return play(problem.study, strategies.from_label(method), setup.queries, measure, problem.error, matches)
+    return play(problem.study, from_label(method), setup.queries, measure, problem.error, matches)
 
 
 def play(
@@ -77,7 +78,7 @@ def play(
 
 def reopen(plan: Plan, method: str, number: int, outcome: Outcome) -> Scene:
     """A finished run, as "Step through" holds one."""
-    strategy, alpha = strategies.from_label(method)
+    strategy, alpha = from_label(method)
     run = Scene(plan.setup.problem.but(seed=plan.seed_of(number)), strategy=strategy, alpha=alpha)
     for index in outcome["index"]:
         by = (

@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from amsel import strategies
 from amsel.comparison import trials
 from amsel.comparison.runner import Outcome
 from amsel.comparison.summaries import estimate, stack
 from amsel.comparison.trials import Finished, Setup
 from amsel.figures import style
 from amsel.figures.style import Figure, Pen
-from amsel.strategies import title_of
+from amsel.simulation.choosers import from_label, title_of
 
 
 def by_query(setup: Setup, finished: Finished) -> Figure:
@@ -61,8 +60,8 @@ def sweep(setup: Setup, finished: Finished) -> Figure:
 
 def _pen(method: str, methods: Iterable[str]) -> style.Pen:
     """Mix at several α keeps its colour, and differs by dash."""
-    strategy = strategies.from_label(method)[0]
-    alike = [each for each in methods if strategies.from_label(each)[0] == strategy]
+    strategy = from_label(method)[0]
+    alike = [each for each in methods if from_label(each)[0] == strategy]
     pen = style.STRATEGIES[strategy]
     return pen if len(alike) == 1 else replace(style.HYPOTHESES[alike.index(method)], colour=pen.colour)
 

@@ -13,7 +13,8 @@ from amsel.advisor.campaign import Campaign, Proposal
 from amsel.diagnostics import milestones
 from amsel.figures import beliefs, maps, parameters, scored, style, text
 from amsel.figures.style import Figure, Pen, Trace
-from amsel.strategies import STRATEGIES, from_label, title_of
+from amsel.simulation.choosers import from_label, title_of
+from amsel.strategies import STRATEGIES
 from amsel.study import Study, is_exploring
 from amsel.tables.cells import date_texts
 

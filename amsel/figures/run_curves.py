@@ -15,9 +15,9 @@ from amsel.figures.scored import Score
 from amsel.figures.studies import View, some
 from amsel.figures.style import Figure, Trace
 from amsel.simulation import samples
+from amsel.simulation.choosers import title_of
 from amsel.simulation.run import Run
 from amsel.simulation.scene import Scene
-from amsel.strategies import title_of
 
 
 def objectives(run: Scene) -> list[str]:
@@ -72,7 +72,7 @@ def _view(run: Scene) -> View:
     problem, study, pool = run.problem, run.study, run.problem.pool
     if not pool:
         x = problem.shown_x(study.candidates)[:, 0]
-        return View(study, x, x, shown_y=problem.shown_y)
+        return View(study, x, x, shown_y=problem.shown_y, x_name=problem.axes.x.name)
     if len(pool.x_names) == 1:
         grid = np.linspace(0, 1, 201)[:, None]
         return View(study, pool.position, problem.shown_x(grid)[:, 0], grid, problem.shown_y)

@@ -33,6 +33,7 @@ class View:
     x: Array
     points: Array | None = None
     shown_y: Callable[[Array], Array] = lambda y: y
+    x_name: str = "x"
 
     @property
     def scattered(self) -> bool:
@@ -85,10 +86,11 @@ class View:
         heading, best = f"<b>{title}</b>", None
         if study.available.any():
             best = self.positions[index := study.ask(choice, alpha).index]
+            at = coordinate(best, min(abs(best), np.ptp(self.positions)) or 1, 3)
             heading += (
                 f" · next: row {index + 1}"
                 if self.scattered
-                else f" · next x = {coordinate(best, min(abs(best), np.ptp(self.positions)) or 1, 3)}"
+                else f" · next {text.plot(self.x_name, 20)} = {at}"
             )
         return Score(heading, [trace], pen, best, strategy.unit, active, choice not in ("mix", "uncertainty"))
 

@@ -12,10 +12,10 @@ from amsel._util.caching import cached
 from amsel._util.checks import LARGEST, Array
 from amsel._util.spacing import blocks
 from amsel.formulas import sampler
+from amsel.formulas.estimates import Estimate
 from amsel.formulas.priors import Interval, Prior, is_fixed
 from amsel.formulas.sampler import Sample
 from amsel.gp.left_out import LeftOut
-from amsel.hypothesis import Estimate
 
 NOISE = "noise"  # its name among the parameters
 LOWEST_SHARE = np.array(1e-15)  # of a prior's quantiles that are used

@@ -10,7 +10,7 @@ CONTROLS = {
     "truth": "Showing the truth",
     "draw": "New draw",
     "hypotheses": "Editing the hypotheses",
-    "views": "Why here? and Race",
+    "views": "Why here? and Race (with all plots)",
 }
 PLOTS = {"objectives": "The objectives", "probabilities": "The probabilities", "trace": "The entropy trace"}
 
@@ -30,3 +30,7 @@ class Lesson:
         checks.text(self.answer, "The answer", 1000)
         for name in self.offered:
             checks.one_of(name, "control", CONTROLS | PLOTS)
+
+    def offers(self, name: str) -> bool:
+        """The other views show every number, so they need all the plots."""
+        return name in self.offered and (name != "views" or set(PLOTS) <= set(self.offered))

@@ -9,9 +9,10 @@ from amsel import belief
 from amsel._util.checks import Array
 from amsel._util.words import counted, percent
 from amsel.simulation import unknowns
+from amsel.simulation.choosers import title_of
 from amsel.simulation.problems import GridProblem
 from amsel.simulation.scene import Scene
-from amsel.strategies import FILLING, label, title_of
+from amsel.strategies import FILLING, label
 from amsel.study import is_exploring
 
 

@@ -100,7 +100,7 @@ class Scene(Run, Migrating):
 
     def offers(self, name: str) -> bool:
         """One of a lesson's controls or plots."""
-        return not (self.student and self.lesson) or name in self.lesson.offered
+        return not (self.student and self.lesson) or self.lesson.offers(name)
 
     def for_students(self) -> Self:
         plain = {
@@ -110,7 +110,7 @@ class Scene(Run, Migrating):
             "show_objectives": True,
             "show_equal_weights": False,
         }
-        return self.head(0).but(lesson=self.lesson or Lesson(), student=True, **plain)
+        return self.head(0).but(lesson=self.lesson or Lesson(), student=True, show_truth=False, **plain)
 
     def started_here(self) -> Self:
         """With the queries so far as starting points."""

@@ -5,10 +5,10 @@ from functools import partial
 
 import streamlit as st
 
-from amsel.diagnostics import parameter_rows
 from amsel.figures import parameters, text
 from amsel.figures.style import Pen
 from amsel.formulas import expressions, typeset
+from amsel.formulas.estimates import parameter_rows
 from amsel.formulas.fits import Fit
 from amsel.formulas.priors import Interval
 from amsel.study import Study

@@ -104,7 +104,6 @@ def test_a_lesson_from_its_making_to_its_answer(visit, opened, tmp_path):
     v.click("Truth and seed")
     v.choose("The truth is", "a formula of your own")
     v.type("Formula", "sin(2 * pi * time / 12)")
-    v.click("Show the truth")
     v.click_plot("curves", 10, 0)
     v.page.wait_for_timeout(400)
     v.settle()

@@ -1,10 +1,15 @@
 """Lessons in a teacher's own units."""
 
+import numpy as np
 import pytest
+from sklearn.gaussian_process.kernels import RBF, ExpSineSquared
 
-from amsel.simulation import edits, script
+from amsel._util import documents
+from amsel.figures import export
+from amsel.simulation import edits, samples, script
 from amsel.simulation.axes import Axes, Axis
 from amsel.simulation.scene import Scene
+from tests.support import SAMPLES
 
 LEVEL = Axis("level", -2.0, 6.0, "m")
 
@@ -30,3 +35,32 @@ def test_a_kernels_numbers_are_explained_in_the_units_on_show():
 def test_a_formula_that_becomes_a_kernel_has_a_readable_noise():
     problem = Scene.of("enzyme").problem
     assert edits.as_kind(problem, problem.hypotheses[0], "matern-32").noise == 0.114
+
+
+def test_a_stored_lesson_with_formulas_opens():
+    run = documents.unpack("run", Scene, (SAMPLES / "lesson-v2.link").read_text().strip())
+    assert (run.lesson.answer, run.student, run.count) == ("Hill.", True, 3)
+    assert run.problem == Scene.of("enzyme").problem
+
+
+@pytest.mark.parametrize(("operation", "join"), [("+", np.add), ("×", np.multiply)])
+def test_two_kernels_join_on_the_page_and_in_the_script(operation, join):
+    problem, x, names = Scene.of().problem, np.linspace(0, 1, 5)[:, None], {}
+    run = Scene(edits.with_hypothesis(problem, edits.joined(problem.hypotheses[0], operation)))
+    exec(script.script(run), names)
+    for study in (run.study, names["study"]):
+        assert study.hypotheses[0].kernel(x) == pytest.approx(join(RBF(0.1)(x), ExpSineSquared(0.3, 0.3)(x)))
+
+
+@pytest.mark.parametrize("preset", ["smooth-or-rough", "enzyme"])
+def test_samples_meet_the_data_and_move_little_for_a_repeat(preset):
+    run = Scene.of(preset).take(180)
+    true, again = run.problem.matches.index(True), run.take(180)
+    before, after = (samples.samples(each)[true] for each in (run, again))
+    assert before[:, 90] == pytest.approx(run.study.y[0], abs=4 * run.problem.noise)
+    assert np.abs(after - before).mean() < 0.5 * np.abs(before - before[[1, 2, 0]]).mean()
+
+
+def test_recordings_hold_the_rival_and_the_inputs():
+    assert "Random (rival)" in export.html(Scene.of().but(view="race").step())
+    assert "p(input\\u003cbr>matters)" in export.html(Scene.of("features-2d").step())

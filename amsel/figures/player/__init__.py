@@ -14,6 +14,7 @@ from amsel._util import keyed
 from amsel._util.checks import Array
 from amsel.figures import glossary, style
 from amsel.simulation import samples
+from amsel.simulation.choosers import title_of
 from amsel.simulation.lesson import CONTROLS, PLOTS
 from amsel.simulation.problems import SimulatedProblem
 from amsel.simulation.run import MAX_QUERIES
@@ -78,8 +79,7 @@ def _numbers(run: Scene) -> dict[str, Any]:
         "ties": [int(rng.integers(2**32, dtype=np.uint32)) / 2**32 for rng in ties],
         "random": _packed([rng.random(len(study.candidates)) for rng in random]),
         "observations": [
-            {"index": x.index(seen.x[0]), "y": seen.y, "by": strategies.title_of(seen.by)}
-            for seen in study.observations
+            {"index": x.index(seen.x[0]), "y": seen.y, "by": title_of(seen.by)} for seen in study.observations
         ],
         "start": len(problem.start),
         "most": most,
@@ -101,7 +101,7 @@ def _looks(run: Scene) -> dict[str, Any]:
         "strategies": {
             name: {"title": each.title, "idea": each.idea, "purpose": purpose, "unit": each.unit}
             | {"pen": asdict(style.STRATEGIES[name])}
-            for purpose, group in strategies.by_purpose(strategies.STRATEGIES).items()
+            for purpose, group in glossary.by_purpose(strategies.STRATEGIES).items()
             for name, each in group.items()
         },
         "shown": {

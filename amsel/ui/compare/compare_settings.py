@@ -6,11 +6,12 @@ import streamlit as st
 
 from amsel.comparison import ct, runner
 from amsel.comparison.experiments import EXPERIMENTS, Comparison
+from amsel.figures.glossary import by_purpose
 from amsel.simulation.pools import Pool
 from amsel.simulation.problems import CANDIDATES, Problem
 from amsel.simulation.run import MAX_QUERIES
 from amsel.simulation.settings import PARAMETERS
-from amsel.strategies import STRATEGIES, by_purpose
+from amsel.strategies import STRATEGIES
 from amsel.ui.compare import many_runs
 from amsel.ui.shell import controls
 from amsel.ui.shell.store import Store

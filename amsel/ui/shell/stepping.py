@@ -8,7 +8,8 @@ import streamlit as st
 
 from amsel._util.states import Steppable
 from amsel.figures import text
-from amsel.strategies import Strategy, by_purpose
+from amsel.figures.glossary import by_purpose
+from amsel.strategies import Strategy
 from amsel.ui.shell import controls
 from amsel.ui.shell.history import Change
 from amsel.ui.shell.store import Store

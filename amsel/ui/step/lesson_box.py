@@ -39,13 +39,9 @@ def editor(run: Scene) -> None:
     st.caption("Name the hypotheses, and set the truth, in the sections above.")
     _offer("Students' controls", CONTROLS, lesson)
     _offer("Students' plots", PLOTS, lesson)
-    if run.show_truth:
-        st.caption("Students will see the truth from the start. To hide it, switch *Show the truth* off.")
-    if "views" in lesson.offered and not {"objectives", "probabilities"} <= set(lesson.offered):
-        st.caption("*Why here?* and *Race* give away scores and probabilities.")
     controls.button("Preview as a student", "preview", _preview)
     if run.linkable:
-        st.caption("The students' link. Its truth is hidden from view, not secret.")
+        st.caption("The students' link. Its truth starts hidden from view, but is not secret.")
         base = (st.context.url or "").removesuffix("/step")
         st.code(f"{base}?run={documents.pack('run', run.for_students())}", None)
     else:

@@ -105,10 +105,7 @@ def race(run: Scene) -> None:
         with side:
             st.markdown(f"**{name}**")
             _world(each, f"race-{key}", 300, clickable=each is run)
-            if run.offers("probabilities"):
-                _racing_belief(each, f"belief-{key}", f"The belief of {name}")
-    if not run.offers("trace"):
-        return
+            _racing_belief(each, f"belief-{key}", f"The belief of {name}")
     with right:
         chart(beliefs.traces(run, {run.rival: rival}, own), "race-trace", "Both runs by query", HEIGHT)
 
