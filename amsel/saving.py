@@ -62,8 +62,12 @@ def load_study(text: str | bytes) -> dict[str, Any]:
         document = documents.load("study", _SavedStudy, text)
         setup = {field.name: getattr(document, field.name) for field in fields(document)}
         setup["hypotheses"] = [_hypothesis(saved) for saved in setup["hypotheses"]]
-    except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
+    except ValueError as error:
         raise ValueError(f"The study cannot be loaded. {error}") from None
+    except (TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
+        raise ValueError(
+            f"The study cannot be loaded. It is damaged ({error}). Use an unchanged copy."
+        ) from None
     return setup
 
 

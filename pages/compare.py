@@ -3,8 +3,8 @@
 import streamlit as st
 
 from amsel.comparison import claims, trials
+from amsel.comparison.background import Running
 from amsel.comparison.experiments import EXPERIMENTS, Comparison
-from amsel.comparison.runner import Job
 from amsel.comparison.trials import Finished
 from amsel.figures import comparisons, glossary
 from amsel.simulation.choosers import title_of
@@ -16,7 +16,7 @@ from amsel.ui.shell.visit import current
 from amsel.ui.step import step_settings
 
 
-def results(job: Job | None, settings: Settings) -> None:
+def results(job: Running | None, settings: Settings) -> None:
     comparison = settings[0]
     setup = job.plan.setup if job else comparison.setup(*settings[1:])
     finished = job.plan.finished(job.results) if job else {}
@@ -64,7 +64,7 @@ def results(job: Job | None, settings: Settings) -> None:
         open_one(job, comparison, shown)
 
 
-def open_one(job: Job, comparison: Comparison, shown: Finished) -> None:
+def open_one(job: Running, comparison: Comparison, shown: Finished) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         method = st.selectbox("Strategy", list(shown), format_func=title_of, key="open-method", width=220)
         number = st.number_input("Run number", 1, comparison.runs, key="open-run", width=140)

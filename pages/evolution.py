@@ -3,7 +3,8 @@
 import streamlit as st
 
 from amsel.comparison import runner
-from amsel.comparison.runner import Job, Plan
+from amsel.comparison.background import Running
+from amsel.comparison.runner import Plan
 from amsel.figures import comparisons, generations, style
 from amsel.lecture.optimize import evolution
 from amsel.lecture.optimize.evolution import BUDGETS, CRITERIA, MARKS, METHODS, Evolving
@@ -25,7 +26,7 @@ STORE = Store("evolution", Evolving, Evolving, personal=too_long_for_a_link)
 HEIGHT = 450
 
 
-def results(job: Job | None, _: object) -> None:
+def results(job: Running | None, _: object) -> None:
     if job and (finished := job.plan.finished(job.results)):
         example, inputs, _ = job.plan.setup
         highest = max(run["log_best"][0] for runs in finished.values() for run in runs)

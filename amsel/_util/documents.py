@@ -108,4 +108,17 @@ def unpack(kind: str, cls: type[T], token: str) -> T:
         text = b""
     if not unpacker.eof:
         raise ValueError("It is damaged or cut short. Ask for the whole link again.")
-    return load(kind, cls, text)
+    try:
+        plain = msgspec.json.decode(text)
+        if _holds_upload(plain):
+            raise ValueError("It holds a table, which no link of amsel's does. Ask for the study file.")
+        return load(kind, cls, msgspec.json.encode(plain))
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        raise ValueError("It was not made by amsel. Ask for the link again.") from None
+
+
+def _holds_upload(plain: Any) -> bool:
+    """Every format keeps a user's table under this key."""
+    return isinstance(plain, dict) and (
+        plain.get("upload") is not None or any(map(_holds_upload, plain.values()))
+    )

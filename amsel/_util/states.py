@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any, Self
 
+from amsel._util import progress
 from amsel._util.caching import Memo, cached
 
 
@@ -75,6 +76,7 @@ class Steppable(State, ABC):
     def after(self, steps: int) -> Self:
         """After that many more steps, or at its end."""
         state = self
-        for _ in range(steps):
+        for done in range(steps):
+            progress.report("Stepping", done / steps)
             state = state if state.finished else state.step()
         return state

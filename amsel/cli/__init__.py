@@ -1,6 +1,7 @@
 """The command line. Each command is a module with a function `run`, imported only when it runs."""
 
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -13,7 +14,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")  # a pipe on Windows cannot take α
     try:
         args = parser.build().parse_args(argv)
-        return import_module(f"amsel.cli.{args.command or 'launch'}").run(args) or 0
+        status = import_module(f"amsel.cli.{args.command or 'launch'}").run(args)
+        sys.stdout.flush()
+        return status or 0
+    except BrokenPipeError:  # the reader has had enough, as `head` has
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except ValueError as error:
         print("amsel:", " ".join(str(error).split()), file=sys.stderr)
         return 2

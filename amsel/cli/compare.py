@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import signal
 import sys
 from dataclasses import replace
 
@@ -10,8 +11,10 @@ from tqdm import tqdm
 
 from amsel._util import checks
 from amsel.cli import output
+from amsel.cli.journal import Journal
 from amsel.comparison import claims, ct, runner, trials
 from amsel.comparison.experiments import EXPERIMENTS, Comparison
+from amsel.comparison.workers import WorkerLost
 from amsel.simulation.pools import Pool
 from amsel.tables.files import read_bytes
 
@@ -24,21 +27,44 @@ def run(args: argparse.Namespace) -> int:
         checks.whole(args.workers, "The number of workers", 1, 64)
     if args.out:
         output.check(args.out, args.data)
-    plan, status = comparison.plan(_slices(args)), 0
-    results: runner.Results = {}
-    try:
-        with contextlib.closing(runner.execute(plan, results, args.workers)) as cells:
-            for _ in tqdm(cells, total=len(plan.cells), unit="run", leave=False, mininterval=0.5):
-                pass
-    except KeyboardInterrupt:
-        print("Interrupted. The finished runs are kept.", file=sys.stderr)
-        status = 130
+    plan = comparison.plan(_slices(args))
+    journal = Journal(args.out, plan) if args.out and (args.out.is_file() or not args.out.exists()) else None
+    results = journal.resume() if journal else {}
+    complete = _fill(plan, results, args.workers, journal)
     finished = plan.finished(results)
+    if finished and args.out:
+        output.write(args.out, trials.to_csv(plan.setup, finished, comparison.alpha))
+    if journal and (complete or not results):
+        journal.path.unlink(missing_ok=True)
     if finished:
-        if args.out:
-            output.write(args.out, trials.to_csv(plan.setup, finished, comparison.alpha))
         _report(comparison, plan.setup, finished)
-    return status
+    return 0 if complete else 130
+
+
+def _fill(plan: runner.Plan, results: runner.Results, workers: int | None, journal: Journal | None) -> bool:
+    """Gives whether all runs were made. SIGTERM and a lost worker count as Ctrl-C."""
+    done = sum(cell in results for cell in plan.cells)
+    if done:
+        print(f"Going on from {done:,} finished runs.", file=sys.stderr)
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with contextlib.closing(runner.execute(plan, results, workers)) as cells:
+            for cell in tqdm(
+                cells, total=len(plan.cells), initial=done, unit="run", leave=False, mininterval=0.5
+            ):
+                if journal:
+                    journal.add(results, cell)
+    except (KeyboardInterrupt, WorkerLost) as cause:
+        said = "A worker was killed." if isinstance(cause, WorkerLost) else "Interrupted."
+        print(
+            f"{said} The finished runs are kept.",
+            *["The same command goes on from them."] if journal else [],
+            file=sys.stderr,
+        )
+        return False
+    finally:
+        signal.signal(signal.SIGTERM, before)
+    return True
 
 
 def _comparison(args: argparse.Namespace) -> Comparison:

@@ -1,6 +1,7 @@
 """Start the dashboard."""
 
 import argparse
+import re
 import signal
 import socket
 import sys
@@ -15,7 +16,7 @@ from amsel._util import checks
 
 
 def run(args: argparse.Namespace) -> None:
-    serve(args.host, args.port, not args.no_browser)
+    serve(args.host, args.port, not args.no_browser, args.public_url)
 
 
 def app_file() -> Path:
@@ -25,14 +26,15 @@ def app_file() -> Path:
     return packed if packed.exists() else package.parent / "app.py"
 
 
-def serve(host: str, port: int | None, browser: bool) -> None:
+def serve(host: str, port: int | None, browser: bool, public_url: str | None = None) -> None:
     from streamlit.web import cli
 
     if not host.strip():
         raise ValueError("--host is empty. Give an address, or leave it out.")
     port = _free_port(host, range(8501, 8601) if port is None else [checks.whole(port, "The port", 1, 65535)])
-    threading.Thread(target=_announce, args=(host, port, browser), daemon=True).start()
-    options = {
+    proxied = _proxied(public_url) if public_url else {}
+    threading.Thread(target=_announce, args=(host, port, browser, public_url), daemon=True).start()
+    options = proxied | {
         "server.address": host,
         "server.port": port,
         "server.headless": "true",
@@ -42,6 +44,16 @@ def serve(host: str, port: int | None, browser: bool) -> None:
     }
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that worker processes are cleaned up
     cli.main(["run", str(app_file()), *(f"--{name}={value}" for name, value in options.items())])
+
+
+def _proxied(url: str) -> dict[str, object]:
+    if not (
+        match := re.fullmatch(
+            r"https?://([a-z0-9.-]+)(?::\d+)?((?:/[\w.~-]+)*)/?", url, re.IGNORECASE | re.ASCII
+        )
+    ):
+        raise ValueError("--public-url is no plain address. Write it as https://example.edu/amsel.")
+    return {"browser.serverAddress": match[1], "server.baseUrlPath": match[2]}
 
 
 def _free_port(host: str, ports: range | list[int]) -> int:
@@ -57,7 +69,7 @@ def _free_port(host: str, ports: range | list[int]) -> int:
     raise ValueError(f"Cannot listen on {host}, port {ports[0]}: {reason}. Choose another --port or --host.")
 
 
-def _announce(host: str, port: int, browser: bool) -> None:
+def _announce(host: str, port: int, browser: bool, public_url: str | None) -> None:
     """Print the link, and open it, once the server answers."""
     local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     for _ in range(600):
@@ -66,8 +78,9 @@ def _announce(host: str, port: int, browser: bool) -> None:
         except OSError:
             time.sleep(0.1)
         else:
-            print(greeting(host, port), flush=True)
-            if browser:
+            behind = f"amsel awaits its proxy at {_link(host, port)}, to be shown as {public_url}  (Ctrl-C stops it)"
+            print(behind if public_url else greeting(host, port), flush=True)
+            if browser and not public_url:
                 webbrowser.open(_link(local, port))
             return
 

@@ -11,7 +11,7 @@ QUESTIONS = ("kernel", "features", "formula")
 KINDS = ("auto", "numbers", "classes")
 
 
-def _version() -> str:
+def version() -> str:
     try:
         return metadata.version("amsel")
     except metadata.PackageNotFoundError:
@@ -27,9 +27,10 @@ def build() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="amsel", description="Active model selection. With no command, opens the dashboard."
     )
-    parser.add_argument("--version", action="version", version=f"amsel {_version()}")
+    parser.add_argument("--version", action="version", version=f"amsel {version()}")
     parser.add_argument("--port", type=int, metavar="N", help="default: the first free one from 8501")
     parser.add_argument("--host", default="127.0.0.1", metavar="ADDRESS", help="default: this machine only")
+    parser.add_argument("--public-url", metavar="URL", help="where a reverse proxy shows it")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
     _add_compare(subparsers)

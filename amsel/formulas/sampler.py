@@ -10,6 +10,7 @@ from math import lgamma
 
 import numpy as np
 
+from amsel._util import progress
 from amsel._util.checks import Array, Indices
 
 LogLikelihood = Callable[[Array], Array]  # (S, d) → (S,), and −inf where there is none
@@ -69,6 +70,7 @@ def _tempered(log_likelihood: LogLikelihood, z: Array, fit: Array, rng: np.rando
     """Raise the likelihood's power from 0 to 1, in steps that each keep a good part of the particles alive."""
     power, log_evidence, count = 0.0, 0.0, PARTICLES
     for stage in range(MOST_STAGES):
+        progress.report("Integrating over the parameters", power)
         step = 1 - power
         while stage < MOST_STAGES - 1 and _weighed(z, step * fit).effective_size < 0.3 * min(
             count, np.isfinite(fit).sum()

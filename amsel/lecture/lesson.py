@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from amsel._util import checks, spacing
+from amsel._util import checks, progress, spacing
 from amsel._util.checks import Array
 from amsel._util.states import Steppable
 from amsel.strategies import Method
@@ -105,7 +105,11 @@ class Lesson(Steppable):
     def history(self) -> History:
         """The labels spent, and the metrics, at the start and after each step that spent one."""
         heads = {head.spent: head for head in map(self.head, range(self.count + 1))}
-        return list(heads), [head.metrics for head in heads.values()]
+        metrics: list[dict[str, float]] = []
+        for head in heads.values():
+            progress.report("Tracing the run", len(metrics) / len(heads))
+            metrics.append(head.metrics)
+        return list(heads), metrics
 
 
 def trial(setup: tuple[Lesson, int], method: str, seed: int) -> dict[str, Array]:

@@ -12,7 +12,7 @@ from amsel.simulation.settings import PARAMETERS, Settings
 
 LEVEL = 0.9  # of the credible interval
 NEAR = 0.05  # of the log range: values this near the truth count as true
-MOST_CELLS = 1600
+MOST_CELLS = 400
 
 
 @dataclass(frozen=True)

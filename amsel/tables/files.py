@@ -13,8 +13,9 @@ from pathlib import Path
 import msgspec
 from bs4 import UnicodeDammit
 
-from amsel.tables import workbooks
+from amsel.tables import packing, workbooks
 from amsel.tables.cells import is_number, is_value
+from amsel.tables.packing import DAMAGED
 
 MAX_BYTES = 100_000_000  # of a file, and of a workbook or zip once unpacked
 MAX_ROWS = 100_000
@@ -23,10 +24,10 @@ SPARE_ROWS = 1000  # titles, comments and notes
 MAX_UNPACKED = 4 * MAX_BYTES  # JSON quotes every cell
 MAX_LINE = 1_000_000  # characters
 SPACES = " "
-DAMAGED = "Its table is damaged. Use an unchanged copy."
 
 Rows = Iterator[list[str]]
 
+_LINE = re.compile(rb"([^\n]*+)\n")
 _COMMENT = re.compile(r"\s*#(?!N/A|DIV/0|VALUE|REF|NAME|NUM|NULL)")
 
 
@@ -54,9 +55,9 @@ class Sheet:
 
     def rows(self) -> Rows:
         try:
-            for line in io.BytesIO(zlib.decompressobj().decompress(self.packed, MAX_UNPACKED)):
+            for line in packing.pieces(self.packed, _LINE, 8 * MAX_LINE, workbooks.MAX_LINES, MAX_UNPACKED):
                 yield msgspec.json.decode(line, type=list[str])
-        except (zlib.error, msgspec.DecodeError):
+        except msgspec.DecodeError:
             raise ValueError(DAMAGED) from None
 
 

@@ -4,6 +4,7 @@ import base64
 import contextlib
 import csv
 import io
+import re
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -16,12 +17,15 @@ from numpy.typing import NDArray
 from sklearn.datasets import load_diabetes
 
 from amsel._util.caching import cached
-from amsel.tables import Table, cells, files, layout
-from amsel.tables.files import DAMAGED, MAX_UNPACKED, Sheet
+from amsel.tables import Table, cells, files, layout, packing
+from amsel.tables.files import MAX_UNPACKED, Sheet
+from amsel.tables.packing import DAMAGED
 from amsel.tables.table import cell_options, table_of
 
 Changes = Mapping[str, Mapping[int, str]]  # column name → row index → text
 
+# In a JSON list of lists of texts, the next that has no more than the most rows.
+_COLUMN = re.compile(rb'[\[,](\[(?:"[^"\\]*+(?:\\.[^"\\]*+)*+",?){1,%d}+\])' % files.MAX_ROWS)
 _OPTIONS = ("missing", "decimal", "sheet", "header_row", "taken")
 
 
@@ -45,12 +49,10 @@ class Cells:
     def from_stored(cls, stored: str) -> "Cells":
         try:
             packed = base64.b64decode(stored)
-            listed = msgspec.json.decode(
-                zlib.decompressobj().decompress(packed, MAX_UNPACKED), type=list[msgspec.Raw]
-            )
+            listed = packing.pieces(packed, _COLUMN, files.MAX_BYTES, files.MAX_COLUMNS, MAX_UNPACKED)
             columns = [np.array(msgspec.json.decode(raw, type=list[str]), dtype="T") for raw in listed]
             return cls(np.stack(columns, axis=1), packed)
-        except (zlib.error, msgspec.DecodeError, ValueError):
+        except (msgspec.DecodeError, ValueError):
             raise ValueError(DAMAGED) from None
 
     def __eq__(self, other: object) -> bool:

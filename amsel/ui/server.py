@@ -18,12 +18,15 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from threadpoolctl import threadpool_limits
 
 from amsel._util.addresses import is_address, is_loopback
-from amsel.comparison import runner
+from amsel.comparison import background
 from amsel.figures.style import PLOTLY_JS
+from amsel.ui import open_files
+from amsel.ui.shell import scripts
 
 
-def is_welcome(host: str, origin: str | None, served: str) -> bool:
-    """Whether to answer a request with these Host and Origin headers when listening on `served`.
+def is_welcome(host: str, origin: str | None, served: str, public: str = "localhost") -> bool:
+    """Whether to answer a request with these Host and Origin headers when listening on `served`, perhaps
+    behind a proxy with the name `public`.
 
     A foreign name that resolves to this machine is how another site would reach it (DNS rebinding). A
     foreign origin is turned away here because Streamlit would first look up the machine's public address.
@@ -34,6 +37,8 @@ def is_welcome(host: str, origin: str | None, served: str) -> bool:
             return False
     except ValueError:
         return False
+    if name == public.lower():
+        return True
     if is_loopback(served):
         return is_loopback(name)
     own = socket.gethostname().lower()
@@ -47,7 +52,9 @@ class _Doorkeeper:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "lifespan":
             headers, served = Headers(scope=scope), st.get_option("server.address") or "localhost"
-            if not is_welcome(headers.get("host", ""), headers.get("origin"), served):
+            if not is_welcome(
+                headers.get("host", ""), headers.get("origin"), served, st.get_option("browser.serverAddress")
+            ):
                 if scope["type"] == "websocket":
                     return await send({"type": "websocket.close", "code": 1008})
                 refusal = PlainTextResponse("Unknown host. Open the link that amsel printed.", 400)
@@ -70,14 +77,15 @@ class _Scripts(StaticFiles):
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     MultiPartParser.spool_max_size = 0  # no size at which an upload moves from memory to disk
+    open_files.make_room()
     # The matrices are small, and visitors compute at the same time.
     with threadpool_limits(1):
         yield
-    runner.CLOSING.set()
+    background.close()
 
 
 ROUTES = [
-    Route("/amsel/plotly.min.js", _plotly),
-    Mount("/amsel/static", _Scripts(packages=[("amsel.ui.shell", "static")])),
+    Route(f"{scripts.base_path()}/amsel/plotly.min.js", _plotly),
+    Mount(f"{scripts.base_path()}/amsel/static", _Scripts(packages=[("amsel.ui.shell", "static")])),
 ]
 MIDDLEWARE = [Middleware(_Doorkeeper)]

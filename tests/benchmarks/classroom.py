@@ -1,4 +1,4 @@
-"""30 visitors on real WebSockets, each stepping every 3 s for 2 minutes, against a lone visitor.
+"""100 visitors on real WebSockets, each stepping every 3 s for 2 minutes, against a lone visitor.
 
 With the argument "busy", one more visitor runs a long comparison meanwhile.
 """
@@ -9,6 +9,7 @@ import time
 from contextlib import asynccontextmanager
 
 import numpy as np
+import psutil
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
@@ -18,7 +19,7 @@ from amsel.comparison.experiments import Comparison
 from tests.benchmarks.timing import report, resident_megabytes
 from tests.browser.driver import serving
 
-VISITORS, STEPS, PAUSE = 30, 40, 3.0
+VISITORS, STEPS, PAUSE = 100, 40, 3.0
 
 
 @asynccontextmanager
@@ -66,9 +67,19 @@ async def main(server):
         if "busy" in sys.argv:
             await press("Run")
         delays = np.random.default_rng(0).uniform(0, PAUSE, VISITORS)
+        processes = {"server": psutil.Process(server.pid), "clients": psutil.Process()}
+        before, start = (
+            {name: sum(each.cpu_times()[:2]) for name, each in processes.items()},
+            time.monotonic(),
+        )
         room, memory = asyncio.gather(*(visitor(server.url, delay, PAUSE) for delay in delays)), []
         while not (await asyncio.wait([room], timeout=15))[0]:
             memory.append(round(resident_megabytes(server.pid)))
+    for name, each in processes.items():
+        spent = sum(each.cpu_times()[:2]) - before[name]
+        print(
+            f"{name}: {1000 * spent / VISITORS / STEPS:.1f} ms a step, {spent / (time.monotonic() - start):.2f} cores"
+        )
     report("95th-percentile step", np.percentile(room.result(), 95), lone, "at most 4")
     print(f"MB with workers, every 15 s: {memory} (level, under 1,500)")
 

@@ -15,6 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=30_000)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+HOST_NAME = "class.test"  # which the browser finds on this machine
 
 
 STEPPING = {"step": "/"} | {
@@ -30,7 +31,10 @@ def find_chromium():
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
+        browser = playwright.chromium.launch(
+            executable_path=find_chromium(),
+            args=[*QUIET, f"--host-resolver-rules=MAP {HOST_NAME} 127.0.0.1", "--no-proxy-server"],
+        )
         yield browser
         browser.close()
 
@@ -88,7 +92,7 @@ class Visitor:
         return other
 
     def _stay_home(self, request):
-        if urlsplit(request.url).hostname not in (None, "127.0.0.1"):
+        if urlsplit(request.url).hostname not in (None, "127.0.0.1", HOST_NAME):
             self.faults.append(f"requested {request.url}")
 
     def open(self, url):

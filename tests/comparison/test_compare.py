@@ -12,10 +12,11 @@ from scipy import stats
 
 from amsel._util import documents
 from amsel.cli import main
-from amsel.comparison import claims, runner, trials
+from amsel.comparison import background, claims, runner, trials
 from amsel.comparison.experiments import PAPERS_SIX, Comparison
 from amsel.comparison.summaries import estimate, stack, steps_until
 from amsel.simulation.presets import PRESETS
+from tests.comparison.test_workers import until
 from tests.support import SAMPLES
 
 
@@ -106,8 +107,8 @@ def test_a_stopped_job_keeps_its_runs_and_goes_on_from_them():
         next(cells)
     assert [len(runs) for runs in plan.finished(results).values()] == [1, 1]
     first = results["maxce", 0]
-    job = runner.Job(plan, results)
-    job.wait()
+    job = background.Running(plan, results)
+    until(lambda: not job.running)
     assert len(job.results) == 6
     assert job.results["maxce", 0] is first
 

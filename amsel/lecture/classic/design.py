@@ -98,6 +98,8 @@ class Designing(Lesson):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        for index in self.steps:
+            checks.whole(index, "A step", 0, len(self.candidates) - 1)
         checks.whole(self.degree, "The degree", 1, 4)
         checks.one_of(self.reference, "reference matrix", REFERENCES)
 

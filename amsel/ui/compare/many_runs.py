@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from amsel.comparison import runner
-from amsel.comparison.runner import Job, Plan
+from amsel.comparison import background
+from amsel.comparison.background import Running
+from amsel.comparison.runner import Plan
 from amsel.figures import text
 from amsel.ui.shell.visit import current
 
@@ -18,9 +22,9 @@ KEPT = 3  # earlier comparisons whose runs are kept, a page
 class Bench:
     """One visitor's comparisons on one page. `settings` are those that the present job was started with."""
 
-    job: Job | None = None
+    job: Running | None = None
     settings: Any = None
-    earlier: list[Job] = field(default_factory=list)
+    earlier: list[Running] = field(default_factory=list)
     error: str | None = None
 
     def start(self, make: Callable[[], Plan], settings: Any = None) -> None:
@@ -35,19 +39,30 @@ class Bench:
             self.earlier = [self.job, *self.earlier]
         same = next((job for job in self.earlier if plan.shares_results(job.plan)), None)
         self.earlier = [job for job in self.earlier if job is not same][:KEPT]
-        self.job, self.settings, self.error = Job(plan, same.results if same else {}), settings, None
+        self.job, self.settings, self.error = (
+            Running(plan, same.results if same else {}, _while_open()),
+            settings,
+            None,
+        )
+
+
+def _while_open() -> Callable[[], bool]:
+    """Says whether this visitor's tab is still connected."""
+    context = get_script_run_ctx()
+    assert context
+    return partial(runtime.get_instance().is_active_session, context.session_id)
 
 
 def bench(name: str) -> Bench:
     benches = current().memory.setdefault("benches", {})
     if name not in benches:
         benches[name] = Bench()
-        runner.warm_up()
+        background.workers()
     return benches[name]
 
 
 def panel(
-    name: str, make: Callable[[], Plan], settings: Any, draw: Callable[[Job | None, Any], None]
+    name: str, make: Callable[[], Plan], settings: Any, draw: Callable[[Running | None, Any], None]
 ) -> None:
     """The controls, and under them `draw(job, its settings)`, which is repeated while runs come in."""
     held = bench(name)
@@ -78,7 +93,7 @@ def panel(
                 note = " The settings have changed: press Run to apply them." if changed else ""
                 st.progress(done / job.plan.runs, f"{status}: {int(done)} of {job.plan.runs} runs.{note}")
         with st.container(key=f"{name}-job-error"):
-            for error in filter(None, [held.error, *(job.errors if job and not changed else ())]):
+            for error in filter(None, [held.error, job.error if job and not changed else None]):
                 st.error(text.markdown(error))
         draw(job, held.settings if job else settings)
 

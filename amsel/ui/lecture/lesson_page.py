@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from amsel.comparison import runner
-from amsel.comparison.runner import Job, Plan
+from amsel.comparison.background import Running
+from amsel.comparison.runner import Plan
 from amsel.figures import comparisons, style, text
 from amsel.figures.style import Figure
 from amsel.lecture import lesson
@@ -129,7 +130,7 @@ def closing(
     now = store.value
     methods = now.EXAMPLES[now.example].methods
 
-    def draw(job: Job | None, _: object) -> None:
+    def draw(job: Running | None, _: object) -> None:
         if job and (finished := job.plan.finished(job.results)):
             axes = {name: AXES[name] for name in next(iter(finished.values()))[0]}
             figure = comparisons.curves(finished, looks(now.METHODS), axes, steps, job.plan.setup[1])

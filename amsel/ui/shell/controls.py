@@ -19,6 +19,12 @@ from amsel.ui.shell.visit import current
 
 Changed = Callable[[Any], object]
 
+UNASKED = 3.0  # the seconds of processor time that opening a link may take
+
+
+class Unasked(Exception):
+    """A link needs long work, which the visitor has not asked for yet."""
+
 
 @dataclass
 class Widget:
@@ -176,14 +182,18 @@ def reading_options(table: Table, changed: Callable[..., object], key: str) -> N
 
 
 @contextmanager
-def working() -> Iterator[None]:
-    """A progress bar, if the work inside takes more than a moment."""
-    due = time.monotonic() + 0.7
+def working(asked: bool) -> Iterator[None]:
+    """A progress bar, if the work inside takes more than a moment. Drawing it is also where Streamlit ends the work of
+    a closed tab. Long work that was not `asked` for raises Unasked."""
+    due, limit = time.monotonic() + 0.7, None
     with st.container(key="working"):
         bar = st.empty()
 
     def listen(what: str, share: float) -> None:
-        nonlocal due
+        nonlocal due, limit
+        limit = limit or time.thread_time() + UNASKED
+        if not asked and time.thread_time() > limit:
+            raise Unasked
         if time.monotonic() > due:
             bar.progress(share, text.markdown(what))
             due = time.monotonic() + 0.25

@@ -22,7 +22,8 @@ def run(title: str, page: Callable[[], object], settings: bool = True) -> None:
     if visit.page != title:
         visit.page, visit.playing = title, False
     try:
-        with controls.working():
+        visit.acted = visit.acted or any(action.label for action in visit.inbox)
+        with controls.working(visit.acted or not visit.links):
             visit.carry_out()
             _style()
             page()
@@ -31,6 +32,9 @@ def run(title: str, page: Callable[[], object], settings: bool = True) -> None:
     except Waiting:
         _style()
         st.markdown("Opening the study that this browser keeps…")
+    except controls.Unasked:
+        st.markdown("This link takes a while to compute.")
+        controls.button("Compute it", "compute", lambda: None, type="primary")
     except Exception:
         with hidden:
             bridge.report(visit)

@@ -33,6 +33,7 @@ class Visit:
     id: str = field(default_factory=lambda: secrets.token_hex(4))
     page: str = ""
     playing: bool = False
+    acted: bool = False  # whether the visitor has done anything but open a link
     slots: dict[str, Any] = field(default_factory=dict)  # by store
     controls: dict[str, Any] = field(default_factory=dict)  # by key
     memory: dict[str, Any] = field(default_factory=dict)  # what a page remembers beside its state

@@ -1,0 +1,84 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections import deque
+from functools import partial
+
+import psutil
+import pytest
+
+from amsel.comparison.workers import Job, WorkerLost, Workers
+
+
+@pytest.fixture
+def workers():
+    shared = Workers(2)
+    yield shared
+    shared.close()
+
+
+def added(workers, *calls, **more):
+    workers.add(job := Job(deque(enumerate(calls)), {}, 2, **more))
+    return job
+
+
+def until(condition):
+    for _ in range(1200):
+        if condition():
+            return
+        time.sleep(0.05)
+    pytest.fail("It never came about.")
+
+
+def test_a_job_of_endless_runs_starves_no_other_and_ends_when_it_is_not_wanted(workers):
+    wanted = [True]
+    long = added(workers, *[partial(time.sleep, 3600)] * 3, wanted=lambda: bool(wanted))
+    until(lambda: long.under_way == 2)
+    short = added(workers, partial(pow, 2, 3), partial(pow, 3, 2))
+    until(lambda: not workers.runs(short))
+    assert (short.results, long.error) == ({0: 8, 1: 9}, None)
+    wanted.clear()
+    until(lambda: not long.under_way)
+
+
+@pytest.mark.parametrize(
+    ("call", "error"), [(partial(divmod, 1, 0), ZeroDivisionError), (partial(os._exit, 9), WorkerLost)]
+)
+def test_a_failure_stays_with_its_job(workers, call, error):
+    good, bad = added(workers, *[partial(time.sleep, 0.1)] * 20), added(workers, call)
+    until(lambda: not workers.runs(good) and not workers.runs(bad))
+    assert (len(good.results), good.error, type(bad.error)) == (20, None, error)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.parametrize("victim", ["command", "worker"])
+def test_an_interrupted_comparison_keeps_its_runs_and_goes_on(tmp_path, victim):
+    command = [sys.executable, "-m", "amsel", "compare", "regression", "--runs", "30", "--queries", "12"]
+    command += ["--strategies", "maxce,random", "--out"]
+    out, whole, journal = tmp_path / "out.csv", tmp_path / "whole.csv", tmp_path / "out.csv.unfinished"
+    with subprocess.Popen(
+        [*command, out], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as process:
+        until(lambda: journal.exists() and journal.read_text().count("\n") > 6)
+        children = psutil.Process(process.pid).children()
+        if victim == "command":
+            process.send_signal(signal.SIGTERM)
+        else:
+            max(children, key=lambda child: child.memory_info().rss).kill()
+        assert "Traceback" not in process.communicate()[1]
+    assert process.returncode == 130
+    until(lambda: not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in children))
+    assert 12 < len(out.read_text().splitlines()) < 60 * 12
+    assert "Going on" in subprocess.run([*command, out], capture_output=True, text=True, check=True).stderr
+    subprocess.run([*command, whole], capture_output=True, check=True)
+    assert (out.read_text(), journal.exists()) == (whole.read_text(), False)
+
+
+def test_a_closed_pipe_prints_no_traceback(tmp_path):
+    (table := tmp_path / "a.csv").write_text("x,y\n1,2\n2,\n3,5\n")
+    command = [sys.executable, "-m", "amsel", "suggest", table, "--target", "y"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
