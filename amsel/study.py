@@ -72,6 +72,10 @@ class Study:
         self._check_available(1)
         if self._fills_space(strategy):
             scores = spacing.filling(self.candidates, self.x)
+        elif (
+            self._memo.has("scores", (self._data, self._strategy(strategy), alpha)) and self.entropy > 1e-200
+        ):
+            scores = self.scores(strategy, alpha)
         else:  # as `scores`, but skipping the candidates that cannot win
             scores = strategies.contest(self._strategy(strategy), self._situation(alpha), self.available)
         return self._query(

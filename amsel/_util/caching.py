@@ -32,7 +32,7 @@ class Memo:
         result = results.pop(key, None)
         results[key] = result = compute() if result is None else result
         if len(results) > most:
-            results.pop(next(iter(results)), None)
+            results.pop(list(results)[0], None)  # noqa: RUF015 (another thread may add one meanwhile)
         return result
 
     def has(self, name: str, key: Hashable) -> bool:

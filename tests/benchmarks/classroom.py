@@ -1,6 +1,7 @@
 """100 visitors on real WebSockets, each stepping every 3 s for 2 minutes, against a lone visitor.
 
-With the argument "busy", one more visitor runs a long comparison meanwhile.
+With the argument "busy", one more visitor runs a long comparison meanwhile. With "apart", each visitor has a seed of
+their own, so that they share no figure. A number sets how many they are.
 """
 
 import asyncio
@@ -16,10 +17,12 @@ from websockets.asyncio.client import connect
 
 from amsel._util import documents
 from amsel.comparison.experiments import Comparison
+from amsel.simulation.scene import Scene
 from tests.benchmarks.timing import report, resident_megabytes
 from tests.browser.driver import serving
 
-VISITORS, STEPS, PAUSE = 100, 40, 3.0
+VISITORS = next((int(word) for word in sys.argv[1:] if word.isdecimal()), 100)
+STEPS, PAUSE = 40, 3.0
 
 
 @asynccontextmanager
@@ -51,7 +54,8 @@ async def session(url, page="", link=""):
 
 async def visitor(url, delay, pause):
     await asyncio.sleep(delay)
-    async with session(url) as press:
+    start = Scene.of().seeded(int(1e6 * delay) if "apart" in sys.argv else 0)
+    async with session(url, link="run=" + documents.pack("run", start)) as press:
         times, rng = [], np.random.default_rng(int(1000 * delay))
         for _ in range(STEPS):
             times.append(await press("Step"))

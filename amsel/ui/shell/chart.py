@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
+
 from amsel.figures.style import Figure, to_json
 from amsel.ui.shell import scripts
 from amsel.ui.shell.visit import current, presenting
@@ -17,7 +19,7 @@ class Click:
 
 
 def chart(
-    figure: Figure,
+    figure: Figure | msgspec.Raw,
     key: str,
     label: str,
     height: int,

@@ -12,6 +12,7 @@ from amsel.simulation.run import Run
 from amsel.simulation.scene import Scene
 from amsel.ui.shell import controls, stepping
 from amsel.ui.shell.chart import Click, chart
+from amsel.ui.step import shared
 from amsel.ui.step.step_store import STORE
 
 HEIGHT = 500
@@ -30,7 +31,8 @@ def plots(run: Scene, rivals: dict[str, Run]) -> None:
                 matter = beliefs.inputs(run.problem.x_names, run.study.input_probabilities)
                 chart(matter, "inputs", "The probability that each input matters", STRIP, fixed=True)
         if run.offers("trace"):
-            chart(beliefs.traces(run, rivals), "trace", "Entropy and p(true) by query", 250)
+            traces = beliefs.traces(run, rivals) if rivals else shared.figure(beliefs.traces, run)
+            chart(traces, "trace", "Entropy and p(true) by query", 250)
 
 
 def why_here(run: Scene) -> None:
@@ -140,7 +142,7 @@ def _world(
                 STORE, lambda shown: shown.click((click.x, click.y), run_maps.columns(shown, click.panel))
             )
 
-    figure = run_maps.world(run, rivals)
+    figure = run_maps.world(run, rivals) if rivals else shared.figure(run_maps.world, run)
     chart(
         figure,
         key,
