@@ -5,7 +5,7 @@ import { press } from "./queue.js";
 import * as storage from "./storage.js";
 
 const WHERE =
-  "Your uploads and typed values are kept in this browser, on this device, and come back when you return. " +
+  "Your uploads, lessons and typed values are kept in this browser, on this device, and come back when you return. " +
   "The server writes none of them to disk. Clearing the browser's data removes them: a study file is the safe copy.";
 
 function entry({ id, title, typed, time, open }) {
