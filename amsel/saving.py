@@ -115,5 +115,6 @@ def _rebuilt(value: Any) -> Any:
     if value["type"] == "distribution":
         return getattr(stats, checks.one_of(value["name"], "distribution", _DISTRIBUTIONS))(**parameters)
     if isinstance(parameters.get("length_scale"), tuple):
+        checks.whole(len(parameters["length_scale"]), "The number of length scales", 1, 10**6)
         parameters["length_scale"] = list(parameters["length_scale"])
     return _KERNELS[checks.one_of(value["type"], "kernel", _KERNELS)](**parameters)

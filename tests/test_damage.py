@@ -13,6 +13,7 @@ from amsel._util import documents
 from amsel.advisor.campaign import Campaign
 from amsel.advisor.equations import Equation
 from amsel.advisor.starts import on_ranges, on_upload
+from amsel.comparison.experiments import Comparison
 from amsel.formulas import expressions, typeset
 from amsel.simulation.scene import Scene
 from amsel.tables.source import Source
@@ -71,6 +72,7 @@ def states():
     for preset in ("misleading-start", "enzyme", "features-2d-labels", "length-scale", "diabetes"):
         yield "run", Scene.of(preset).for_students().after(2)
     yield from ((page, cls().after(2)) for page, cls in LESSONS.items())
+    yield "compare", Comparison()
 
 
 @pytest.mark.parametrize(
@@ -83,13 +85,41 @@ def test_a_damaged_state_is_refused_or_goes_on(kind, state):
         try:
             value = documents.load(kind, type(state), broken)
             value.check()
-            _ = value.to_csv() and value.study.predict() if kind == "data" else value.after(1)
+            if kind == "data":
+                _ = value.to_csv() and value.study.predict()
+            else:
+                _ = value.plan() if kind == "compare" else value.after(1)
         except ValueError as error:
             refused += 1
             assert str(error).endswith("."), (where, error)
         except Exception as error:
             pytest.fail(f"{error!r} at {str(where)[:300]}")
     assert refused
+
+
+@pytest.mark.parametrize(
+    ("kind", "state", "path", "value"),
+    [
+        ("uncertainty", LESSONS["uncertainty"](scenario="stream").after(2), ("steps", 0, "arrived"), 10**9),
+        ("disagreement", LESSONS["disagreement"]().after(2), ("steps", 0, "arrived"), 50_000),
+        ("disagreement", LESSONS["disagreement"]().after(2), ("steps", 0, "row"), -1),
+        ("bayesian", LESSONS["bayesian"](), ("parked",), [{"x": [], "y": 1}]),
+        ("data", on_ranges("a 1 9", "y", Campaign()).enter(None, "3", (2.0,)), ("target",), "z"),
+        ("data", on_ranges("a 1 9", "y", Campaign()), ("ranges", 0, "values"), [-1]),
+        ("data", Campaign(), ("revealed",), [-1]),
+        ("run", Scene.of().after(1), ("queries", 0, "by"), "x" * 50_000),
+        ("compare", Comparison(), ("strategies",), ["maxce"] * 1500),
+    ],
+    ids=lambda each: each[:12] if isinstance(each, str) else "",
+)
+def test_a_link_with_one_field_past_its_bound_is_refused(kind, state, path, value):
+    document = json.loads(documents.dump(kind, state))
+    holder = document["content"]
+    for key in path[:-1]:
+        holder = holder[key]
+    holder[path[-1]] = value
+    token = base64.urlsafe_b64encode(zlib.compress(json.dumps(document).encode())).decode()
+    assert "This link cannot be opened" in words(open_page({"run": "step"}.get(kind, kind), **{kind: token}))
 
 
 @pytest.mark.parametrize("study", [misleading_start(), Study(rate_laws(), GRID).tell(1, 99)])

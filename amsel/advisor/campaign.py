@@ -22,6 +22,7 @@ from amsel.formulas import Formula, catalogue
 from amsel.formulas.priors import Interval
 from amsel.study import TASKS, Study, plan_batch
 from amsel.tables import Table, ranges, replay, source
+from amsel.tables.files import MAX_LINE, MAX_ROWS
 from amsel.tables.ranges import Range
 from amsel.tables.source import Source
 
@@ -32,6 +33,7 @@ QUESTIONS = {
 }
 MOST_LABELS, MOST_SLOW_LABELS = 2000, 500
 MOST_BATCH = 50
+MOST_LISTED = 1_000_000  # entries, or items of any other list
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,10 @@ class Entry:
     value: str | None
     x: tuple[float, ...] = ()
 
+    def __post_init__(self) -> None:
+        _check_place(self.row, self.x)
+        checks.text(self.value or "", "A value", MAX_LINE)
+
 
 @dataclass(frozen=True)
 class Proposal:
@@ -53,6 +59,15 @@ class Proposal:
 
     x: tuple[float, ...]
     row: int | None
+
+    def __post_init__(self) -> None:
+        _check_place(self.row or 0, self.x)
+
+
+def _check_place(row: int, x: tuple[float, ...]) -> None:
+    checks.whole(row + 1, "The row", 1, MAX_ROWS)
+    checks.whole(len(x), "The number of a point's inputs", 0, MOST_LISTED)
+    checks.numbers(x, "A point")
 
 
 @dataclass(frozen=True)
@@ -100,6 +115,15 @@ class Campaign(Steppable):
         checks.within(self.threshold, "The threshold", 0.5, 0.9999)
         checks.whole(self.budget or 1, "The budget", 1, MOST_LABELS)
         checks.seed(self.seed)
+        checks.whole(len(self.pending), "The number of pending points", 0, MOST_BATCH)
+        rows = (*self.revealed, *self.trusted)
+        for row in (min(rows, default=0), max(rows, default=0)):
+            checks.whole(row + 1, "The row", 1, MAX_ROWS)
+        texts = [self.target, *(self.inputs or ()), *(self.asked or ()), *self.choosers, *self.failed]
+        texts += dict(self.scales)
+        checks.text(max(texts, key=len), "A name", MAX_LINE)
+        longest = max(len(rows), len(texts), len(self.entries), len(self.scales))
+        checks.whole(longest, "The length of a list", 0, MOST_LISTED)
         for _, scale in self.scales:
             checks.one_of(scale, "scale", scales.SCALES)
         equations.check(self.formulas)
@@ -315,7 +339,9 @@ class Campaign(Steppable):
 
     def check(self) -> None:
         """Settings that do not fit the table are no damage: the page offers to change them."""
-        len(self.table)
+        names, rows = set(self.table.names), len(self.table)
+        if any(entry.target not in names or entry.row >= rows for entry in self.entries):
+            raise ValueError("Its entered values do not match its table. Use an unchanged copy.")
 
     def validate(self) -> None:
         """Raise a ValueError if the settings do not fit the data."""

@@ -63,6 +63,7 @@ class Comparison(State):
 
     def __post_init__(self) -> None:
         checks.one_of(self.experiment, "experiment", EXPERIMENTS)
+        checks.whole(len(self.strategies), "The number of strategies", 0, 100)
         for name in self.strategies:
             strategies.named(name)
         checks.within(self.alpha, "α", 0, 1)

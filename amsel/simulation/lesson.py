@@ -28,6 +28,7 @@ class Lesson:
         checks.text(self.title, "The title", 100)
         checks.text(self.question, "The question", 600)
         checks.text(self.answer, "The answer", 1000)
+        checks.whole(len(self.offered), "The number of controls", 0, 100)
         for name in self.offered:
             checks.one_of(name, "control", CONTROLS | PLOTS)
 

@@ -32,6 +32,9 @@ class Run(Steppable):
         strategies.named(self.strategy, self.problem.labels)
         checks.within(self.alpha, "α", 0, 1)
         checks.whole(self.count, "The number of queries", 0, MAX_QUERIES)
+        for seen in (*self.problem.start, *self.queries):
+            if len(seen.by) > 100 or not 0 <= (seen.index or 0) < 10**7:
+                raise ValueError("A query in it is damaged. Use an unchanged copy.")
 
     @cached
     def study(self) -> Study:

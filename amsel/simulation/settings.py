@@ -53,6 +53,8 @@ class Settings:
         checks.whole(self.slot, "A hypothesis's slot", 0, len(LETTERS) - 1)
         checks.text(self.name, "A hypothesis's name", 40)
         checks.text(self.formula, "A formula", 200)
+        for listed in (self.values, self.ranges, self.features or ()):
+            checks.whole(len(listed), "The number of a hypothesis's values, ranges or inputs", 0, 100)
         checks.one_of(self.operation, "operation", OPERATIONS)
         if self.second and (self.formula or self.second.formula or self.second.second):
             raise ValueError("A hypothesis joins two kernels at most, and no formula. Remove a part.")

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import traceback
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -38,6 +39,10 @@ class Sheet:
     name: str  # "" for text
     delimiter: str  # "" for a workbook
     packed: bytes  # zlib of one JSON list for each line
+
+    def __post_init__(self) -> None:
+        if len(self.name) > MAX_LINE or self.delimiter not in ("", ",", "\t", ";", "|", SPACES):
+            raise ValueError(DAMAGED)
 
     @classmethod
     def of(cls, name: str, delimiter: str, rows: Iterable[list[str]]) -> "Sheet":
@@ -89,10 +94,16 @@ def sheets_of(data: bytes) -> tuple[Sheet, ...]:
         return (_text_sheet(data),)
     try:
         return _archive_sheets(data) if data.startswith(b"PK") else _sheets(workbooks.other_sheets(data))
-    except ValueError:
-        raise
-    except Exception:  # the zip, deflate and XML layers each have errors of their own
+    except Exception as error:  # the zip, deflate and XML layers each have errors of their own
+        if type(error) is ValueError and _is_ours(error):
+            raise
         raise ValueError("The workbook or zip is damaged. Save it again, as .xlsx or CSV.") from None
+
+
+def _is_ours(error: Exception) -> bool:
+    """Libraries raise ValueError too, in words that are no help to a user."""
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    return frame.f_globals.get("__package__") == __package__
 
 
 def choose(sheets: Sequence[Sheet], name: str | None) -> Sheet:

@@ -13,7 +13,7 @@ from amsel._util.lattices import lattice
 from amsel._util.words import decimals
 from amsel.tables import cells
 
-MOST_INPUTS = 20
+MOST_INPUTS, MOST_LEVELS, MOST_CHARACTERS = 20, 50, 10_000
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,12 @@ class Range:
     def __post_init__(self) -> None:
         if not self.name.strip():
             raise ValueError("An input has no name. Give each one.")
+        for text in (self.name, *self.levels):
+            checks.text(text, "The name of an input or a level", MOST_CHARACTERS)
+        checks.whole(len(self.values) + len(self.levels), "The number of levels", 0, MOST_LEVELS)
         checks.finite([self.low, self.high], f"The range of '{self.name}'")
+        for value in self.values:
+            checks.within(value, f"A value of '{self.name}'", self.low, self.high)
         if not self.high - self.low > 1e-9 * abs(self.high):
             raise ValueError(
                 f"'{self.name}' runs from {self.low:g} to {self.high:g}. Give the lower end first."
@@ -95,7 +100,7 @@ class Range:
 
     @classmethod
     def of_list(cls, name: str, items: Sequence[str]) -> "Range":
-        checks.whole(len(items), f"The number of levels of '{name}'", 2, 50)
+        checks.whole(len(items), f"The number of levels of '{name}'", 2, MOST_LEVELS)
         if len({item.casefold() for item in items}) < len(items):
             raise ValueError(f"'{name}' lists a level twice. List each once.")
         if not all(map(cells.is_number, items)):

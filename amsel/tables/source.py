@@ -21,6 +21,7 @@ from amsel.tables import Table, cells, files, layout, packing
 from amsel.tables.files import MAX_UNPACKED, Sheet
 from amsel.tables.packing import DAMAGED
 from amsel.tables.table import cell_options, table_of
+from amsel.tables.workbooks import MAX_LINES
 
 Changes = Mapping[str, Mapping[int, str]]  # column name → row index → text
 
@@ -92,6 +93,16 @@ class Source:
             and len(self.places) == columns
             and all(0 <= place < files.MAX_COLUMNS for place in self.places)
             and (self.sheet_read or "") in [sheet.name for sheet in self.book]
+        ):
+            raise ValueError(DAMAGED)
+        lines = [*self.taken, *(line for line, _ in self.roles), *(last for _, last in self.runs)]
+        lines += filter(None, [self.header_row, self.short_row])
+        texts = [self.name, self.sheet or "", *self.missing, *self.notes, *(role for _, role in self.roles)]
+        if not (
+            all(0 < line <= MAX_LINES for line in lines)
+            and max(map(len, [self.taken, self.roles, self.missing, self.notes, self.book])) <= MAX_LINES
+            and max(map(len, texts)) <= files.MAX_LINE
+            and self.decimal in (None, ".", ",")
         ):
             raise ValueError(DAMAGED)
 
@@ -194,6 +205,8 @@ class Source:
             return to_csv(self.table, changes)
         sheet, table = files.choose(self.book, self.sheet_read), self.table
         rows, placed = list(sheet.rows()), dict(zip(table.lines, _changed(table, changes), strict=True))
+        if max([*placed, *dict(self.roles)]) > len(rows):
+            raise ValueError(DAMAGED)
         aside = []
         for line, role in self.roles:
             if role == layout.HEADER:

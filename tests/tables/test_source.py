@@ -179,6 +179,13 @@ def test_small_files_that_unfold():
             read(data)
 
 
+def test_a_librarys_error_becomes_a_message():
+    whole = workbook(CELLS)
+    for data in (whole[:100] + whole[600:], with_rows('<row r="9"><c r="A9"><v>x</v></c></row>')):
+        with pytest.raises(ValueError, match="workbook or zip is damaged"):
+            read(data)
+
+
 def test_an_old_workbook():
     source = read((Path(__file__).parent / "runs.xls").read_bytes())
     assert (source.sheets, source.table.numbers("t").tolist()) == (("Runs",), [12, 49.5])

@@ -15,6 +15,8 @@ from amsel.lecture.classic import data_sets, learners
 from amsel.lecture.classic.data_sets import DataSet
 from amsel.lecture.lesson import Lesson
 
+MOST_ROWS = 100_000
+
 
 @dataclass(frozen=True)
 class Look:
@@ -26,6 +28,14 @@ class Look:
     asked: bool = True
     arrived: int = 0
     by: str = ""
+
+    def __post_init__(self) -> None:
+        checks.whole(self.row or 0, "A step's row", 0, MOST_ROWS)
+        checks.whole(self.arrived, "The number of arrivals", 0, MOST_ROWS)
+        checks.whole(len(self.x), "The number of a point's inputs", 0, 2)
+        for value in self.x:
+            checks.within(value, "A point's input", 0, 1)
+        checks.text(self.by, "A step's method", 100)
 
 
 @dataclass(frozen=True)
@@ -42,6 +52,12 @@ class Labelling(Lesson):
     def __post_init__(self) -> None:
         super().__post_init__()
         checks.within(self.noise, "The label noise", 0, 0.3)
+
+    def check(self) -> None:
+        for look in self.steps:
+            if look.arrived and not (look.row == look.arrived - 1 < len(self.data_set.y)):
+                raise ValueError("Its arrivals do not match its example. Use an unchanged copy.")
+        super().check()
 
     @property
     def data_set(self) -> DataSet:

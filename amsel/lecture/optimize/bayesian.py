@@ -53,6 +53,9 @@ class Evaluation:
     x: tuple[float, ...]
     y: float | None
 
+    def __post_init__(self) -> None:
+        checks.numbers((*self.x, self.y or 0.0), "An evaluation")
+
 
 @dataclass(frozen=True)
 class Optimising(Lesson):
@@ -88,6 +91,9 @@ class Optimising(Lesson):
             raise ValueError("This page takes plain ranges only. Write each as: temperature 20 80")
         for step in self.steps:
             checks.whole(len(step.x), "The number of a point's inputs", len(self.box), len(self.box))
+        checks.whole(len(self.parked), "The number of typed values", 0, self.MOST_STEPS)
+        for step in self.parked:
+            checks.whole(len(step.x), "The number of a point's inputs", len(self.ranges), len(self.ranges))
         if self.xi is not None:
             object.__setattr__(self, "xi_share", self._as_share(checks.within(self.xi, "ξ", 0, 1e6)))
             object.__setattr__(self, "xi", None)

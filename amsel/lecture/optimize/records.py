@@ -46,6 +46,8 @@ class Record:
             and len(self.offspring) == 2 * _INT16.itemsize * len(self.roles)
             and all(abs(number) < _LARGEST for number in (*self.mean, *self.factor, self.reach))
             and min(self.factor[0], self.factor[2], self.reach) > 1 / _LARGEST
+            and len(self.rival) <= 20_000
+            and all(abs(number) < 1e200 for number in (self.best, *self.rival))
             and 0 < self.spent < 2**31
         ):
             raise ValueError("A generation in it is damaged. Use an unchanged copy.")
