@@ -24,7 +24,7 @@ class WorkerLost(Exception):
 
 @dataclass(eq=False)
 class Job:
-    """Calls to make, by key. Their `results` fill in, on at most `most_workers` at a time, while it is `wanted`."""
+    """Calls to make, by key. They run on at most `most_workers` at a time, while the job is `wanted`."""
 
     calls: deque[tuple[Any, Callable[[], Any]]]
     results: dict[Any, Any]
@@ -34,6 +34,17 @@ class Job:
     stopped: bool = False
     under_way: int = 0
     served: float = 0.0  # the seconds that it has had of the workers
+
+    def __post_init__(self) -> None:
+        self._due = deque(key for key, _ in self.calls)
+        self._early: dict[Hashable, Any] = {}
+
+    def deliver(self, key: Hashable, result: Any) -> None:
+        """`results` fill in the order of the calls, so that a comparison stays paired wherever it stops."""
+        self._early[key] = result
+        while self._due and self._due[0] in self._early:
+            due = self._due.popleft()
+            self.results[due] = self._early.pop(due)
 
     @property
     def running(self) -> bool:
@@ -104,7 +115,9 @@ class Workers:
                         job.calls.appendleft((key, call))
                         self._release(job, start)
                         return False
-            job.results[key] = future.result()
+            result = future.result()
+            with self._changed:
+                job.deliver(key, result)
         except BrokenExecutor:
             job.error, job.stopped, usable = WorkerLost(), True, False
         except Exception as error:

@@ -41,7 +41,7 @@ def test_replay_and_no_table(visit):
     v.press("Step ×10")
     v.press("Step")
     v.press("Undo")
-    assert (v.trace("trace", "one random order")["x"], v.trace("trace", "MaxCE")["x"]) == (
+    assert (v.trace("trace", "one random order")["x"], v.trace("trace", "Auto")["x"]) == (
         list(range(11)),
         [9, 10],
     )

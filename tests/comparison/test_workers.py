@@ -82,3 +82,9 @@ def test_a_closed_pipe_prints_no_traceback(tmp_path):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_results_come_in_order(workers):
+    job = added(workers, partial(time.sleep, 1), *[partial(pow, 2, 2)] * 5)
+    until(lambda: not workers.runs(job))
+    assert list(job.results) == list(range(6))
