@@ -82,6 +82,7 @@ def test_exports(visit, browser, tmp_path):
         assert event.value.path().read_bytes().startswith(start)
     v.click("Save and share")
     assert "study.tell([0.525]" in v.download("Python script", tmp_path).read_text()
+    v.click("Race")
     path = v.download("Page that plays offline", tmp_path)
     with browser.new_context(offline=True) as context:
         page, faults = context.new_page(), []
@@ -91,8 +92,9 @@ def test_exports(visit, browser, tmp_path):
         page.get_by_role("button", name="Play").click()
         page.get_by_text("step 2 of 2").wait_for()
         page.get_by_label("Step").fill("1")
-        assert "Query 1 (MaxCE)" in page.inner_text("#story")
-        assert (page.locator("#plot0 .scatterlayer .trace").count() > 5, faults) == (True, [])
+        assert "No winner yet" in page.inner_text("#story")
+        assert page.locator("h4").all_inner_texts() == ["MaxCE", "Random (rival)"]
+        assert (page.locator("section:has(.scatterlayer .trace)").count(), faults) == (2, [])
 
 
 def test_a_phone_keeps_its_own_study_through_a_restart(visit):

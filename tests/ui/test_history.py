@@ -140,4 +140,4 @@ def test_a_replay_names_each_stretch_by_what_chose_it():
     send(set_control(app, "selectbox", "strategy", "uncertainty"), "step")
     figure = json.loads(mounted(app, "chart")[-1]["figure"])
     stretches = [(trace["name"], trace["x"][0], trace["x"][-1]) for trace in figure["data"][1:]]
-    assert stretches == [("space-filling", 0, 9), ("MaxCE", 9, 10), ("Uncertainty", 10, 11)]
+    assert stretches == [("space-filling", 0, 9), ("Auto", 9, 10), ("Uncertainty", 10, 11)]
