@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from amsel import belief, hypothesis, strategies
-from amsel._util import checks, progress, spacing
+from amsel._util import checks, spacing
 from amsel._util.caching import Memo, cached
 from amsel._util.checks import Array, frozen
 from amsel.belief import Forecast
@@ -304,7 +304,6 @@ class Study:
 
     def _log_evidence(self, count: int) -> Array:
         def compute() -> Array:
-            progress.report("Weighing the hypotheses", count / max(len(self.y), 1))
             posteriors = self.posteriors if count == len(self.y) else self._condition(count)
             return frozen(belief.log_evidence(self.hypotheses, posteriors))
 

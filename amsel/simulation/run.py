@@ -7,13 +7,13 @@ from typing import Any, Self
 import numpy as np
 
 from amsel import diagnostics, strategies
-from amsel._util import checks
+from amsel._util import checks, progress
 from amsel._util.caching import cached
 from amsel._util.checks import Array
 from amsel._util.states import Steppable
 from amsel.candidates import Observation, Query
 from amsel.simulation.problems import DECIMALS, Problem
-from amsel.study import Study
+from amsel.study import Study, is_known
 
 MAX_QUERIES = 200
 MAX_SAVED_CELLS = 3_500_000
@@ -75,6 +75,10 @@ class Run(Steppable):
             self.problem.families or self.problem.unknown or self.problem.has_formulas,
         )
         counts = diagnostics.milestones(self.study, 12 if slow else MAX_QUERIES, first)
+        for count in counts:
+            if not is_known(self.study, count):
+                progress.report("Tracing the run", count / max(counts[-1], 1))
+                self.study.trace([count])
         return np.array(counts) - first, self.study.trace(counts)
 
     def step(self) -> Self:

@@ -27,7 +27,8 @@ def log_shares(run):
 
 @pytest.mark.parametrize("preset", GRIDS)
 @pytest.mark.parametrize("seed", range(2))
-def test_doubling_the_grid_barely_moves_the_mean(preset, seed):
+def test_doubling_the_grid_barely_moves_the_mean(preset, seed, monkeypatch):
+    monkeypatch.setattr("amsel.simulation.unknowns.MOST_CELLS", 1600)
     problem = replace(PRESETS[preset].problem, seed=seed)
     finer = replace(problem, unknown=tuple(replace(each, cells=2 * each.cells) for each in problem.unknown))
     for run in list(stepped(preset, seed, 16))[3::4]:
