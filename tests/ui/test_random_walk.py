@@ -124,4 +124,4 @@ def test_no_control_raises(page):
         for bench in app.session_state["visit"].memory.get("benches", {}).values():
             if bench.job:
                 bench.job.stop()
-                assert not [error for error in bench.job.errors if "terminal" in error]
+                assert "terminal" not in (bench.job.error or "")

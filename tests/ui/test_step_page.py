@@ -9,6 +9,7 @@ from amsel.simulation.presets import PRESETS
 from amsel.simulation.scene import Scene
 from amsel.strategies import STRATEGIES
 from amsel.ui import server
+from tests.comparison.test_workers import until
 from tests.ui.pages import control, mounted, open_page, press, rerun, send, set_control, submit, value, words
 
 SECTIONS = ("Hypotheses", "Truth and seed", "Type a query")
@@ -113,7 +114,7 @@ def test_the_sweep_alone_shows_its_results():
     for key, number in (("runs", 2), ("queries", 3)):
         set_control(app, "number_input", key, number)
     press(set_control(app, "toggle", "sweep", True), "Run")
-    app.session_state["visit"].memory["benches"]["compare"].job.wait()
+    until(lambda: not app.session_state["visit"].memory["benches"]["compare"].job.running)
     curves, trade = mounted(rerun(app), "chart")
     assert "Mix α=0.25" in curves["figure"] and "Mix α=0.25" in trade["figure"]
 
