@@ -1,5 +1,6 @@
 """What amsel adds to Streamlit's server: its scripts, Plotly's, and a check of who is asking."""
 
+import gc
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -78,6 +79,7 @@ class _Scripts(StaticFiles):
 async def lifespan(_: object) -> AsyncIterator[None]:
     MultiPartParser.spool_max_size = 0  # no size at which an upload moves from memory to disk
     open_files.make_room()
+    gc.set_threshold(50_000, 20, 20)  # or collections of the whole heap make every visitor wait
     # The matrices are small, and visitors compute at the same time.
     with threadpool_limits(1):
         yield

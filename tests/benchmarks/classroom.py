@@ -52,10 +52,13 @@ async def session(url, page="", link=""):
         yield press
 
 
-async def visitor(url, delay, pause):
-    await asyncio.sleep(delay)
+async def visitor(url, delay, pause, everyone):
+    """Opens the page, and begins to step once `everyone` has."""
+    await asyncio.sleep(5 * delay)
     start = Scene.of().seeded(int(1e6 * delay) if "apart" in sys.argv else 0)
     async with session(url, link="run=" + documents.pack("run", start)) as press:
+        await everyone.wait()
+        await asyncio.sleep(delay)
         times, rng = [], np.random.default_rng(int(1000 * delay))
         for _ in range(STEPS):
             times.append(await press("Step"))
@@ -64,19 +67,21 @@ async def visitor(url, delay, pause):
 
 
 async def main(server):
-    lone = np.median(await visitor(server.url, 0, 0.3))
+    lone = np.median(await visitor(server.url, 0, 0.3, asyncio.Barrier(1)))
     async with session(
         server.url, "compare", "compare=" + documents.pack("compare", Comparison(runs=1000))
     ) as press:
         if "busy" in sys.argv:
             await press("Run")
+        everyone = asyncio.Barrier(VISITORS + 1)
         delays = np.random.default_rng(0).uniform(0, PAUSE, VISITORS)
+        room, memory = asyncio.gather(*(visitor(server.url, delay, PAUSE, everyone) for delay in delays)), []
+        await everyone.wait()
         processes = {"server": psutil.Process(server.pid), "clients": psutil.Process()}
         before, start = (
             {name: sum(each.cpu_times()[:2]) for name, each in processes.items()},
             time.monotonic(),
         )
-        room, memory = asyncio.gather(*(visitor(server.url, delay, PAUSE) for delay in delays)), []
         while not (await asyncio.wait([room], timeout=15))[0]:
             memory.append(round(resident_megabytes(server.pid)))
     for name, each in processes.items():
