@@ -82,7 +82,7 @@ def propagate(
     site_precision, site_shift = np.zeros(len(y)), np.zeros(len(y))  # τ̃ and ν̃
     if start is not None:
         site_precision, site_shift = start.root**2, start.shift
-    step, last_change, last_evidence = 0.8, np.inf, -np.inf
+    step, last_change, last_evidence, last_d_shift = 0.8, np.inf, -np.inf, np.zeros(len(y))
     for _ in range(MOST_SWEEPS):
         root = np.sqrt(site_precision)
         factor, weights, variance = _posterior(gram, root, site_shift)
@@ -108,10 +108,11 @@ def propagate(
         settled = start is None or abs(log_evidence - last_evidence) < tolerance
         if (change := moved.max(initial=0)) < tolerance and settled:
             break
-        # Sites that share a point overshoot together, which a shorter step mends.
-        step = max(0.7 * step, 0.01) if change > last_change else min(1.05 * step, 0.9)
+        # Sites that share a point overshoot together, which a shorter step mends. So it does a swing that barely fades.
+        overshot = change > (0.98 if d_shift @ last_d_shift < 0 else 1) * last_change
+        step = max(0.7 * step, 0.01) if overshot else min(1.05 * step, 0.9)
         site_precision, site_shift = site_precision + step * d_precision, site_shift + step * d_shift
-        last_change, last_evidence = change, log_evidence
+        last_change, last_evidence, last_d_shift = change, log_evidence, d_shift
     else:
         raise ValueError(
             "Expectation propagation did not converge on these labels. Give the kernel a smaller amplitude."

@@ -186,3 +186,8 @@ def test_workers_get_a_problem_without_its_cached_work():
     assert problem.study is problem.study
     assert copy.copy(problem) == problem
     assert "study" not in vars(copy.copy(problem))
+
+
+def test_a_run_whose_labels_all_agree_makes_the_sites_swing_and_still_ends():
+    plan = Comparison().on("classification").plan()
+    assert np.isfinite(plan.trial(plan.setup, "random", plan.seed_of(33))["entropy"]).all()
