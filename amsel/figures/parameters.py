@@ -27,9 +27,7 @@ def prior_curves(
     model = formula.model(inputs, formula.noise is None)
     z = np.random.default_rng(0).standard_normal((CURVES, len(model.unknown)))
     curves = model.curves(model.parameters(z), points)
-    ends = np.full((len(curves), 1), np.nan)
-    x, y = np.c_[np.tile(points[:, along], (len(curves), 1)), ends].ravel(), np.c_[curves, ends].ravel()
-    lines = style.line(x, y, "prior", Pen(pen.colour), 1, opacity=0.5, hoverinfo="skip")
+    lines = style.thin_lines(points[:, along], curves, "prior", pen, 0.5)
     ticks = {"dtick": 1} if x_axis.get("type") == "log" else {"nticks": 4}
     return style.figure(
         [lines],

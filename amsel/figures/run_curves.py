@@ -90,24 +90,14 @@ def _with_queries(score: Score, rival: Run | None) -> Score:
 
 
 def _samples(run: Scene) -> list[Trace]:
-    """One trace a hypothesis, whose curves are parted by gaps."""
+    """One trace a hypothesis."""
     problem, traces = run.problem, []
     if not (run.show_samples and problem.is_curve) or run.view == "race":
         return []
-    x = np.r_[problem.shown_x(samples.POINTS[:, 0]), np.nan]
+    x = problem.shown_x(samples.POINTS[:, 0])
     for each, pen, curves in zip(problem.hypotheses, beliefs.pens(run), samples.samples(run), strict=True):
-        y = np.c_[problem.shown_y(curves), np.full(len(curves), np.nan)].ravel()
-        shared: dict[str, Any] = {
-            "legendgroup": each.letter,
-            "showlegend": False,
-            "hoverinfo": "skip",
-            "opacity": 0.55,
-        }
-        traces.append(
-            style.line(
-                np.tile(x, len(curves)), y, f"samples of {each.letter}", style.Pen(pen.colour), 1, **shared
-            )
-        )
+        name, y = f"samples of {each.letter}", problem.shown_y(curves)
+        traces.append(style.thin_lines(x, y, name, pen, 0.55, legendgroup=each.letter, showlegend=False))
     return [*traces, style.line([None], [None], "samples", style.Pen(style.GREY), 1)]
 
 

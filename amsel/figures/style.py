@@ -117,8 +117,11 @@ def to_script(value: object) -> str:
 
 def page(template: Path, **parts: str) -> str:
     """A file with each /*NAME*/ filled in, in one pass, and Plotly's script for /*PLOTLY*/."""
-    parts["PLOTLY"] = Path(PLOTLY_JS).read_text(encoding="utf-8")
-    return re.sub(r"/\*([A-Z]+)\*/", lambda match: parts[match[1]], template.read_text(encoding="utf-8"))
+
+    def part(match: re.Match[str]) -> str:
+        return Path(PLOTLY_JS).read_text(encoding="utf-8") if match[1] == "PLOTLY" else parts[match[1]]
+
+    return re.sub(r"/\*([A-Z]+)\*/", part, template.read_text(encoding="utf-8"))
 
 
 def axis(title: str, **more: Any) -> dict[str, Any]:
@@ -169,6 +172,13 @@ def stacked(
 def line(x: Any, y: Any, name: str, pen: Pen, width: float = 2.5, **more: Any) -> Trace:
     style = {"color": pen.colour, "dash": pen.dash, "width": width}
     return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name, "line": style, **more}
+
+
+def thin_lines(x: Array, curves: Array, name: str, pen: Pen, opacity: float, **more: Any) -> Trace:
+    """Curves (K, N) as one trace, parted by gaps."""
+    y = np.c_[curves, np.full(len(curves), np.nan)].ravel()
+    across = np.tile(np.r_[x, np.nan], len(curves))
+    return line(across, y, name, Pen(pen.colour), 1, opacity=opacity, hoverinfo="skip", **more)
 
 
 def trail(x: Any, y: Any, name: str, pen: Pen, **more: Any) -> Trace:

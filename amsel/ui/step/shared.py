@@ -15,7 +15,7 @@ _figures = Memo()
 
 
 def figure(draw: Callable[[Scene], Figure], run: Scene) -> Figure | msgspec.Raw:
-    """Nothing that holds a user's own data is kept."""
+    """A run with a table or a typed query is never kept."""
     if not run.linkable or any(seen.by == "typed" for seen in run.queries):
         return draw(run)
     return _figures.get(
