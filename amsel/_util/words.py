@@ -1,8 +1,11 @@
-"""Numbers as the pages say them."""
+"""Numbers as the pages say them, and as people type them."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
+
+_PI = re.compile(r"([-+]?)\s*(?:(\d*\.?\d+)\s*\*?\s*)?(?:pi|π)(?:\s*/\s*([1-9]\d*))?", re.IGNORECASE)
 
 
 def percent(probability: float) -> str:
@@ -25,6 +28,14 @@ def decimals(span: float, places: int = 4) -> int:
 def coordinate(value: float, span: float, places: int = 4) -> str:
     """A position as text, to a precision that follows its range and not its own size."""
     return f"{round(float(value), decimals(span, places)) + 0.0:.15g}"
+
+
+def multiple_of_pi(text: str) -> float | None:
+    """The value of a text such as `-pi`, `2*pi` or `3π/2`."""
+    if not (match := _PI.fullmatch(text.strip().replace("−", "-"))):
+        return None
+    sign, factor, divisor = match.groups()
+    return float(sign + (factor or "1")) * math.pi / float(divisor or 1)
 
 
 def listing(items: Sequence[str], most: int) -> str:

@@ -1,6 +1,7 @@
 """The state of a study of one's own data. It is what the "Your data" page saves."""
 
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from amsel import strategies
 from amsel._util import checks, keyed
 from amsel._util.caching import cached
 from amsel._util.checks import Array
+from amsel._util.remedies import remedy
 from amsel._util.states import Steppable
 from amsel.advisor import coverage, dataset, equations, scales, target
 from amsel.advisor.dataset import Dataset
@@ -186,8 +188,8 @@ class Campaign(Steppable):
         asked = inputs if self.asked is None else tuple(name for name in inputs if name in self.asked)
         if not 0 < len(asked) <= MOST_ASKED:
             raise ValueError(
-                f"{len(asked)} inputs are in question, and 1 to {MOST_ASKED} can be. Pick them with --ask (on the "
-                "page: In question); the others then stay in every hypothesis."
+                f"{len(asked)} inputs are in question, and 1 to {MOST_ASKED} can be. Pick them "
+                f"{remedy('with --ask', 'under “In question”')}; the others then stay in every hypothesis."
             )
         return asked
 
@@ -257,7 +259,8 @@ class Campaign(Steppable):
             made = [each.formula(inputs, self.extent, self.noise_prior) for each in self.formulas]
             if len(made) < equations.FEWEST:
                 raise ValueError(
-                    "This question takes two formulas or more. Add them (--formula on the command line)."
+                    "This question takes two formulas or more. "
+                    + remedy("Add them with --formula.", "Choose them under “Add a formula”.")
                 )
             return tuple(equations.on_scales(each, inputs, self.scaling) for each in made)
         if self.question == "kernel":
@@ -379,6 +382,15 @@ class Campaign(Steppable):
         entered = self.but(entries=(*self.entries, Entry(self.target, row, value, x)), pending=pending)
         entered.validate()
         return entered
+
+    def replaced_by(self, entry: Entry) -> str:
+        """What its row held before one of the `entries`: an earlier entry's value, or else the table's."""
+        earlier = takewhile(lambda each: each is not entry, self.entries)
+        values = [each.value for each in earlier if (each.target, each.row) == (entry.target, entry.row)]
+        if values:
+            return values[-1] or ""
+        column = self.table.column(entry.target)
+        return "" if column.missing[entry.row] else column.texts[entry.row]
 
     def to_csv(self) -> bytes:
         """The table with every value that was entered."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from amsel._util.checks import Array
+from amsel._util.remedies import remedy
 from amsel._util.words import listing
 from amsel.tables import Table, cells, layout
 
@@ -21,9 +22,12 @@ class Placeholder(ValueError):
     def __init__(self, name: str, row: int, word: str) -> None:
         self.word = word
         super().__init__(
-            f"Row {row + 1}, column '{name}' holds '{word[:40]}', which is not a number like the others. If that means "
-            "still to measure, give it as --missing (on the page: Missing value); if the row failed, as --failed. If "
-            "it is a class, give --kind classes. Else correct it."
+            f"Row {row + 1}, column '{name}' holds '{word[:40]}', which is not a number like the others. "
+            + remedy(
+                "If that means still to measure, give it as --missing; if the row failed, as --failed. If it is a "
+                "class, give --kind classes. Else correct it.",
+                "Say what it means, or correct it in the file.",
+            )
         )
 
 
@@ -117,8 +121,10 @@ def _typed_value(text: str) -> float:
 
 
 def parse(text: str, target: Target, table: Table) -> str:
-    """What the user typed, as `read` takes it."""
+    """What the user typed, as `read` takes it. A word for "missing" is refused: it may mean failed, or not yet."""
     text = " ".join(text.split())
+    if not text:
+        return ""
     if text[:1] in _SHARE_OF_LIMIT and _is_numeric(text) and target.classes is None:
         return text[0] + parse(_without_sign(text), target, table)
     values, unit = cells.readings(text)
@@ -128,7 +134,7 @@ def parse(text: str, target: Target, table: Table) -> str:
     if text.lower() not in _ALSO_LABELS and (
         cells.is_missing(text) or text in table.missing or codes & {*values.values()}
     ):
-        return ""
+        raise ValueError(f"'{text[:40]}' stands for a missing value. Is there a result for this row?")
     if cells.hours([text]) and (target.times or not measured):
         return text
     if target.times and measured:
@@ -144,13 +150,10 @@ def parse(text: str, target: Target, table: Table) -> str:
     if values and not unit and target.classes and len(target.classes) == 1 and not numeric:
         raise ValueError(
             f"'{text}' is a number, but the target holds the class '{target.classes[0]}'. If that was no class, "
-            "undo it, and use Skip for a row that failed."
+            "undo it."
         )
     if numeric or (not measured and text[0].isdigit()):
-        raise ValueError(
-            f"'{text[:40]}' is not a number. Type one, as 12.5 or <0.1, or, if the row failed, empty the field and "
-            "press Skip."
-        )
+        raise ValueError(f"'{text[:40]}' is not a number. Type one, as 12.5 or <0.1.")
     return text
 
 

@@ -10,6 +10,7 @@ import pooch
 from platformdirs import user_cache_path
 from requests import RequestException, exceptions
 
+from amsel._util.remedies import remedy
 from amsel.simulation.pools import Pool
 from amsel.tables import files, read_table
 
@@ -67,7 +68,7 @@ def fetch(progress: Callable[[int, int | None], object] = lambda *_: None) -> Po
     except RequestException as error:
         raise ValueError(
             f"The CT slices could not be downloaded ({_REASONS.get(type(error), error)}). If this machine is "
-            "offline, get UCI data set 206 elsewhere, and upload it or pass it as --data."
+            f"offline, get UCI data set 206 elsewhere, and {remedy('pass it as --data', 'upload it')}."
         ) from None
     except OSError as error:
         reason = error.strerror or "Permission denied"

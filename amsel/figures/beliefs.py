@@ -149,7 +149,7 @@ def traces(run: Scene, rivals: Mapping[str, Run] | None = None, own: str = "this
     with_truth = run.truth_shown and any(run.problem.matches)
     drawn = []
     entries = [(STRATEGIES[name].title, other, style.STRATEGIES[name]) for name, other in rivals.items()]
-    for name, each, pen in [*entries, (own, run, style.INK)]:
+    for name, each, pen in [*entries, (text.plot(own), run, style.INK)]:
         steps, trace = each.trace()
         drawn.append(style.trail(steps, belief.entropy(trace.T), name, pen, legendgroup=name))
         if with_truth:

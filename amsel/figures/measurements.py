@@ -44,7 +44,7 @@ def trace(campaign: Campaign, at_random: Study | None) -> Figure:
     )
     start, named = 0, set[str]()
     for by, rows in groupby(campaign.chosen_by):
-        end, name = start + len(list(rows)), title_of(by) if by else "entropy"
+        end, name = start + len(list(rows)), text.plot(title_of(by)) if by else "entropy"
         pen = style.STRATEGIES.get(from_label(by)[0], style.INK)
         drawn.append(
             _stretch(study, start, end, name, pen) | {"legendgroup": name, "showlegend": name not in named}

@@ -9,6 +9,7 @@ import numpy as np
 
 from amsel._util import checks
 from amsel._util.checks import Array
+from amsel._util.words import multiple_of_pi
 
 WIDER = 5  # the factor by which a range is widened, to see whether a verdict rests on it
 
@@ -117,12 +118,14 @@ def _of_scipy(frozen: Any) -> Prior:
 
 
 def typed(text: str) -> Interval:
-    """From `8`, `0.01..1` or `0.01..1:log`."""
+    """From `8`, `0.01..1`, `1 to 8`, `-pi..pi` or `0.01..1:log`."""
     ends, log = re.subn(r"[\s:]*log$", "", text.strip().lower().replace("−", "-"))
+    parts = re.split(r"\.{2,}|…|\bto\b", ends.removeprefix("from "))
     try:
-        low, high = map(float, re.split(r"\.{2,}", ends) if ".." in ends else (ends, ends))
+        numbers = [multiple_of_pi(part) or float(part) for part in parts]
+        low, high = numbers * 2 if len(numbers) == 1 else numbers
     except ValueError:
         raise ValueError(
-            f"“{text[:40]}” is no range. Write it as 0.01..1, as 0.01..1:log, or as one number."
+            f"“{text[:40]}” is no range. Write it as 1 to 8, as 0.01..1:log, or as one number."
         ) from None
     return Interval(low, high, bool(log))

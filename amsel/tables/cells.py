@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from amsel._util.checks import LARGEST, Array
+from amsel._util.words import multiple_of_pi
 
 MISSING = {
     "",
@@ -81,9 +82,11 @@ def readings(text: str) -> tuple[dict[str, float], str]:
 
 
 def typed_number(text: str) -> float:
-    """With a decimal point, or with a decimal comma that cannot be a thousands separator."""
+    """With a decimal point, or with a decimal comma that cannot be a thousands separator; or a multiple of pi."""
     if not text.strip():
         raise ValueError("The field is empty. Type a value first.")
+    if angle := multiple_of_pi(text):
+        return angle
     values, unit = readings(text)
     options = {values["."]} if "." in values and "," not in text else set(values.values())
     if unit or len(options) != 1:

@@ -14,6 +14,7 @@ from pathlib import Path
 import msgspec
 from bs4 import UnicodeDammit
 
+from amsel._util.remedies import remedy
 from amsel.tables import packing, workbooks
 from amsel.tables.cells import is_number, is_value
 from amsel.tables.packing import DAMAGED
@@ -115,7 +116,9 @@ def choose(sheets: Sequence[Sheet], name: str | None) -> Sheet:
         counts = [sum(is_number(cell) for row in islice(s.rows(), 200) for cell in row) for s in sheets]
         return next(sheet for sheet, count in zip(sheets, counts, strict=True) if 2 * count >= max(counts))
     if not names:
-        raise ValueError("This file is text, which has no sheets. Leave out --sheet.")
+        raise ValueError(
+            f"This file is text, which has no sheets. {remedy('Leave out --sheet.', 'Upload it again.')}"
+        )
     if name not in names:
         raise ValueError(f"No sheet is named '{name}'. Choose one of: {', '.join(names)}.")
     return sheets[names.index(name)]

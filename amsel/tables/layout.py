@@ -9,6 +9,7 @@ from itertools import chain, islice
 import numpy as np
 from numpy.typing import NDArray
 
+from amsel._util.remedies import remedy
 from amsel.tables import files, totals, workbooks
 from amsel.tables.cells import is_missing, is_value
 
@@ -16,7 +17,6 @@ Numbered = tuple[int, list[str]]  # a line of the file, counted from 1
 
 HEADER, ABOVE = "header", "above the table"
 _PER = re.compile(r"1/[A-Za-z]")  # a unit such as 1/s, which also reads as a number with a unit
-_CHOOSE = "name the line of the header with --header-row (on the page: Header row)"
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def arrange(sheet: files.Sheet, header_row: int | None = None, taken: Collection
         if any(row[width:]) or ("\n" in row[-1] and row[-1].count(delimiter or "\0") >= width):
             raise ValueError(
                 f"Row {len(lines)} (line {line}) has {len(row)} cells, but the table has {width} columns. Look "
-                f"there for a stray separator, a decimal comma or an unclosed quote, or {_CHOOSE}."
+                f"there for a stray separator, a decimal comma or an unclosed quote, or {_find_header()}."
             )
         if delimiter == files.SPACES and len(row) < width:
             short = short or line
@@ -100,7 +100,7 @@ def arrange(sheet: files.Sheet, header_row: int | None = None, taken: Collection
             body = []
     if not lines:
         raise ValueError(
-            f"The table has no rows below its header. Add a row for each measurement, or {_CHOOSE}."
+            f"The table has no rows below its header. Add a row for each measurement, or {_find_header()}."
         )
     if stray := set(taken) - set(lines):
         raise ValueError(f"Line {min(stray)} is no row below the header. Take only lines that are set aside.")
@@ -120,9 +120,13 @@ def arrange(sheet: files.Sheet, header_row: int | None = None, taken: Collection
     )
 
 
+def _find_header() -> str:
+    return remedy("name the line of the header with --header-row", "make the header the file's first line")
+
+
 def too_few_cells(row: int) -> ValueError:
     return ValueError(
-        f"Row {row} has too few cells, and spaces do not show which is empty. Write NA there, or {_CHOOSE}."
+        f"Row {row} has too few cells, and spaces do not show which is empty. Write NA there, or {_find_header()}."
     )
 
 
@@ -182,13 +186,13 @@ def _shape(rows: list[list[str]]) -> tuple[int, list[int]]:
     data = [row for row in rows[:: len(rows) // 100 + 1] if any(map(is_value, row))]
     if not data:
         raise ValueError(
-            f"The file has no rows of numbers. Choose a table with a row for each measurement, or {_CHOOSE}."
+            f"The file has no rows of numbers. Choose a table with a row for each measurement, or {_find_header()}."
         )
     widths = Counter(map(len, data))
     width = max(size for size, count in widths.items() if count >= min(3, max(widths.values())))
     if width < 2:
         raise ValueError(
-            f"Only one column was found. Separate columns by commas, semicolons, tabs or spaces, or {_CHOOSE}."
+            f"Only one column was found. Separate columns by commas, semicolons, tabs or spaces, or {_find_header()}."
         )
     columns = [[row[i] for row in data if i < len(row) and not is_missing(row[i])] for i in range(width)]
     return width, [i for i, cells in enumerate(columns) if 2 * sum(map(is_value, cells)) > len(cells)]

@@ -110,8 +110,8 @@ class Range:
 
     @classmethod
     def parse(cls, line: str) -> "Range":
-        """From "temperature 20 80", "temperature: 20 to 80" or "temperature, 20, 80", perhaps followed by "log" or
-        "whole"; or from a list, as "solvent = water, ethanol"."""
+        """From "temperature 20 80", "temperature: 20 to 80", "temperature 20..80" or "temperature, 20, 80", perhaps
+        followed by "log" or "whole"; or from a list, as "solvent = water, ethanol"."""
         name, *listed = re.split("[=:]", line, maxsplit=1)
         items = [
             item.strip() for item in re.split(";" if ";" in line else ",", "".join(listed)) if item.strip()
@@ -120,7 +120,7 @@ class Range:
             return cls.of_list(name.strip(), items)
         words = [
             word
-            for word in re.split(r"[\s;:=]+", line.replace(", ", " ").strip())
+            for word in re.split(r"[\s;:=]+|\.{2,}", line.replace(", ", " ").strip())
             if word not in ("", "to", "from")
         ]
         words = words[0].split(",") if len(words) == 1 else words

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from amsel._util import checks
 from amsel._util.caching import cached
 from amsel._util.checks import Array
+from amsel._util.remedies import remedy
 from amsel.tables import cells, files, layout
 
 _INDEX = re.compile(
@@ -88,7 +89,7 @@ class Table:
             listed = ", ".join(self.names[:30]) + (", …" if len(self.names) > 30 else "")
             raise ValueError(
                 f"No single column is named '{name}'. Choose one of: {listed}. If those are not the "
-                "names, give the header's line as --header-row (on the page: Header row)."
+                f"names, give the header's line as {remedy('--header-row', '“Header row”')}."
             )
         if self.header.count(found[0].name) > 1:
             raise ValueError(f"Several columns are named '{name}'. Give them different names.")
@@ -103,8 +104,11 @@ class Table:
         if code is not None and column.kind == "number":
             raise ValueError(
                 f"Row {np.argmax(column.values == code) + 1}, column '{column.name}' holds {code:.10g}, far "
-                f"from the other values. If that marks a missing value, give --missing {code:.10g} (on the "
-                "page: Missing value). If it is real, give --missing none."
+                f"from the other values. If that marks a missing value, "
+                + remedy(
+                    f"give --missing {code:.10g}. If it is real, give --missing none.",
+                    "type it as “Missing value”. If it is real, type “none” there.",
+                )
             )
         return column.values
 
@@ -199,7 +203,8 @@ def _problem(
 
     if bad.any():
         wanted = "a date" if kind == "date" else "a number" + (" like the others" if kind == "number" else "")
-        return f"{cell(bad.argmax())}, which is not {wanted}. Correct it, empty it, or give it as --missing."
+        missing = remedy("--missing", "“Missing value”")
+        return f"{cell(bad.argmax())}, which is not {wanted}. Correct it, empty it, or give it as {missing}."
     if not ambiguous:
         return None
     where = cell((texts == ambiguous[0]).argmax())
@@ -207,5 +212,5 @@ def _problem(
         return f"{where}, whose day and month, or century, are in doubt. Write dates as 2024-12-31."
     return (
         f"{where}, which could have a decimal mark or a thousands separator. Say which mark is decimal with "
-        "--decimal (on the page: Decimal mark), or save the numbers without separators."
+        f"{remedy('--decimal', '“Decimal mark”')}, or save the numbers without separators."
     )

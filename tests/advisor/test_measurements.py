@@ -96,9 +96,16 @@ def test_the_inputs_stay_as_values_are_typed_and_downloaded():
         )
 
 
+def test_what_an_entry_replaced():
+    now = campaign("x,y\n1.5,3.25\n2,NA\n4,\n").enter(0, "").enter(1, "7").enter(1, "8").enter(1, "7")
+    assert [now.replaced_by(entry) for entry in now.entries] == ["3.25", "", "7", "8"]
+
+
 def test_the_missing_value_and_times_as_typed():
     now = on_upload(Source.read(b"x,y\n1.5,3\n2,-99\n4,\n", "", missing=("-99",)))
-    assert len(now.enter(2, "-99.0").told) == 1
+    for word in ("-99.0", "?", "n/a", "NaN"):
+        with pytest.raises(ValueError, match="stands for a missing value"):
+            now.enter(2, word)
     timed = campaign("x,y\n1.5,0:30\n2,\n4,\n").enter(1, "1:15")
     assert campaign(timed.to_csv().decode("utf-8-sig")).data.y[:2].tolist() == [0.5, 1.25]
     with pytest.raises(ValueError, match="not a time"):

@@ -169,9 +169,25 @@ def test_the_catalogues_power_law_fits_a_negative_target():
     assert priors.typed("-10..-1:log").widened() == priors.typed("-50..-0.2:log")
 
 
-@pytest.mark.parametrize(("typed", "read"), [("0...5", "0..5"), ("1..10 LOG", "1..10:log")])
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        ("0...5", "0..5"),
+        ("1..10 LOG", "1..10:log"),
+        ("1 to 8", "1..8"),
+        ("From -2 to 1e3", "-2..1000"),
+        ("-pi..pi", "-3.14159..3.14159"),
+        ("π/2 to 2*pi", "1.5708..6.28319"),
+    ],
+)
 def test_a_range_is_read_as_it_was_meant(typed, read):
     assert str(priors.typed(typed)) == read
+
+
+@pytest.mark.parametrize("typed", ["1-8", "1 to", "1..2..3", "0..pi/0", ""])
+def test_a_doubtful_range_is_refused(typed):
+    with pytest.raises(ValueError, match="is no range"):
+        priors.typed(typed)
 
 
 def test_a_function_may_take_spare_arguments_but_must_return_values():
