@@ -32,7 +32,7 @@ def main() -> None:
     if "pages" not in st.session_state:  # making them looks at the disk
         st.session_state["pages"] = pages()
     page = st.navigation(st.session_state["pages"], position="top")
-    frame.run(page.title, page.run, settings=page.title != "Method")
+    frame.run(page.title, page.run)
 
 
 app = st.App(

@@ -1,15 +1,13 @@
 """Bayesian optimisation."""
 
-import streamlit as st
-
 from amsel.figures import beliefs, surrogates
 from amsel.lecture.optimize.bayesian import Optimising
 from amsel.tables import cells, ranges
 from amsel.ui.lecture import lesson_page
 from amsel.ui.lecture.lesson_page import HEIGHT
-from amsel.ui.shell import controls, forms, stepping
+from amsel.ui.shell import controls, forms, frame, prose, stepping
 from amsel.ui.shell.chart import chart
-from amsel.ui.shell.forms import Field, Request
+from amsel.ui.shell.forms import Field, Request, Row
 from amsel.ui.shell.keeping import Personal
 from amsel.ui.shell.store import Store
 
@@ -23,11 +21,11 @@ STORE = Store("bayesian", Optimising, Optimising, personal=personal)
 
 
 def own_ranges(now: Optimising) -> None:
-    def start(texts: list[str]) -> bool:
-        return STORE.change(lambda old: old.on_ranges(ranges.parse(texts[0])), replaces=True)
+    def start(lines: str) -> None:
+        STORE.open(lambda old: old.on_ranges(ranges.parse(lines)))
 
     field = Field("box", "One or two inputs: name, from, to", initial=ranges.written(now.ranges), lines=2)
-    forms.form("box", [field], "Start", start)
+    forms.form("box", [Row([field], {"Start": start})])
 
 
 def requests() -> list[Request]:
@@ -38,13 +36,18 @@ def requests() -> list[Request]:
     return [Request(f"evaluation {now.count} at {where}", "Measure at", where)]
 
 
-def record(values: dict[int, str | None]) -> bool:
-    typed = values[0]
-    return stepping.advance(
+def record(_: int, typed: str | None) -> None:
+    stepping.advance(
         STORE,
         lambda shown: shown.tell(None if typed is None else cells.typed_number(typed)),
         "failure" if typed is None else f"value {typed}",
     )
+
+
+def entry() -> None:
+    forms.measurements(requests, "Value", "value", "It failed", record)
+    if STORE.slot.cursor is not None:
+        prose.say("This is an earlier step. Move History to its end to record another value.")
 
 
 def typed_values(now: Optimising) -> None:
@@ -57,46 +60,51 @@ def typed_values(now: Optimising) -> None:
         Field("value to correct", "Number"),
         Field("corrected value", "New value", "a number, or: failed"),
     ]
-    forms.form("fix", fields, "Correct", lambda texts: STORE.change(lambda old: correct(old, *texts)))
-    controls.table(now.listed)
+    forms.form(
+        "fix", [Row(fields, {"Correct": lambda *texts: STORE.change(lambda old: correct(old, *texts))})]
+    )
+    prose.table(now.listed)
 
 
-with st.sidebar:
+def sidebar() -> None:
     lesson_page.choices(STORE)
     now = STORE.value
     controls.slider("κ of the confidence bound", (0.0, 10.0, 0.25), now.kappa, STORE.setter("kappa"), "kappa")
-    controls.number(
+    forms.number(
         "ξ of EI and PI",
         (0.0, 10.0, 0.001),
         now.xi_share,
         STORE.setter("xi_share"),
         "xi",
-        format="%g",
         help="The least gain that counts as an improvement, as a share of the standard deviation of the values so "
         "far. A larger ξ explores more.",
     )
     if now.objective:
         noise = lesson_page.restarter(STORE, "noise")
-        controls.number("Noise (sd)", (0.0, 100.0, 0.1), now.noise, noise, "bayesian-noise", format="%g")
+        forms.number("Noise (sd)", (0.0, 100.0, 0.1), now.noise, noise, "bayesian-noise")
     else:
         own_ranges(now)
     lesson_page.rare(STORE, seeded=bool(now.objective))
 
-own = not now.objective
-now = lesson_page.opening(STORE, "Where is the minimum?", by_hand=own, fresh=not own)
-with st.container():
-    if own and STORE.slot.cursor is not None:
-        st.markdown("This is an earlier step. Move History to its end to record another value.")
-    elif own and not now.finished:
-        forms.measurements(STORE, requests, Field("", "Value", "value"), "It failed", record)
-left, right = st.columns([2.05, 1], gap="small")
-with left:
-    clicked = None if own else lesson_page.clicker(STORE, len(now.box))
+
+def world(now: Optimising) -> None:
+    clicked = lesson_page.clicker(STORE, len(now.box)) if now.objective else None
     chart(surrogates.world(now), "world", "The surrogate and the acquisition functions", HEIGHT, clicked)
-with right:
+
+
+def progress(now: Optimising) -> None:
     bars = beliefs.families(now.study, "probability of each kernel")
     chart(bars, "belief", "The probability of each kernel family", beliefs.bars_height(bars), fixed=True)
     chart(lesson_page.trace([now], "steps"), "trace", "The regret by step", 300)
-if own:
-    controls.sections({"Entered values and corrections": typed_values}, STORE.value)
-lesson_page.closing(STORE, "steps", 20, repeatable=not own)
+
+
+def main() -> None:
+    own = not STORE.value.objective
+    now = lesson_page.opening(STORE, "Where is the minimum?", entry if own else None)
+    lesson_page.plots(now, 2.05, world, progress)
+    if own:
+        controls.sections({"Entered values and corrections": typed_values}, STORE.value)
+    lesson_page.closing(STORE, "steps", 20, repeatable=not own)
+
+
+frame.show(main, sidebar, STORE)

@@ -7,37 +7,26 @@ import streamlit as st
 from amsel.advisor import account, advice, conclusion
 from amsel.advisor.campaign import Campaign
 from amsel.advisor.target import Placeholder
-from amsel.figures import beliefs, glossary, measurements, text
+from amsel.figures import beliefs, measurements
 from amsel.ui.data import data_settings, entry, findings
 from amsel.ui.data.data_settings import STORE
-from amsel.ui.shell import controls, stepping
+from amsel.ui.shell import controls, frame, prose, stepping
 from amsel.ui.shell.chart import chart
 
 HEIGHT = 420
 
 
-def toolbar(now: Campaign, ready: bool) -> Campaign:
-    if now.replay and ready:
-        return stepping.toolbar(STORE)
-    with st.container(horizontal=True, vertical_alignment="center", key="toolbar", gap="xsmall"):
-        stepping.undo_and_redo(STORE, "entry")
-        if last := next((entry for entry in reversed(now.entries) if entry.target == now.target), None):
-            said = "skipped" if last.value is None else last.value or "emptied"
-            st.caption(text.markdown(f"Last entry: row {last.row + 1}, {said}."))
-    STORE.show_error()
-    return now
-
-
-def main(now: Campaign) -> None:
+def results(now: Campaign) -> None:
+    """The fields for measurements stand above all that an entry can lengthen, so that they stay where they are."""
     study, found = now.study, conclusion.conclude(now)
-    details = text.markdown(" ".join([*found.details, *account.treatment(now)]))
-    st.container(key="story").markdown(f"**{text.markdown(found.headline)}** {details}")
-    with st.container():
-        entry.suspects(now)
     batch = advice.proposals(now.but(batch=1) if now.replay and now.batch > 1 else now)
     with st.container():
-        if batch and not now.replay:
+        if not now.replay:
             entry.measure(now, batch)
+    with st.container(key="story"):
+        prose.say(prose.bold(found.headline), *found.details, *account.treatment(now))
+    with st.container():
+        entry.suspects(now)
     left, right = st.columns([2.05, 1], gap="small")
     with left:
         inputs = now.data.inputs
@@ -53,7 +42,10 @@ def main(now: Campaign) -> None:
         top = beliefs.bars_height(bars)
         chart(bars, "belief", "The probability of each hypothesis", top, fixed=True)
         at_random = now.at_random(len(study.y)) if now.replay else None
-        if len(study.y) <= 500 or st.toggle("Compute the trace"):
+        traced, trace = controls.remembered("trace", False)
+        if len(study.y) > 500:
+            controls.toggle("Compute the trace", traced, trace, "compute-trace")
+        if len(study.y) <= 500 or traced:
             chart(
                 measurements.trace(now, at_random),
                 "trace",
@@ -63,7 +55,7 @@ def main(now: Campaign) -> None:
 
 
 def sections(now: Campaign) -> None:
-    st.caption(text.markdown(account.reading(now)))
+    prose.caption(account.reading(now))
     contents: dict[str, Callable[[Campaign], None]] = {
         "How much each input matters": findings.each_input,
         "Predicted against measured": findings.residuals,
@@ -77,31 +69,37 @@ def sections(now: Campaign) -> None:
     if now.upload:
         contents["The table as read"] = findings.as_read
     if aside := account.set_aside(now):
-        contents["Set aside"] = lambda _: controls.notes(aside, 300)
+        contents["Set aside"] = lambda _: prose.notes(aside, 300)
     controls.sections(contents, now)
-    st.caption(glossary.markdown())
+    prose.terms()
 
 
-with st.sidebar:
-    data_settings.sidebar()
+def main() -> None:
+    now, problem = STORE.value, None
+    try:
+        now.validate()
+    except ValueError as error:
+        problem = error
+    prose.say(
+        prose.bold("What should you measure next?"),
+        "Upload a table with some targets left empty, or replay a full one.",
+        "Press Step to try it on this example." if now.linkable and now.replay else None,
+        None if now.linkable else "Your data is kept in this browser.",
+    )
+    if now.replay and not problem:
+        stepping.step_bar(STORE)
+        now = stepping.shown(STORE)
+    else:
+        stepping.undo_bar(STORE, "entry", entry.last_entry(now))
+    if problem:
+        prose.error(str(problem))
+        if isinstance(problem, Placeholder):
+            entry.placeholder(problem.word)
+        findings.as_read(now)
+    else:
+        results(now)
+        sections(now)
 
-campaign, problem = STORE.value, None
-try:
-    campaign.validate()
-except ValueError as error:
-    problem = error
 
-st.markdown(
-    "**What should you measure next?** Upload a table with some targets left empty, or replay a full one. "
-    + ("Press Step to try it on this example." if campaign.linkable and campaign.replay else "")
-    + ("" if campaign.linkable else "Your data is kept in this browser.")
-)
-campaign = toolbar(campaign, not problem)
-if problem:
-    st.error(text.markdown(str(problem)))
-    if isinstance(problem, Placeholder):
-        entry.placeholder(problem.word)
-    findings.as_read(campaign)
-else:
-    main(campaign)
-    sections(campaign)
+# Scales and proposed ranges follow the rows that a replay has revealed.
+frame.show(main, data_settings.sidebar, STORE, redraws_all=True)

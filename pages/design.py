@@ -1,18 +1,17 @@
 """Variance reduction and optimal design."""
 
-import streamlit as st
-
 from amsel.figures import designs
 from amsel.lecture.classic.design import REFERENCES, Designing
 from amsel.ui.lecture import lesson_page
 from amsel.ui.lecture.lesson_page import HEIGHT
-from amsel.ui.shell import controls
+from amsel.ui.shell import controls, frame
 from amsel.ui.shell.chart import chart
 from amsel.ui.shell.store import Store
 
 STORE = Store("design", Designing, Designing)
 
-with st.sidebar:
+
+def sidebar() -> None:
     lesson_page.choices(STORE)
     now = STORE.value
     if now.method == "a-optimal":
@@ -23,14 +22,23 @@ with st.sidebar:
         controls.slider("Degree", (1, 4, 1), now.degree, lesson_page.restarter(STORE, "degree"), "degree")
     lesson_page.rare(STORE)
 
-now = lesson_page.opening(STORE, "Ask where the variance will fall most.")
-left, right = st.columns([1.8, 1], gap="small")
-with left:
+
+def world(now: Designing) -> None:
     label = "The fit, the criterion and the design"
     chart(designs.design(now), "world", label, HEIGHT, lesson_page.clicker(STORE, 1))
-with right:
+
+
+def progress(now: Designing) -> None:
     if not now.is_gp:
         chart(designs.ellipse(now), "ellipse", "The Cramér-Rao ellipse over simulated estimates", 300)
     figure = lesson_page.trace([now], "queries", None if now.is_gp else "mse")
     chart(figure, "trace", "The error by query", HEIGHT if now.is_gp else HEIGHT - 309)
-lesson_page.closing(STORE, "queries")
+
+
+def main() -> None:
+    now = lesson_page.opening(STORE, "Ask where the variance will fall most.")
+    lesson_page.plots(now, 1.8, world, progress)
+    lesson_page.closing(STORE, "queries")
+
+
+frame.show(main, sidebar, STORE)

@@ -1,12 +1,10 @@
 """Query by disagreement and by committee."""
 
-import streamlit as st
-
 from amsel.figures import classifiers
 from amsel.lecture.classic.disagreement import Disagreeing
 from amsel.ui.lecture import lesson_page
 from amsel.ui.lecture.lesson_page import HEIGHT
-from amsel.ui.shell import controls
+from amsel.ui.shell import controls, frame, prose
 from amsel.ui.shell.chart import chart
 from amsel.ui.shell.store import Store
 
@@ -25,14 +23,13 @@ def noise(now: Disagreeing) -> None:
     )
 
 
-with st.sidebar:
+def sidebar() -> None:
     lesson_page.choices(STORE)
-    st.caption(STORE.value.METHODS[STORE.value.method].idea)
+    prose.caption(STORE.value.METHODS[STORE.value.method].idea)
     lesson_page.rare(STORE, noise)
 
-now = lesson_page.opening(STORE, "Ask where hypotheses disagree.")
-left, right = st.columns([2.4, 1], gap="small")
-with left:
+
+def world(now: Disagreeing) -> None:
     clicked = lesson_page.clicker(STORE, now.data_set.x.shape[1])
     chart(
         classifiers.disagreement(now),
@@ -41,7 +38,17 @@ with left:
         HEIGHT - 30,
         clicked,
     )
-with right:
+
+
+def progress(now: Disagreeing) -> None:
     runs = [now, now.uncertain()] if now.example == "caveat" else [now]
     chart(lesson_page.trace(runs, "queries"), "trace", "How well the learner does, by query", HEIGHT - 30)
-lesson_page.closing(STORE, "queries")
+
+
+def main() -> None:
+    now = lesson_page.opening(STORE, "Ask where hypotheses disagree.")
+    lesson_page.plots(now, 2.4, world, progress)
+    lesson_page.closing(STORE, "queries")
+
+
+frame.show(main, sidebar, STORE)

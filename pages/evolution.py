@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from amsel.comparison import runner
 from amsel.comparison.background import Running
 from amsel.comparison.runner import Plan
 from amsel.figures import comparisons, generations, style
@@ -10,7 +9,7 @@ from amsel.lecture.optimize import evolution
 from amsel.lecture.optimize.evolution import BUDGETS, CRITERIA, MARKS, METHODS, Evolving
 from amsel.ui.compare import many_runs
 from amsel.ui.lecture import lesson_page
-from amsel.ui.shell import controls
+from amsel.ui.shell import controls, forms, frame, prose
 from amsel.ui.shell.chart import chart
 from amsel.ui.shell.keeping import Personal
 from amsel.ui.shell.store import Store
@@ -44,19 +43,27 @@ def results(job: Running | None, _: object) -> None:
             budget // MARKS,
         )
         chart(figure, "means", "Each strategy's mean progress", 330)
-        st.caption(
+        prose.caption(
             f"{Evolving.EXAMPLES[example].title} in {inputs} dimensions: means over paired seeds, with 95% "
             "intervals. A run ends at 1e-6."
         )
-        controls.table(evolution.table(inputs, finished))
+        prose.table(evolution.table(inputs, finished))
 
 
-def comparison(now: Evolving) -> None:
+def plan() -> Plan:
+    now, inputs = STORE.value, controls.recalled("evolution-inputs", min(BUDGETS))
+    setup = now.example, inputs, now.settings
+    return Plan(evolution.trial, setup, tuple(METHODS), many_runs.runs(STORE.name), now.seed)
+
+
+def comparison(_: Evolving) -> None:
+    inputs, choose = controls.remembered("evolution-inputs", min(BUDGETS))
     with st.container(horizontal=True):
-        runs = st.number_input("Runs", 1, runner.MAX_RUNS, 20, 10, key="evolution-runs", width=150)
-        inputs = st.selectbox("Dimensions", list(BUDGETS), key="evolution-inputs", width=150)
-    plan = Plan(evolution.trial, (now.example, inputs, now.settings), tuple(METHODS), runs, now.seed)
-    many_runs.panel(STORE.name, lambda: plan, plan, results)
+        many_runs.runs_field(STORE.name)
+        controls.choice(
+            "Dimensions", {n: str(n) for n in BUDGETS}, inputs, choose, "evolution-inputs", width=150
+        )
+    many_runs.panel(STORE.name, plan, plan, results)
 
 
 def restart(name: str) -> controls.Changed:
@@ -67,32 +74,39 @@ def resize(offspring: int) -> None:
     STORE.change(lambda old: old.with_offspring(offspring), replaces=True)
 
 
-with st.sidebar:
+def sidebar() -> None:
     lesson_page.choices(STORE, restarts=True)
     now = STORE.value
-    controls.number("Parents μ", (2, 20, 1), now.parents, restart("parents"), "parents")
-    controls.number("Offspring λ", (4, 40, 1), now.offspring, resize, "offspring")
+    forms.number("Parents μ", (2, 20, 1), now.parents, restart("parents"), "parents")
+    forms.number("Offspring λ", (4, 40, 1), now.offspring, resize, "offspring")
     if now.method == "preselection":
-        controls.number(
-            "Drawn before pre-selection", (4, 200, 5), now.extended, restart("extended"), "extended"
-        )
+        forms.number("Drawn before pre-selection", (4, 200, 5), now.extended, restart("extended"), "extended")
         controls.choice("Pre-select by", CRITERIA, now.criterion, restart("criterion"), "criterion")
     if now.method == "generation-control":
         controls.slider("Surrogate generations", (1, 10, 1), now.modelled, restart("modelled"), "modelled")
     controls.toggle("Follow the search", now.follow, STORE.setter("follow"), "follow")
     lesson_page.rare(STORE)
 
-now = lesson_page.opening(STORE, "Can a surrogate save evaluations?")
-left, right = st.columns([2.6, 1], gap="small")
-with left:
+
+def world(now: Evolving) -> None:
     chart(
         generations.landscapes(now),
         "world",
         "The true and the surrogate's contours, and the offspring",
         HEIGHT,
     )
-with right:
+
+
+def progress(now: Evolving) -> None:
     rivals = {} if now.method == "cma" else {"cma": now.rival_history()}
     trace = lesson_page.trace([now], "true evaluations", rivals=rivals)
     chart(trace, "trace", "The best value by true evaluations", HEIGHT)
-lesson_page.closing(STORE, "true evaluations", comparison=comparison)
+
+
+def main() -> None:
+    now = lesson_page.opening(STORE, "Can a surrogate save evaluations?")
+    lesson_page.plots(now, 2.6, world, progress)
+    lesson_page.closing(STORE, "true evaluations", comparison=comparison)
+
+
+frame.show(main, sidebar, STORE)

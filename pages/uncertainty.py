@@ -1,12 +1,10 @@
 """Uncertainty sampling."""
 
-import streamlit as st
-
 from amsel.figures import classifiers
 from amsel.lecture.classic.uncertainty import SCENARIOS, Sampling
 from amsel.ui.lecture import lesson_page
 from amsel.ui.lecture.lesson_page import HEIGHT
-from amsel.ui.shell import controls
+from amsel.ui.shell import controls, forms, frame, prose
 from amsel.ui.shell.chart import chart
 from amsel.ui.shell.store import Store
 
@@ -20,7 +18,7 @@ def start(now: Sampling) -> None:
         )
 
 
-with st.sidebar:
+def sidebar() -> None:
     lesson_page.choices(STORE)
     now = STORE.value
     if len(now.scenarios) > 1:
@@ -39,12 +37,11 @@ with st.sidebar:
             help=hint,
             disabled=now.method == "random",
         )
-        controls.number("Budget of labels", (1, 300, 5), now.budget, STORE.setter("budget"), "stream-budget")
+        forms.number("Budget of labels", (1, 300, 5), now.budget, STORE.setter("budget"), "stream-budget")
     lesson_page.rare(STORE, start)
 
-now = lesson_page.opening(STORE, "Ask where the learner is least sure.")
-left, right = st.columns([2.4, 1], gap="small")
-with left:
+
+def world(now: Sampling) -> None:
     if now.is_curve:
         chart(
             classifiers.curve(now),
@@ -56,16 +53,32 @@ with left:
     else:
         three = len(now.data_set.classes) == 3
         label = "The decision regions and the utility"
-        chart(classifiers.sampling(now), "world", label, 325 if three else 440, lesson_page.clicker(STORE, 2))
+        chart(
+            classifiers.sampling(now),
+            "world",
+            label,
+            325 if three else 440,
+            lesson_page.clicker(STORE, 2),
+        )
         if three:
             chart(classifiers.ternaries(now), "ternaries", "The three measures over all probabilities", 175)
         else:
-            st.caption("With two classes, the three measures rank all points alike.")
-with right:
+            prose.sentence("alike", "With two classes, the three measures rank all points alike.")
+
+
+def progress(now: Sampling) -> None:
     chart(
         lesson_page.trace([now], "queries"),
         "trace",
         "How well the learner does, by query",
         HEIGHT if len(now.metrics) > 1 else 325,
     )
-lesson_page.closing(STORE, "queries")
+
+
+def main() -> None:
+    now = lesson_page.opening(STORE, "Ask where the learner is least sure.")
+    lesson_page.plots(now, 2.4, world, progress)
+    lesson_page.closing(STORE, "queries")
+
+
+frame.show(main, sidebar, STORE)

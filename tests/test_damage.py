@@ -174,7 +174,7 @@ def test_a_stored_table_past_the_limits_is_refused(cells):
 
 
 def test_a_link_starts_no_long_work_unasked(monkeypatch):
-    monkeypatch.setattr("amsel.ui.shell.controls.UNASKED", 0)
+    monkeypatch.setattr("amsel.ui.shell.waiting.UNASKED", 0)
     app = open_page("step", run=documents.pack("run", Scene.of().after(5).but(view="race")))
     assert "takes a while" in words(app)
     assert "A race" in words(press(app, "Compute it"))

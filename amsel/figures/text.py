@@ -3,10 +3,13 @@
 import html
 import re
 
+# Signs that mean nothing in Markdown on their own stay, since a screen reader spells out a label's backslashes.
+_MARKS = re.compile(r"[!#$&*+\-.<=>@\[\\\]^_`{|}~]|:(?! )|(?<=\d)\)")
+
 
 def markdown(text: str) -> str:
     """For labels, captions and messages. A word joiner keeps addresses and :shortcodes: from being recognised."""
-    escaped = re.sub(r"[!-/:-@\[-`{-~]", lambda match: "\\" + match[0], " ".join(text.split()))
+    escaped = _MARKS.sub(lambda match: "\\" + match[0], " ".join(text.split()))
     return re.sub(
         r"(\\:(?=\S)|\\@|www(?=\\\.)|\\-(?=\\[->])|\\<(?=\\-))", "\\1\u2060", escaped, flags=re.IGNORECASE
     )

@@ -1,6 +1,8 @@
 """Functions that a hypothesis finds plausible. Their random numbers stay the same from step to step, so they bend
 toward the data and do not jump."""
 
+from functools import partial
+
 import numpy as np
 from scipy.special import ndtr
 
@@ -9,6 +11,7 @@ from amsel._util.checks import Array
 from amsel.formulas.fits import Fit
 from amsel.gp.variance import Correlated
 from amsel.simulation.run import Run
+from amsel.simulation.settings import LETTERS, Settings
 
 COUNT = 3  # of each hypothesis
 POINTS = np.linspace(0, 1, 101)[:, None]
@@ -23,7 +26,8 @@ def samples(run: Run) -> list[Array]:
             curves.append(_of_formula(posterior, rng))
         else:
             assert isinstance(posterior, Correlated)
-            latent = _of_process(posterior, rng)
+            basis = run.memo.get("sample basis", settings, partial(_prior_basis, settings), most=len(LETTERS))
+            latent = _of_process(posterior, basis, rng)
             curves.append(ndtr(latent) if run.problem.labels else latent)
     return curves
 
@@ -34,9 +38,17 @@ def _root(covariance: Array) -> Array:
     return vectors * np.sqrt(values.clip(0)) @ vectors.T
 
 
-def _of_process(posterior: Correlated, rng: np.random.Generator) -> Array:
+def _prior_basis(settings: Settings) -> Array:
+    """The directions in which the prior varies at POINTS, as columns. A smooth kernel has few, and the posterior
+    varies in no other, so its root is found within them at a fraction of the cost."""
+    values, vectors = np.linalg.eigh(settings.covariance()(POINTS))
+    return vectors[:, values > 1e-14 * values[-1]]
+
+
+def _of_process(posterior: Correlated, basis: Array, rng: np.random.Generator) -> Array:
     noise = rng.standard_normal((COUNT, len(POINTS)))
-    return posterior.predict(POINTS)[0] + noise @ _root(posterior.between(POINTS, POINTS))
+    root = _root(basis.T @ posterior.between(POINTS, POINTS) @ basis)
+    return posterior.predict(POINTS)[0] + noise @ basis @ root @ basis.T
 
 
 def _of_formula(fit: Fit, rng: np.random.Generator) -> Array:

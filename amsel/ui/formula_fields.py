@@ -5,17 +5,18 @@ from functools import partial
 
 import streamlit as st
 
-from amsel.figures import parameters, text
+from amsel.figures import parameters
 from amsel.figures.style import Pen
-from amsel.formulas import expressions, typeset
 from amsel.formulas.estimates import parameter_rows
 from amsel.formulas.fits import Fit
 from amsel.formulas.priors import Interval
 from amsel.study import Study
-from amsel.ui.shell import controls
+from amsel.ui.shell import controls, forms, prose
 from amsel.ui.shell.chart import chart
 
-RANGE_HELP = "From..to, as 0.01..1. Add :log if each factor of ten is as likely. One number fixes it."
+RANGE_HELP = (
+    "As 1 to 8, 0.01..1 or -pi..pi. Add :log if each factor of ten is as likely. One number fixes it."
+)
 
 
 def editor(
@@ -27,23 +28,25 @@ def editor(
 ) -> None:
     """`ranged` gets a parameter's name, and the text typed as its range."""
     hint = "Use + - * / ^, exp, log, sqrt, sin and the like. Put a name with spaces in `backticks`."
-    controls.line("Formula", formula, rewritten, f"{key}-formula", help=hint)
-    st.latex(typeset.latex(expressions.parse(formula)))
-    for number, (name, interval) in enumerate(ranges.items()):
-        label, changed = f"Range of {text.markdown(name)}", partial(ranged, name)
-        controls.line(
-            label,
+    forms.line("Formula", formula, rewritten, f"{key}-formula", help=hint)
+    prose.formula(formula)
+    rows = [
+        forms.setting(
+            f"Range of {name}",
             str(interval or ""),
-            changed,
-            f"{key}-range-{number}",
+            partial(ranged, name),
+            f"{key}-range-{name}",
             placeholder="0.01..1",
             help=RANGE_HELP,
         )
+        for name, interval in ranges.items()
+    ]
+    forms.form(f"{key}-ranges", rows)
 
 
 def estimates(study: Study, pens: Sequence[Pen]) -> None:
     """A table of every formula's parameters, and the posterior of one formula's."""
-    controls.table(parameter_rows(study))
+    prose.table(parameter_rows(study))
     fits = {
         i: each for i, each in enumerate(study.posteriors) if isinstance(each, Fit) and each.model.unknown
     }

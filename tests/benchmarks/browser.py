@@ -41,7 +41,7 @@ OTHERS |= {page: f"/{page}" for page in LESSONS}
 TIME_A_STEP = """async () => {
     const charts = [...document.querySelectorAll('.amsel-chart')], before = charts.map(c => c.dataset.draws);
     const frame = () => new Promise(requestAnimationFrame), start = performance.now();
-    document.querySelector('.st-key-step button').click();
+    document.querySelector('.amsel-bar [name=step]').click();
     while (!charts.some((c, i) => c.dataset.draws !== before[i])
         || !document.querySelector('[data-test-script-state="notRunning"]')) await frame();
     await frame();

@@ -1,4 +1,6 @@
 import os
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +10,13 @@ from tests.browser.driver import Visitor, chromium, find_chromium, serving
 @pytest.fixture(scope="session")
 def server():
     with serving() as process:
+        yield process
+
+
+@pytest.fixture(scope="session")
+def slow_server():
+    script = Path(__file__).with_name("slow_server.py")
+    with serving([sys.executable, str(script), "--no-browser", "--port"]) as process:
         yield process
 
 

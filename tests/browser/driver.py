@@ -73,8 +73,8 @@ def serving(command=None, port=None, env=None):
 
 
 class Visitor:
-    def __init__(self, browser, url, width=1366, height=768, script=None, **options):
-        """`script` runs before each page's own."""
+    def __init__(self, browser, url, width=1366, height=768, script=None, slowdown=1, **options):
+        """`script` runs before each page's own. Once the page is open, the processor has a `slowdown`."""
         self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
         self.faults = []
         if script:
@@ -83,6 +83,11 @@ class Visitor:
         self.context.on("request", self._stay_home)
         self.page = self.context.new_page()
         self.open(url)
+        if slowdown > 1:
+            self.throttle(slowdown)
+
+    def throttle(self, slowdown):
+        self.context.new_cdp_session(self.page).send("Emulation.setCPUThrottlingRate", {"rate": slowdown})
 
     def new_tab(self, url):
         """The same visitor, in another tab."""
@@ -139,8 +144,8 @@ class Visitor:
 
     def button(self, label):
         if label in ("Undo", "Redo"):  # these go on to say what they will do
-            return self.page.locator(f".st-key-{label.lower()} button")
-        buttons = self.page.locator("button:visible:not(.st-key-undo *, .st-key-redo *)")
+            return self.page.locator(f'.amsel-bar [name="{label.lower()}"]')
+        buttons = self.page.locator('button:visible:not([name="undo"], [name="redo"])')
         named = self.page.get_by_role("button", name=label, exact=True)
         return buttons.filter(has=self.page.get_by_text(label, exact=True)).or_(named).first
 
@@ -152,6 +157,16 @@ class Visitor:
     def key(self, name):
         self.page.keyboard.press(name)
         self.settle()
+
+    def keys(self, names, gap):
+        """`gap` ms apart, whatever the page is doing."""
+        for name in names:
+            self.page.keyboard.press(name)
+            self.page.wait_for_timeout(gap)
+
+    def steps(self):
+        self.settle()
+        return int(self.page.get_by_label("History").input_value())
 
     def click(self, words):
         """An expander, a tab, a switch or a link."""
@@ -181,7 +196,7 @@ class Visitor:
         self.settle()
 
     def download(self, label, folder):
-        with self.page.expect_download() as event:
+        with self.page.expect_download(timeout=120_000) as event:
             self.button(label).click()
         path = folder / event.value.suggested_filename
         event.value.save_as(path)
@@ -212,6 +227,10 @@ class Visitor:
     @property
     def main(self):
         return self.page.get_by_test_id("stMainBlockContainer")
+
+    def is_told(self, reason):
+        """Of a refusal."""
+        expect(self.page.locator(".amsel-reason", has_text=reason)).to_be_in_viewport()
 
     def sees(self, words):
         expect(self.main).to_contain_text(words)

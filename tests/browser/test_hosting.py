@@ -29,7 +29,7 @@ def test_a_hundred_visitors_within_256_open_files():
     async def room(url):
         async with AsyncExitStack() as stack:
             presses = [await stack.enter_async_context(session(url)) for _ in range(100)]
-            return len([await press("Step") for press in presses])
+            return len([await press("step") for press in presses])
 
     with (
         serving(["sh", "-c", 'ulimit -n 256 && exec "$@"', "sh", *AMSEL, "--port"]) as server,

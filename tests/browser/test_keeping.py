@@ -80,16 +80,12 @@ def test_a_draft_stays_with_the_measurement_that_it_was_typed_for(visit, tmp_pat
     assert v.field("y").input_value() == "12"
 
     v.type("Batch size", 3)
-    second = v.page.locator(".amsel-request p").nth(1).inner_text()
+    rows = v.page.locator(".amsel-request p").all_inner_texts()
     v.field("y 1").press("Enter")
-    v.page.keyboard.press("Tab")
-    v.page.keyboard.press("Tab")
-    v.page.keyboard.press("Tab")
     v.page.keyboard.type("0.123456", delay=100)
-    assert (v.page.locator(".amsel-request p").first.inner_text(), v.field("y 1").input_value()) == (
-        second,
-        "0.123456",
-    )
+    v.settle()
+    assert v.page.locator(".amsel-request p").all_inner_texts() == rows
+    assert [v.field(f"y {i}").input_value() for i in (1, 2, 3)] == ["12", "0.123456", ""]
 
 
 def test_two_tabs_a_replaced_study_and_forgetting(visit, server, tmp_path):

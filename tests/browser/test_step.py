@@ -103,7 +103,7 @@ def test_twenty_queries_on_the_motorcycle_table(visit, tmp_path):
     assert seen(other) == points
     saved.write_bytes(saved.read_bytes()[:-30])
     other.upload("Load a study file", saved)
-    other.sees("This study file cannot be opened")
+    other.is_told("This study file cannot be opened")
     assert seen(other) == points
 
 

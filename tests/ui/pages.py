@@ -1,6 +1,7 @@
 """Run a page without a browser."""
 
 import json
+from types import SimpleNamespace
 
 from streamlit.testing.v1 import AppTest
 
@@ -32,13 +33,14 @@ def rerun(app):
 
 
 def button(app, label):
-    """Undo and Redo go on to say what they will do."""
-    return next(each for each in app.button if each.label.partition(" *")[0] == label)
+    """Of the step bar, or of Streamlit's."""
+    in_bar = [SimpleNamespace(**each) for bar in mounted(app, "bar") for each in bar["buttons"]]
+    return next(each for each in [*in_bar, *app.button] if each.label.replace("\\", "") == label)
 
 
 def press(app, label):
-    button(app, label).click()
-    return rerun(app)
+    found = button(app, label)
+    return send(app, found.name if isinstance(found, SimpleNamespace) else found.key)
 
 
 def control(app, kind, key):
@@ -58,12 +60,18 @@ def send(app, *presses, first=None, kept=None):
         {"number": number, "page": visit.page, "name": name, "detail": detail}
         for number, (name, detail) in enumerate(pairs, first or visit.received + 1)
     ]
-    bridge.deliver(visit, {"presses": listed, "obeyed": {}, "kept": kept or {}})
+    message = {"presses": listed, "obeyed": {}, "kept": kept or {}, "settled": visit.done, "first": False}
+    bridge.deliver(visit, message)
     return rerun(app)
 
 
-def submit(app, form, *texts):
-    return send(app, (form, {"texts": dict(enumerate(texts))}))
+def rows(app, form):
+    return next(each["rows"] for each in mounted(app, "form") if each["key"].endswith(f" {form}"))
+
+
+def submit(app, form, *texts, button=0):
+    """Types into a form's first row, and presses one of its buttons."""
+    return send(app, (rows(app, form)[0]["buttons"][button]["name"], list(map(str, texts))))
 
 
 def upload(app, key, content, name="table.csv"):
@@ -75,21 +83,27 @@ def value(app, name):
 
 
 def words(app):
-    return " ".join(
-        each.value for kind in ("markdown", "caption", "error") for each in app.get(kind)
-    ).replace("\\", "")
+    """On the page, with the reasons for the last presses' refusals."""
+    (report,) = mounted(app, "bridge")
+    said = [each.value for kind in ("markdown", "caption", "error") for each in app.get(kind)]
+    said += [part for sentence in mounted(app, "sentence") for part in sentence.values()]
+    said += [answer.get("refusal", "") for answer in report["answers"].values()] + (report["refusal"] or [])[
+        1:
+    ]
+    return " ".join(said).replace("\\", "").replace("\u2060", "")
+
+
+def parts(app):
+    """The data of each part of the page that a script draws, by the script and the key."""
+    found = [(each.proto.component_name, json.loads(each.proto.bytes)) for each in app.get("bidi_component")]
+    return {(name.removeprefix("amsel_"), part["key"]): part["data"] for name, part in found}
 
 
 def mounted(app, script):
-    """The data of each part of the page that this script draws."""
-    parts = [
-        each.proto for each in app.get("bidi_component") if each.proto.component_name == f"amsel_{script}"
-    ]
-    return [json.loads(part.json) for part in parts]
+    return [data for (name, _), data in parts(app).items() if name == script]
 
 
-def entry(app, text, button="Record", row=0):
-    """The press that enters `text` beside a measurement that is asked for."""
-    rows = next(form["rows"] for form in mounted(app, "form") if form["name"] == "entry")
-    field = rows[row]["fields"][0]["id"]
-    return "entry", {"button": button, "field": field, "texts": {field: text}}
+def entry(app, text, row=0):
+    """The press that enters `text` beside a measurement that is asked for. None says that it cannot be made."""
+    id = mounted(app, "measurements")[0]["requests"][row]["id"]
+    return "no-entry" if text is None else "entry", {"id": id, "text": text or ""}

@@ -1,13 +1,12 @@
 """The order of actions, and Undo and Redo."""
 
-import json
 import random
 
 import pytest
 
 from amsel._util import documents
 from amsel.simulation.scene import Scene
-from amsel.ui.shell.visit import Visit
+from amsel.ui.shell.visit import Press, Visit
 from tests.support import after, partly_measured
 from tests.ui.pages import (
     button,
@@ -15,6 +14,7 @@ from tests.ui.pages import (
     mounted,
     open_page,
     press,
+    rows,
     send,
     set_control,
     submit,
@@ -41,12 +41,12 @@ def test_an_interrupted_action_starts_again_and_a_failed_one_blocks_nothing():
 
     visit.on("act", "", act)
     for number, name in enumerate("abc", 1):
-        visit.receive(number, "", "act", name)
+        visit.receive(Press(number, "", "act", name))
     for fault in (KeyboardInterrupt, ZeroDivisionError):
         with pytest.raises(fault):
             visit.carry_out()
     visit.carry_out()
-    assert (done, visit.done, visit.refused) == (["a", "c"], 3, [2])
+    assert (done, visit.done, list(visit.answers)) == (["a", "c"], 3, [2])
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -71,10 +71,10 @@ def test_undo_and_redo_retrace_any_changes(seed):
 def test_undo_says_what_it_will_do_and_leaves_the_view():
     app = press(press(open_page("step", ("Hypotheses",), run="smooth-or-rough"), "Step"), "Remove A")
     set_control(app, "button_group", "view", "race")
-    assert button(app, "Undo").label == "Undo *Remove A*"
+    assert button(app, "Undo").detail == "Remove A"
     run = value(press(app, "Undo"), "run")
     assert (len(run.problem.hypotheses), run.count, run.view) == (3, 1, "race")
-    assert [button(app, name).label for name in ("Undo", "Redo")] == ["Undo *step 1*", "Redo *Remove A*"]
+    assert [button(app, name).detail for name in ("Undo", "Redo")] == ["step 1", "Remove A"]
 
 
 def test_on_a_freshly_opened_link_undo_drops_the_last_query():
@@ -112,8 +112,8 @@ def test_a_study_file_on_the_table_box_opens_as_a_study():
     assert value(upload(open_page("data"), "own-file", documents.dump("data", typed)), "data") == typed
 
 
-@pytest.mark.parametrize(("page", "instead"), [("data", "Skip"), ("bayesian", "It failed")])
-def test_a_value_is_stored_only_for_the_point_that_it_was_typed_beside(page, instead):
+@pytest.mark.parametrize("page", ["data", "bayesian"])
+def test_a_value_is_stored_only_for_the_point_that_it_was_typed_beside(page):
     app = (
         measuring()
         if page == "data"
@@ -121,7 +121,7 @@ def test_a_value_is_stored_only_for_the_point_that_it_was_typed_beside(page, ins
     )
     first = entry(app, "3")
     assert "no longer asked for" in words(send(app, first, first))
-    skip = entry(app, "", instead)
+    skip = entry(app, None)
     assert len(value(send(app, skip, skip), page).entries) == 2
 
 
@@ -131,13 +131,12 @@ def test_ones_own_function_keeps_its_values_through_ranges_corrections_and_undo(
     typed = value(submit(send(app, entry(app, "3")), "fix", "1", "4,5"), "bayesian")
     assert [step.y for step in typed.steps] == [4.5]
     press(submit(app, "box", "u 0 1"), "Undo")
-    box = next(form for form in mounted(app, "form") if form["name"] == "box")
-    assert (value(app, "bayesian"), box["rows"][0]["fields"][0]["initial"]) == (typed, "t 10 20")
+    assert (value(app, "bayesian"), rows(app, "box")[0]["fields"][0]["initial"]) == (typed, "t 10 20")
 
 
 def test_a_replay_names_each_stretch_by_what_chose_it():
     app = send(open_page("data", ("Strategy and stopping",)), "reset", "step-10")
     send(set_control(app, "selectbox", "strategy", "uncertainty"), "step")
-    figure = json.loads(mounted(app, "chart")[-1]["figure"])
+    figure = mounted(app, "chart")[-1]["figure"]
     stretches = [(trace["name"], trace["x"][0], trace["x"][-1]) for trace in figure["data"][1:]]
     assert stretches == [("space-filling", 0, 9), ("Auto", 9, 10), ("Uncertainty", 10, 11)]

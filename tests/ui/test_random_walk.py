@@ -43,10 +43,7 @@ KINDS = (
     "selectbox",
     "multiselect",
     "slider",
-    "number_input",
     "toggle",
-    "text_input",
-    "text_area",
     "button_group",
 )
 
@@ -61,8 +58,6 @@ def act(control, kind, rng):
         control.set_value(rng.sample(ids(control), rng.randint(0, most)))
     elif kind == "toggle":
         control.set_value(not control.value)
-    elif kind in ("text_input", "text_area"):
-        control.set_value(rng.choice(TEXTS))
     else:
         low, high = (
             -1e15 if control.min is None else control.min,
@@ -74,12 +69,22 @@ def act(control, kind, rng):
     return f"{kind} {control.label!r}"
 
 
-def fill(app, form, rng):
-    row = rng.choice(form["rows"])
-    texts = {field["id"]: rng.choice([field["initial"] or "1", rng.choice(TEXTS)]) for field in row["fields"]}
-    sent = {"button": rng.choice(row["buttons"])["label"], "field": row["fields"][0]["id"], "texts": texts}
-    print(sent)
-    return send(app, (form["name"], sent))
+def texts_for(field, rng):
+    low, high, step = field["limits"] or (0, 1, 0.1)
+    numbers = [type(step)(each) for each in (low, high, rng.uniform(low, min(high, 10 * low + 1)))]
+    return str(rng.choice([field["initial"] or "1", rng.choice(TEXTS), rng.choice(numbers)]))
+
+
+def queued_presses(app, rng):
+    """One of each that the page's scripts can send."""
+    for bar in mounted(app, "bar"):
+        yield from ((button["name"], None) for button in bar["buttons"])
+        yield from [("step", None)] * 3 + [("history", rng.randint(0, 5))] if "history" in bar else []
+    for row in (row for form in mounted(app, "form") for row in form["rows"]):
+        yield rng.choice(row["buttons"])["name"], [texts_for(field, rng) for field in row["fields"]]
+    for form in mounted(app, "measurements"):
+        for request in form["requests"][:1] * 4:
+            yield rng.choice(form["buttons"])["name"], {"id": request["id"], "text": rng.choice(TEXTS)}
 
 
 def ids(control):
@@ -114,13 +119,15 @@ def test_no_control_raises(page):
         controls = [
             (c, kind) for kind in KINDS for c in app.get(kind) if not c.disabled and c.label not in LEFT_ALONE
         ]
-        if (forms := mounted(app, "form")) and rng.random() < 0.25:
-            done.append(fill(app, rng.choice(forms), rng))
-            continue
-        weights = [4 if control.label in ("Step", "Record", "Example") else 1 for control, _ in controls]
-        done.append(act(*rng.choices(controls, weights)[0], rng))
-        print(done[-1])
-        rerun(app)
+        if rng.random() < 0.5:
+            done.append(rng.choice(list(queued_presses(app, rng))))
+            print(done[-1])
+            send(app, done[-1])
+        else:
+            weights = [4 if control.label == "Example" else 1 for control, _ in controls]
+            done.append(act(*rng.choices(controls, weights)[0], rng))
+            print(done[-1])
+            rerun(app)
         for bench in app.session_state["visit"].memory.get("benches", {}).values():
             if bench.job:
                 bench.job.stop()

@@ -30,7 +30,7 @@ def test_editing_a_hypothesis_keeps_the_observations_and_the_truth():
     app = press(open_page("step", SECTIONS), "Step ×10")
     before = run(app)
     set_control(app, "button_group", "editing", 1)
-    set_control(app, "number_input", "model-1-length_scale", 0.5)
+    submit(app, "model-1-length_scale", 0.5)
     assert run(app).queries == before.queries
     assert (run(app).problem.true_values == before.problem.true_values).all()
     assert "the truth is not on the list" in words(app)
@@ -52,7 +52,7 @@ def test_two_to_eight_hypotheses():
 def test_a_change_that_drops_observations_can_be_undone():
     app = press(open_page("step", SECTIONS), "Step ×10")
     before = run(app)
-    set_control(set_control(app, "selectbox", "truth", "sine"), "number_input", "seed", 4)
+    submit(set_control(app, "selectbox", "truth", "sine"), "seed", 4)
     assert run(app).count == 0
     assert run(send(app, "undo", "undo")) == before
     press(app, "Reset")
@@ -63,7 +63,7 @@ def test_a_change_that_drops_observations_can_be_undone():
 def test_the_history_slider_looks_back_and_stepping_there_branches():
     app = press(open_page("step"), "Step ×10")
     whole = run(app)
-    set_control(app, "slider", "run-history", 1)
+    send(app, ("history", 1))
     assert "Query 1 " in words(app)
     assert run(app) == whole
     assert run(press(app, "Step")) == whole.head(2)
@@ -77,14 +77,11 @@ def test_typed_queries():
 
 
 def test_why_here_can_be_moved_at_an_earlier_step():
-    app = set_control(press(open_page("step"), "Step ×10"), "slider", "run-history", 1)
+    app = send(press(open_page("step"), "Step ×10"), ("history", 1))
     set_control(set_control(app, "button_group", "view", "why"), "slider", "probe-0", 0.25)
     set_control(app, "slider", "probe-y", -1.5)
-    assert [control(app, "slider", key).value for key in ("run-history", "probe-0", "probe-y")] == [
-        1,
-        0.25,
-        -1.5,
-    ]
+    assert [control(app, "slider", key).value for key in ("probe-0", "probe-y")] == [0.25, -1.5]
+    assert mounted(app, "bar")[0]["history"] == {"at": 1, "last": 10}
 
 
 def test_you_choose_keeps_the_rival_and_ends_with_the_example():
@@ -106,17 +103,17 @@ def test_the_race_says_who_won_and_by_how_much():
         f"MaxCE won by {theirs - ours} queries: p(true) passed 95% at query {ours}, against {theirs}"
         in words(app)
     )
-    assert "MaxCE won by at least 1 query" in words(set_control(app, "slider", "run-history", ours))
+    assert "MaxCE won by at least 1 query" in words(send(app, ("history", ours)))
 
 
 def test_the_sweep_alone_shows_its_results():
     app = set_control(open_page("compare"), "multiselect", "strategies", [])
     for key, number in (("runs", 2), ("queries", 3)):
-        set_control(app, "number_input", key, number)
+        submit(app, key, number)
     press(set_control(app, "toggle", "sweep", True), "Run")
     until(lambda: not app.session_state["visit"].memory["benches"]["compare"].job.running)
     curves, trade = mounted(rerun(app), "chart")
-    assert "Mix α=0.25" in curves["figure"] and "Mix α=0.25" in trade["figure"]
+    assert "Mix α=0.25" in str(curves["figure"]) and "Mix α=0.25" in str(trade["figure"])
 
 
 @pytest.mark.parametrize("preset", PRESETS)

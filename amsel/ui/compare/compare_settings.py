@@ -1,9 +1,8 @@
 """The sidebar of the "Compare strategies" page."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
+from amsel._util import progress
 from amsel.comparison import ct, runner
 from amsel.comparison.experiments import EXPERIMENTS, Comparison
 from amsel.figures.glossary import by_purpose
@@ -13,9 +12,8 @@ from amsel.simulation.run import MAX_QUERIES
 from amsel.simulation.settings import PARAMETERS
 from amsel.strategies import STRATEGIES
 from amsel.ui.compare import many_runs
-from amsel.ui.shell import controls
+from amsel.ui.shell import controls, forms, prose
 from amsel.ui.shell.store import Store
-from amsel.ui.shell.visit import current
 from amsel.ui.step import step_settings
 
 STORE = Store("compare", Comparison, Comparison)
@@ -26,7 +24,7 @@ Settings = tuple[Comparison, Pool | None, Problem | None]
 def settings() -> Settings:
     """All that a plan is made from."""
     now = STORE.value
-    slices = current().memory.get("slices") if now.experiment == "ct-slices" else None
+    slices = controls.recalled("slices", None) if now.experiment == "ct-slices" else None
     return now, slices, step_settings.STORE.value.problem if now.experiment == "step" else None
 
 
@@ -56,9 +54,9 @@ def sidebar() -> None:
         disabled="mix" not in now.strategies,
     )
     with st.container(horizontal=True, gap="xsmall"):
-        controls.number("Runs", (1, runner.MAX_RUNS, 10), now.runs, put("runs"), "runs", width=104)
-        controls.number("Queries", (1, MAX_QUERIES, 5), now.queries, put("queries"), "queries", width=104)
-    controls.seed(now.seed, put("seed"), "compare-seed")
+        forms.number("Runs", (1, runner.MAX_RUNS, 10), now.runs, put("runs"), "runs", width=104)
+        forms.number("Queries", (1, MAX_QUERIES, 5), now.queries, put("queries"), "queries", width=104)
+    forms.seed(now.seed, put("seed"), "compare-seed")
     controls.toggle(
         "Add the equal-weights variants",
         now.equal_weights,
@@ -74,11 +72,11 @@ def sidebar() -> None:
         with st.expander("Where the paper is silent"):
             for name in names:
                 if name == "candidates":
-                    controls.number(
+                    forms.number(
                         "Candidates", (*CANDIDATES, 50), now.candidates, put(name), "compare-candidates"
                     )
                 else:
-                    controls.parameter(PARAMETERS[name], getattr(now, name), put(name), f"compare-{name}")
+                    forms.parameter(PARAMETERS[name], getattr(now, name), put(name), f"compare-{name}")
 
 
 def extend(switch: str) -> controls.Changed:
@@ -89,31 +87,22 @@ def extend(switch: str) -> controls.Changed:
         on_screen = bench.settings == settings()
         STORE.set(**{switch: on})
         if on_screen:
-            bench.start(plan, settings())
+            bench.start(plan(), settings())
 
     return flip
 
 
 def _slices() -> None:
-    def take(read: Callable[[], Pool]) -> None:
-        try:
-            current().memory["slices"], STORE.slot.error = read(), None
-        except ValueError as error:
-            STORE.slot.error = str(error)
+    slices, take = controls.remembered("slices", None)
 
-    if slices := current().memory.get("slices"):
-        st.caption(f"{len(slices.y):,} slices of {len(set(slices.groups.tolist()))} patients.")
-        controls.button(
-            "Use the diabetes data instead", "no-slices", lambda: current().memory.pop("slices", None)
-        )
+    def fetched(done: int, total: int | None) -> None:
+        progress.report(f"{done / 1e6:.1f} MB", done / (total or 2e7))
+
+    if slices:
+        prose.caption(f"{len(slices.y):,} slices of {len(set(slices.groups.tolist()))} patients.")
+        controls.button("Use the diabetes data instead", "no-slices", lambda: take(None))
         return
-    st.caption("Without the slices, the same experiment runs on scikit-learn's diabetes data.")
-    controls.upload("CT slices: CSV or UCI's zip", lambda data, _: take(lambda: ct.read(data)), "slices-file")
-    if st.button("Use the downloaded copy" if ct.cache_file().exists() else "Download from UCI"):
-        bar = st.progress(0.0, "Loading")
-        take(
-            lambda: ct.fetch(
-                lambda done, total: bar.progress(min(done / (total or 2e7), 1), f"{done / 1e6:.1f} MB")
-            )
-        )
-        st.rerun()
+    prose.caption("Without the slices, the same experiment runs on scikit-learn's diabetes data.")
+    controls.upload("CT slices: CSV or UCI's zip", lambda data, _: take(ct.read(data)), "slices-file")
+    label = "Use the downloaded copy" if ct.cache_file().exists() else "Download from UCI"
+    controls.button(label, "fetch-slices", lambda: take(ct.fetch(fetched)))

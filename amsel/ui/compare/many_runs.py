@@ -11,10 +11,11 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from amsel.comparison import background
 from amsel.comparison.background import Running
-from amsel.comparison.runner import Plan
-from amsel.figures import text
+from amsel.comparison.runner import MAX_RUNS, Plan
+from amsel.ui.shell import controls, forms, prose
 from amsel.ui.shell.visit import current
 
+RUNS = 20  # at first, on a page of the lecture
 KEPT = 3  # earlier comparisons whose runs are kept, a page
 
 
@@ -25,25 +26,33 @@ class Bench:
     job: Running | None = None
     settings: Any = None
     earlier: list[Running] = field(default_factory=list)
-    error: str | None = None
 
-    def start(self, make: Callable[[], Plan], settings: Any = None) -> None:
+    def start(self, plan: Plan, settings: Any) -> None:
         """Runs that are finished already, now or in an earlier comparison, are not made again."""
-        try:
-            plan = make()
-        except ValueError as error:
-            self.error = str(error)
-            return
         if self.job:
             self.job.stop()
             self.earlier = [self.job, *self.earlier]
         same = next((job for job in self.earlier if plan.shares_results(job.plan)), None)
         self.earlier = [job for job in self.earlier if job is not same][:KEPT]
-        self.job, self.settings, self.error = (
-            Running(plan, same.results if same else {}, _while_open()),
-            settings,
-            None,
-        )
+        self.job, self.settings = Running(plan, same.results if same else {}, _while_open()), settings
+
+    @property
+    def running(self) -> bool:
+        return bool(self.job and self.job.running)
+
+    @property
+    def done(self) -> float:
+        """The number of runs made."""
+        job = self.job
+        return sum(cell in job.results for cell in job.plan.cells) / len(job.plan.methods) if job else 0
+
+    @property
+    def complete(self) -> bool:
+        return self.job is not None and self.done == self.job.plan.runs
+
+    def stop(self) -> None:
+        if self.job:
+            self.job.stop()
 
 
 def _while_open() -> Callable[[], bool]:
@@ -61,40 +70,50 @@ def bench(name: str) -> Bench:
     return benches[name]
 
 
+def runs(name: str) -> int:
+    """How many the visitor has asked for in `runs_field`."""
+    return controls.recalled(f"{name}-runs", RUNS)
+
+
+def runs_field(name: str) -> None:
+    count, change = controls.remembered(key := f"{name}-runs", RUNS)
+    forms.number("Runs", (1, MAX_RUNS, 10), count, change, key, width=150)
+
+
 def panel(
-    name: str, make: Callable[[], Plan], settings: Any, draw: Callable[[Running | None, Any], None]
+    name: str,
+    make: Callable[[], Plan],
+    settings: Callable[[], Any],
+    draw: Callable[[Running | None, Any], None],
 ) -> None:
     """The controls, and under them `draw(job, its settings)`, which is repeated while runs come in."""
     held = bench(name)
-    live = bool(held.job and held.job.running)
+    live = held.running
+
+    def nothing_to_run() -> bool:
+        return (held.running or held.complete) and held.settings == settings()
 
     @st.fragment(run_every=0.7 if live else None)
     def part() -> None:
-        job = held.job
-        running = bool(job and job.running)
+        job, running, done = held.job, held.running, held.done
         if running != live:
             st.rerun()
-        done = sum(cell in job.results for cell in job.plan.cells) / len(job.plan.methods) if job else 0
-        changed = job is not None and held.settings != settings
-        complete = job is not None and done == job.plan.runs
+        changed = job is not None and held.settings != settings()
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            idle = (running or complete) and not changed
-            st.button(
-                "Run",
-                f"{name}-run",
-                type="primary",
-                on_click=held.start,
-                args=(make, settings),
-                disabled=idle,
+            controls.button(
+                "Run", f"{name}-run", lambda: held.start(make(), settings()), nothing_to_run, type="primary"
             )
-            st.button("Stop", f"{name}-stop", on_click=job.stop if job else None, disabled=not running)
+            controls.button("Stop", f"{name}-stop", held.stop, lambda: not held.running)
             if job:
-                status = "Running" if running else "Finished" if complete else "Stopped"
+                status = "Running" if running else "Finished" if held.complete else "Stopped"
                 note = " The settings have changed: press Run to apply them." if changed else ""
-                st.progress(done / job.plan.runs, f"{status}: {int(done)} of {job.plan.runs} runs.{note}")
+                st.progress(
+                    done / job.plan.runs,
+                    prose.escaped(f"{status}: {int(done)} of {job.plan.runs} runs.{note}"),
+                )
         with st.container(key=f"{name}-job-error"):
-            for error in filter(None, [held.error, job.error if job and not changed else None]):
-                st.error(text.markdown(error))
-        draw(job, held.settings if job else settings)
+            if job and job.error and not changed:
+                prose.error(job.error)
+        draw(job, held.settings if job else settings())
 
     part()

@@ -1,6 +1,7 @@
 """The formulas in the sidebar of "Your data"."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 
@@ -9,11 +10,11 @@ import streamlit as st
 from amsel.advisor import equations
 from amsel.advisor.campaign import Campaign
 from amsel.advisor.equations import Equation
-from amsel.figures import measurements, style, text
+from amsel.figures import measurements, style
 from amsel.formulas import priors
 from amsel.formulas.catalogue import CATALOGUE
 from amsel.ui import formula_fields
-from amsel.ui.shell import controls
+from amsel.ui.shell import controls, forms, prose
 from amsel.ui.shell.chart import chart
 from amsel.ui.shell.store import Store
 
@@ -29,8 +30,8 @@ def sidebar(store: Store[Campaign]) -> None:
     index, select = controls.remembered("editing-formula", 0)
 
     def add(entry: str) -> None:
-        if store.change(lambda old: old.but(formulas=(*old.formulas, _new(old, entry)))):
-            select(len(store.value.formulas) - 1)
+        store.change(lambda old: old.but(formulas=(*old.formulas, _new(old, entry))))
+        select(len(store.value.formulas) - 1)
 
     if len(now.formulas) < equations.MOST:
         options = {name: name for name in (OWN, *CATALOGUE)}
@@ -50,7 +51,7 @@ def sidebar(store: Store[Campaign]) -> None:
     controls.choice(
         "Edit", {i: each.name for i, each in enumerate(now.formulas)}, index, select, "editing-formula"
     )
-    controls.line(
+    forms.line(
         "Name", equation.name, lambda name: edit(lambda e: replace(e, name=name.strip())), f"{key}-name"
     )
     formula_fields.editor(
@@ -61,17 +62,13 @@ def sidebar(store: Store[Campaign]) -> None:
         key,
     )
     if equation.entry:
-        st.caption("Ranges that you have not typed follow from the data's scales.")
-    try:
+        prose.caption("Ranges that you have not typed follow from the data's scales.")
+    with st.container(), suppress(ValueError):  # the page shows the cause
         figure = measurements.prior_curves(now, equation, style.HYPOTHESES[index])
         chart(figure, "prior-curves", "Curves drawn from the prior", 180, fixed=True)
-    except ValueError:  # the page shows the cause
-        pass
-    controls.button(
-        f"Remove {text.markdown(equation.name)}", f"remove-formula-{index}", lambda: edit(lambda _: None)
-    )
+    controls.button(f"Remove {equation.name}", f"remove-formula-{index}", lambda: edit(lambda _: None))
     if now.noise_prior:
-        controls.line(
+        forms.line(
             "Noise (sd)",
             str(now.noise_prior),
             lambda typed: store.change(lambda old: old.but(noise=equations.typed_noise(typed))),

@@ -4,19 +4,17 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import streamlit as st
-
 from amsel.advisor import account, starts
 from amsel.advisor.campaign import MOST_BATCH, MOST_LABELS, QUESTIONS, Campaign
 from amsel.advisor.target import KINDS
 from amsel.families.family import MOST_ASKED
-from amsel.figures import report, text
+from amsel.figures import report
 from amsel.strategies import STRATEGIES
 from amsel.tables import ranges
 from amsel.tables.source import Source
 from amsel.ui.data import data_formulas
-from amsel.ui.shell import controls, files, forms, stepping
-from amsel.ui.shell.forms import Field
+from amsel.ui.shell import controls, files, forms, prose, stepping
+from amsel.ui.shell.forms import Field, Row
 from amsel.ui.shell.keeping import Personal
 from amsel.ui.shell.store import Store
 
@@ -34,7 +32,7 @@ def sidebar() -> None:
     now = STORE.value
     files.table_box(STORE, "Your table: CSV, text or Excel", _received, "own-file")
     if not now.ranges:
-        st.caption(text.markdown(now.upload.name) if now.upload else "Example: diabetes (Efron et al. 2004)")
+        prose.caption(now.upload.name if now.upload else "Example: diabetes (Efron et al. 2004)")
         names = {name: name for name in now.table.names}
         controls.choice("Target", names, now.target, _retarget, "target")
         hint = "Hide the labels, and reveal them as the strategy asks. Off: use every label."
@@ -74,7 +72,7 @@ def _inputs(now: Campaign) -> tuple[str, ...]:
 
 
 def _received(data: bytes, name: str) -> None:
-    STORE.change(lambda _: starts.on_upload(Source.read(data, name)), replaces=True)
+    STORE.open(lambda _: starts.on_upload(Source.read(data, name)))
 
 
 def _retarget(name: str) -> None:
@@ -103,18 +101,23 @@ def _columns(now: Campaign) -> None:
     def reread(**options: Any) -> None:
         STORE.change(lambda old: starts.reread(old, **options), replaces="sheet" in options)
 
+    def header_at(line: str) -> None:
+        if line and not line.isdecimal():
+            raise ValueError(f"“{line[:40]}” is no line's number. Type one, or leave the field empty.")
+        reread(header_row=int(line) if line else None)
+
     if len(upload.sheets) > 1:
         sheets = {name: name for name in upload.sheets}
         controls.choice("Sheet", sheets, upload.sheet_read, lambda name: reread(sheet=name), "sheet")
-    controls.line(
+    forms.line(
         "Header row",
         "" if upload.header_row is None else str(upload.header_row),
-        lambda line: reread(header_row=int(line) if line.strip().isdecimal() else None),
+        header_at,
         "header-row",
         placeholder="its line; 0 for none",
     )
-    controls.reading_options(now.table, reread, "own")
-    controls.line(
+    forms.reading_options(now.table, reread, "own")
+    forms.line(
         "Marks a failed row",
         ", ".join(now.failed),
         lambda words: STORE.set(failed=tuple(word.strip() for word in words.split(",") if word.strip())),
@@ -139,41 +142,43 @@ def _scales(now: Campaign) -> None:
             "linear": "Linear",
             "log": "Log",
         }
-        controls.choice(
-            text.markdown(name), options, chosen, partial(choose, name), f"scale-{number}-{scale}"
-        )
+        controls.choice(name, options, chosen, partial(choose, name), f"scale-{number}-{scale}")
 
 
 def _strategy(now: Campaign) -> None:
     stepping.strategy_controls(STORE, STRATEGIES)
-    controls.number(
+    forms.number(
         "Batch size", (1, MOST_BATCH, 1), now.batch, STORE.setter("batch"), "batch", disabled=now.replay
     )
     limits = (0.5, 0.9999, 0.01)
-    controls.number(
-        "Threshold for a verdict", limits, now.threshold, STORE.setter("threshold"), "threshold", format="%g"
-    )
+    forms.number("Threshold for a verdict", limits, now.threshold, STORE.setter("threshold"), "threshold")
     budget = STORE.setter("budget")
     hint = "Measured values in all; 0 is no budget."
-    controls.number(
+    forms.number(
         "Budget", (0, MOST_LABELS, 5), now.budget or 0, lambda n: budget(n or None), "budget", help=hint
     )
 
 
 def _ranges(now: Campaign) -> None:
-    def start(texts: list[str]) -> bool:
-        return STORE.change(lambda old: starts.on_ranges(texts[0], texts[1], old), replaces=True)
+    def start(lines: str, measured: str) -> None:
+        STORE.open(lambda old: starts.on_ranges(lines, measured, old))
 
     lines = ranges.written(now.ranges) or "temperature 20 80\npH 4 9"
     fields = [
         Field("ranges", "Each input: name, from, to", initial=lines, lines=3),
         Field("measured", "What you measure", initial=now.target if now.ranges else "yield"),
     ]
-    forms.form("ranges", fields, "Start", start)
-    st.caption("Also: `dose 0.1 100 log`, `cycles 1 12 whole` and `solvent = water, ethanol`.")
+    forms.form("ranges", [Row(fields, {"Start": start})])
+    prose.caption(
+        prose.markup("Also: `dose 0.1 100 log`, `cycles 1 12 whole` and `solvent = water, ethanol`.")
+    )
 
 
-def _files(now: Campaign) -> None:
-    controls.download("Download table", now.to_csv, "amsel-table.csv")
-    controls.download("Download report", lambda: report.html(now), "amsel-report.html")
+def _files(_: Campaign) -> None:
+    def report_on_show() -> str:
+        STORE.value.validate()
+        return report.html(STORE.value)
+
+    files.download("Download table", lambda: STORE.value.to_csv(), "amsel-table.csv")
+    files.download("Download report", report_on_show, "amsel-report.html")
     files.study_file(STORE)

@@ -6,92 +6,116 @@ from functools import partial
 import streamlit as st
 
 from amsel.advisor import account, advice, starts
-from amsel.advisor.campaign import Campaign, Proposal
-from amsel.figures import text
+from amsel.advisor.campaign import Campaign, Entry, Proposal
 from amsel.tables.ranges import Range
 from amsel.ui.data.data_settings import STORE
-from amsel.ui.shell import controls, forms
-from amsel.ui.shell.forms import Field, Request
+from amsel.ui.shell import controls, forms, prose
+from amsel.ui.shell.forms import Field, Request, Row
 
 
 def measure(now: Campaign, batch: list[Proposal]) -> None:
-    """A field for each proposal. Record takes those that are filled."""
+    """A field for each proposal."""
 
     def proposals() -> list[Proposal]:
         if STORE.value is now:
             return batch
         return [] if STORE.value.replay else advice.proposals(STORE.value)
 
-    def record(values: dict[int, str | None]) -> bool:
-        said = (
-            "skip" if list(values.values()) == [None] else "value " + ", ".join(filter(None, values.values()))
-        )
-        return STORE.change(lambda campaign: campaign.record(proposals(), values), label=said)
+    def record(index: int, typed: str | None) -> None:
+        said = "skip" if typed is None else f"value {typed}"
+        STORE.change(lambda campaign: campaign.record(proposals(), {index: typed}), label=said)
 
     def requests() -> list[Request]:
         return [_request(STORE.value, proposal) for proposal in proposals()]
 
     hint = " or ".join(now.measured.classes or ()) or now.target
-    forms.measurements(STORE, requests, Field("", now.target, hint), "Skip", record)
+    forms.measurements(requests, now.target, hint, "Skip", record)
+
+
+def last_entry(now: Campaign) -> str:
+    entry = next((entry for entry in reversed(now.entries) if entry.target == now.target), None)
+    if not entry:
+        return ""
+    before = now.replaced_by(entry)
+    return f"Last entry: row {entry.row + 1}, {_entered(entry)}{before and f' (it was {before})'}."
+
+
+def _entered(entry: Entry) -> str:
+    return "skipped" if entry.value is None else entry.value or "emptied"
 
 
 def corrections(now: Campaign) -> None:
-    def correct(campaign: Campaign, row: str, typed: str) -> Campaign:
-        if not row.isdecimal():
-            raise ValueError("Type the number of the row first.")
-        return _keeping_batch(campaign).enter(int(row) - 1, typed)
+    def correct(row: str, typed: str) -> None:
+        index = _index(row)
+        if not typed:
+            raise ValueError("Type the new value. To take the row's value away, press “Empty the row”.")
+        STORE.change(lambda old: _keeping_batch(old).enter(index, typed))
 
-    def add(campaign: Campaign, *texts: str) -> Campaign:
+    def empty(row: str, typed: str) -> None:
+        if typed:
+            raise ValueError("“New value” holds text. Press “Correct” to enter it, or delete it first.")
+        STORE.change(lambda old: _keeping_batch(old).enter(_index(row), ""))
+
+    def add(*texts: str) -> None:
         if not all(texts):
             raise ValueError("Type a value for every input and for the target.")
-        return _keeping_batch(campaign).enter(
-            None, texts[-1], tuple(map(Range.typed, campaign.ranges, texts))
-        )
+        x = tuple(map(Range.typed, STORE.value.ranges, texts))
+        STORE.change(lambda old: _keeping_batch(old).enter(None, texts[-1], x))
 
     study = _identity(now)
-    fields = [Field(f"{study} row", "Row"), Field(f"{study} correction", "New value", "empty: not measured")]
-    forms.form("fix", fields, "Correct", lambda texts: STORE.change(lambda old: correct(old, *texts)))
+    fields = [Field(f"{study} row", "Row"), Field(f"{study} correction", "New value")]
+    rows = [Row(fields, {"Correct": correct, "Empty the row": empty})]
     if now.ranges:
         fields = [Field(f"{study} own {each.name}", each.name) for each in now.ranges]
-        fields.append(Field(f"{study} own", f"{now.target} there"))
-        forms.form(
-            "own-point", fields, "Add my own point", lambda texts: STORE.change(lambda old: add(old, *texts))
-        )
-    shown = list(now.latest.values())[::-1][:100]
-    controls.table(
+        rows.append(Row([*fields, Field(f"{study} own", f"{now.target} there")], {"Add my own point": add}))
+    forms.form("fix", rows)
+    places = {entry: place for place, entry in enumerate(now.entries)}
+    latest_first = sorted(now.latest.values(), key=places.__getitem__, reverse=True)
+    prose.table(
         [
             {"Row": str(entry.row + 1)}
             | ({"Point": ", ".join(now.data.shown(entry.x))} if entry.x else {})
-            | {"Entered": "skipped" if entry.value is None else entry.value or "not measured"}
-            for entry in shown
+            | {"Before": now.replaced_by(entry), "Entered": _entered(entry)}
+            for entry in latest_first[:100]
         ]
     )
+
+
+def _index(row: str) -> int:
+    if not row.isdecimal():
+        raise ValueError("Type the number of the row first.")
+    return int(row) - 1
 
 
 def suspects(now: Campaign) -> None:
     """Each suspected slip, with a field to correct it and a button to keep it."""
 
-    def correct(row: int, texts: list[str]) -> bool:
-        if not texts[0]:
-            return STORE.refuse("Type the right value first.")
-        return STORE.change(
+    def correct(row: int, typed: str) -> None:
+        if not typed:
+            raise ValueError("Type the right value first.")
+        STORE.change(
             lambda old: (
-                _keeping_batch(old).enter(row, texts[0]).but(revealed=old.revealed, choosers=old.choosers)
+                _keeping_batch(old).enter(row, typed).but(revealed=old.revealed, choosers=old.choosers)
             )
         )
 
-    def keep(row: int) -> None:
+    def keep(row: int, typed: str) -> None:
+        if typed:
+            raise ValueError("The field holds text. Press “Correct” to enter it, or delete it first.")
         STORE.set(trusted=(*STORE.value.trusted, row))
 
     found = list(account.suspects(now).items())
-    for row, said in found[:3]:
-        with st.container(horizontal=True, vertical_alignment="bottom", key=f"suspect-{row}"):
-            st.markdown(f":orange[**{text.markdown(said)}**]", width="stretch")
-            with st.container(width=290):
-                field = Field(f"{_identity(now)} slip {row}", f"Right value of row {row + 1}")
-                forms.form(f"slip-{row}", [field], "Correct", partial(correct, row))
-            controls.button("Keep it", f"keep-{row}", partial(keep, row))
-    controls.notes([said for _, said in found[3:]], 3)
+    rows = [
+        Row(
+            [Field(f"{_identity(now)} slip {row}", f"Right value of row {row + 1}")],
+            {"Correct": partial(correct, row), "Keep it": partial(keep, row)},
+            heading=said,
+        )
+        for row, said in found[:3]
+    ]
+    if rows:
+        forms.form("slips", rows)
+    prose.notes([said for _, said in found[3:]], 3)
 
 
 def placeholder(word: str) -> None:

@@ -5,11 +5,11 @@ import streamlit as st
 
 from amsel.advisor import account, effects, gain, starts
 from amsel.advisor.campaign import Campaign
-from amsel.figures import checks, style, text
+from amsel.figures import checks, style
 from amsel.study import is_exploring
 from amsel.ui import formula_fields
 from amsel.ui.data.data_settings import STORE
-from amsel.ui.shell import controls
+from amsel.ui.shell import controls, prose
 from amsel.ui.shell.chart import chart
 
 MOST_LINES = 500  # of the table as read
@@ -17,16 +17,16 @@ TOO_FEW = "This takes three measured values that are not all the same."
 
 
 def parameters(now: Campaign) -> None:
-    controls.notes(account.formulas(now))
+    prose.notes(account.formulas(now))
     formula_fields.estimates(now.study, style.HYPOTHESES)
 
 
 def each_input(now: Campaign) -> None:
     if not (found := now.memo.get("effects", now, lambda: effects.effects(now))):
-        st.caption(TOO_FEW)
+        prose.caption(TOO_FEW)
         return
-    controls.table([account.effect_row(now, each) for each in found])
-    st.caption(
+    prose.table([account.effect_row(now, each) for each in found])
+    prose.caption(
         "The prediction along each input, averaged over the others, with its 95% interval without noise."
     )
     for first in range(0, len(found), 3):
@@ -37,7 +37,7 @@ def each_input(now: Campaign) -> None:
 
 def residuals(now: Campaign) -> None:
     if is_exploring(now.study):
-        st.caption(TOO_FEW)
+        prose.caption(TOO_FEW)
         return
     found, (left, right) = effects.residuals(now), st.columns(2)
     with left:
@@ -48,7 +48,7 @@ def residuals(now: Campaign) -> None:
 
 def over_random(now: Campaign) -> None:
     found = None if is_exploring(now.study) else now.memo.get("gain", now, lambda: gain.over_random(now))
-    st.markdown(text.markdown(str(found or TOO_FEW)))
+    prose.say(str(found or TOO_FEW))
 
 
 def as_read(now: Campaign) -> None:
@@ -76,7 +76,7 @@ def as_read(now: Campaign) -> None:
         lambda row: ["background-color: #E69F0033" if row.iloc[2] else ""] * len(row), axis=1
     )
     st.dataframe(shaded, hide_index=True, height=min(350, 36 * len(rows) + 40))
-    controls.notes([f"Column '{name}': {reason}" for name, reason in aside.items()], 100)
+    prose.notes([f"Column '{name}': {reason}" for name, reason in aside.items()], 100)
     if offered := {line: f"Line {line}" for line in sorted({*source.set_aside, *source.taken})[:MOST_LINES]}:
         controls.several(
             "Take back in as data",

@@ -5,18 +5,18 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from amsel.comparison import runner
 from amsel.comparison.background import Running
 from amsel.comparison.runner import Plan
-from amsel.figures import comparisons, style, text
+from amsel.figures import comparisons, style
 from amsel.figures.style import Figure
 from amsel.lecture import lesson
 from amsel.lecture.lesson import History, Lesson
 from amsel.strategies import Method
 from amsel.ui.compare import many_runs
 from amsel.ui.lecture import reference
-from amsel.ui.shell import controls, files, stepping
+from amsel.ui.shell import controls, files, forms, prose, stepping
 from amsel.ui.shell.chart import Click, chart
+from amsel.ui.shell.scripts import live
 from amsel.ui.shell.store import Store
 from amsel.ui.shell.visit import current
 
@@ -41,19 +41,24 @@ AXES = {
 def choices(store: Store[L], restarts: bool = False) -> None:
     """The top of the sidebar. With `restarts`, the method cannot change in mid-run."""
     now = store.value
-    st.markdown(f"**{current().page}**")
+    prose.say(prose.bold(current().page))
     examples = {name: example.title for name, example in now.EXAMPLES.items()}
     controls.choice(
         "Example",
         examples,
         now.example,
-        lambda name: store.change(lambda old: old.on_example(name), replaces=True),
+        lambda name: store.open(lambda old: old.on_example(name)),
         f"{store.name}-example",
     )
     titles = {name: now.METHODS[name].title for name in now.EXAMPLES[now.example].methods}
     choose = restarter(store, "method") if restarts else store.setter("method")
     controls.choice(
-        "Strategy", titles, now.method, choose, f"{store.name}-method", help=now.METHODS[now.method].idea
+        "Strategy",
+        titles,
+        now.method,
+        choose,
+        f"{store.name}-method",
+        help=prose.escaped(now.METHODS[now.method].idea),
     )
 
 
@@ -67,10 +72,10 @@ def rare(store: Store[L], more: Callable[[L], None] = lambda _: None, seeded: bo
 
     def truth(now: L) -> None:
         more(now)
-        controls.seed(now.seed, restarter(store, "seed"), f"{store.name}-seed")
+        forms.seed(now.seed, restarter(store, "seed"), f"{store.name}-seed")
 
     def sharing(now: L) -> None:
-        st.caption(
+        prose.caption(
             "The link in the address bar holds this study. Copy it to share it."
             if now.linkable
             else "This study is too long for a link. Save it as a file to keep or share it."
@@ -84,13 +89,28 @@ def rare(store: Store[L], more: Callable[[L], None] = lambda _: None, seeded: bo
     controls.sections(sections, store.value)
 
 
-def opening(store: Store[L], question: str, by_hand: bool = False, fresh: bool = True) -> L:
-    """The opening line, the step controls and the last step's story. Returns the state on show."""
-    st.markdown(f"**{question}** {store.value.EXAMPLES[store.value.example].hint}")
-    now = stepping.toolbar(store, fresh, by_hand=by_hand)
+def opening(store: Store[L], question: str, entry: Callable[[], None] | None = None) -> L:
+    """The opening line, the step bar and the last step's story. Returns the state on show.
+
+    With an `entry`, the steps are typed there. It stands above the story, whose length changes.
+    """
+    prose.say(prose.bold(question), store.value.EXAMPLES[store.value.example].hint)
+    stepping.step_bar(store, fresh=not entry, by_hand=bool(entry))
+    now = stepping.shown(store)
+    with st.container():
+        if entry:
+            current().redraws_all = True
+            entry()
     with st.container(key="story"):
-        st.markdown(text.markdown(now.story) + (f" **{now.finished}**" if now.finished else ""))
+        live(now, lambda now: prose.sentence("last-step", now.story, now.finished or ""))
     return now
+
+
+def plots(now: L, ratio: float, left: Callable[[L], object], right: Callable[[L], object]) -> None:
+    """Two columns of charts, which follow the steps. The left is `ratio` times as wide."""
+    for column, draw in zip(st.columns([ratio, 1], gap="small"), (left, right), strict=True):
+        with column:
+            live(now, draw)
 
 
 def clicker(store: Store[Any], inputs: int) -> Callable[[Click], object]:
@@ -128,26 +148,29 @@ def closing(
 ) -> None:
     """The formula, and every method against random sampling over paired seeds, or a page's own `comparison`."""
     now = store.value
-    methods = now.EXAMPLES[now.example].methods
 
     def draw(job: Running | None, _: object) -> None:
         if job and (finished := job.plan.finished(job.results)):
             axes = {name: AXES[name] for name in next(iter(finished.values()))[0]}
             figure = comparisons.curves(finished, looks(now.METHODS), axes, steps, job.plan.setup[1])
             chart(figure, "means", "Each strategy's mean learning curve", 330)
-            st.caption(
+            prose.caption(
                 f"{now.EXAMPLES[job.plan.setup[0].example].title}: means over paired seeds, with 95% intervals. "
                 + job.plan.setup[0].caveat
             )
 
+    def plan() -> Plan:
+        present, count = store.value, controls.recalled(f"{store.name}-budget-all", budget)
+        listed = present.EXAMPLES[present.example].methods
+        setup = present.restarted(method=listed[0], seed=0), count
+        return Plan(lesson.trial, setup, listed, many_runs.runs(store.name), present.seed)
+
     def curves(_: L) -> None:
+        count, set_count = controls.remembered(key := f"{store.name}-budget-all", budget)
         with st.container(horizontal=True):
-            runs = st.number_input("Runs", 1, runner.MAX_RUNS, 20, 10, key=f"{store.name}-runs", width=150)
-            count = st.number_input(
-                steps.capitalize(), 2, 60, budget, 5, key=f"{store.name}-budget-all", width=150
-            )
-        plan = Plan(lesson.trial, (now.restarted(method=methods[0], seed=0), count), methods, runs, now.seed)
-        many_runs.panel(store.name, lambda: plan, plan, draw)
+            many_runs.runs_field(store.name)
+            forms.number(steps.capitalize(), (2, 60, 5), count, set_count, key, width=150)
+        many_runs.panel(store.name, plan, plan, draw)
 
     controls.sections({"Compare over many seeds": comparison or curves} if repeatable else {}, now)
     controls.sections({"Formulas": formulas}, now)

@@ -1,5 +1,11 @@
-"""The server's end of `static/bridge.js`: presses and kept studies come in, receipts and studies to keep go out."""
+"""The server's end of `static/bridge.js`: presses and kept studies come in, answers and studies to keep go out.
 
+It has two parts on a page. A request through the one that `connect` mounts runs the whole page, and one through
+the `report` runs only that, as a fragment, which is enough for a step.
+"""
+
+import base64
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -7,41 +13,70 @@ from typing import Any
 import streamlit as st
 
 from amsel.ui.shell import scripts
-from amsel.ui.shell.visit import Visit, current
+from amsel.ui.shell.store import Store
+from amsel.ui.shell.visit import Action, File, Press, Visit, current
 
 
-def report(visit: Visit) -> None:
-    """Call last in a run: the browser takes this as the sign that the page is drawn."""
+def connect(visit: Visit) -> None:
+    """Call first in a run: the browser then queues presses, though the page is not yet whole."""
+    scripts.mount("connect", "connect", {"page": visit.page}, on_message_change=partial(_receive, "connect"))
+
+
+def report(visit: Visit, updates: Sequence[dict[str, Any]] = ()) -> None:
+    """Call last in a run: the browser takes this as the sign that the page is drawn. `updates` are for its
+    live parts."""
     if st.query_params.to_dict() != visit.links:  # Streamlit also clears the link on a page switch
         st.query_params.from_dict(visit.links)
     slots = visit.slots
+    actions = {name: action for (page, name), action in visit.actions.items() if page == visit.page}
     data = {
         "visit": visit.id,
-        "page": visit.page,
-        "names": [name for page, name in visit.handlers if page == visit.page],
+        "updates": updates,
+        "names": list(actions),
+        "steps": [name for name, action in actions.items() if action.only_steps and not visit.redraws_all],
         "done": visit.done,
-        "refused": visit.refused,
+        "answers": {number: _sent(answer) for number, answer in visit.answers.items()},
+        "refusal": visit.refusal,
         "playing": visit.playing,
+        "study": study(visit),
         "wanted": [name for name, slot in slots.items() if slot.awaited],
         "orders": [{"kind": name, **asdict(order)} for name, slot in slots.items() for order in slot.orders],
         "unfiled": any(slot.digest not in (None, slot.filed) for slot in slots.values()),
     }
-    scripts.mount("bridge", "bridge", data, on_message_change=_receive)
+    scripts.mount("bridge", "report", data, on_message_change=partial(_receive, "report"))
 
 
-def _receive() -> None:
-    visit, message = current(), st.session_state["bridge"].get("message")
+def study(visit: Visit) -> dict[str, str] | None:
+    """What the browser files the page's drafts under; see `static/drafts.js`."""
+    slot = visit.slots.get(visit.store or "")
+    return {"id": slot.id, "version": slot.store.version} if slot else None
+
+
+def _sent(answer: str | File) -> dict[str, Any]:
+    if isinstance(answer, File):
+        return {"file": {"name": answer.name, "base64": base64.b64encode(answer.content).decode()}}
+    return {"refusal": answer}
+
+
+def _receive(key: str) -> None:
+    """A page switch can cost a message, which the browser then sends again."""
+    visit, message = current(), st.session_state.get(key, {}).get("message")
     if message and message["visit"] == visit.id:
         deliver(visit, message)
 
 
 def deliver(visit: Visit, message: dict[str, Any]) -> None:
+    """A busy server gets a widget's move and a message together. The message says if its presses came `first`."""
     for name, slot in visit.slots.items():
         slot.orders = [order for order in slot.orders if order.serial > message["obeyed"].get(name, 0)]
         if name in message["kept"] and slot.awaited:  # ahead of any action that waits for it
-            visit.post("", partial(slot.store.restore, message["kept"][name]))
-            visit.inbox.rotate()
-    if presses := message["presses"]:
-        visit.refused = [number for number in visit.refused if number >= presses[0]["number"]]
-    for press in presses:
-        visit.receive(press["number"], press["page"], press["name"], press.get("detail"))
+            visit.inbox.appendleft(_restoring(slot.store, message["kept"][name]))
+    visit.answers = {number: each for number, each in visit.answers.items() if number > message["settled"]}
+    if not message["first"]:
+        visit.take_moves()
+    for press in message["presses"]:
+        visit.receive(Press(**press))
+
+
+def _restoring(store: Store[Any], document: str | None) -> Action:
+    return Action("", lambda _: store.restore(document))

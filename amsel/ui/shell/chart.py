@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from amsel.figures.style import Figure, to_json
+from amsel.figures.style import Figure
 from amsel.ui.shell import scripts
 from amsel.ui.shell.visit import current, presenting
 
@@ -26,7 +26,7 @@ def chart(
     clicked: Callable[[Click], object] | None = None,
     fixed: bool = False,
 ) -> None:
-    """`label` describes the figure to screen readers.
+    """`label` describes the figure to screen readers. A click may take a step, but changes no setting.
 
     `height` suits a window 768 px high. In a page's first row of columns it is the chart's share of the room that
     the window leaves, unless it is `fixed`.
@@ -36,9 +36,9 @@ def chart(
         return clicked and clicked(Click(float(click["x"]), float(click["y"]), int(click["panel"])))
 
     name = f"{key}-click"
-    current().on(name, "click", handle)
+    current().on(name, "click", handle, beside=key, only_steps=True)
     data = {
-        "figure": to_json(figure),
+        "figure": figure,
         "height": height,
         "fixed": fixed,
         "label": label,

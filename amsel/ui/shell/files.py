@@ -1,4 +1,4 @@
-"""Where a study is kept: in a file, and in the browser."""
+"""Files that go in and out, and where a study is kept: in a file, and in the browser."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,28 +6,36 @@ from typing import Any
 from amsel._util import documents
 from amsel.ui.shell import controls, scripts
 from amsel.ui.shell.store import Store
-from amsel.ui.shell.visit import current
+from amsel.ui.shell.visit import File, current
 
 KEPT = "Kept in this browser"  # the title of the section that `kept` fills
 
 
+def download(label: str, make: Callable[[], str | bytes], name: str) -> None:
+    """A press like any other, so the file holds all that was entered before it. `make` reads the state anew."""
+
+    def file(_: object) -> File:
+        content = make()
+        return File(name, content.encode() if isinstance(content, str) else content)
+
+    key = f"download {label}"
+    current().on(key, label, file)
+    scripts.mount("download", key, {"name": key, "label": label})
+
+
 def study_file(store: Store[Any]) -> None:
-    slot, value, digest = store.slot, store.value, store.slot.digest
-
-    def saved() -> None:
-        slot.filed = digest
-
-    controls.download(
-        "Save study", lambda: documents.dump(store.name, value), f"amsel-{store.name}.json", saved
-    )
+    download("Save study", store.save, f"amsel-{store.name}.json")
     controls.upload("Load a study file", lambda data, _: store.load(data), f"{store.name}-file")
 
 
 def table_box(store: Store[Any], label: str, received: Callable[[bytes, str], object], key: str) -> None:
     """For a table. A study file that is dropped on it opens as a study."""
 
-    def sort(data: bytes, name: str) -> object:
-        return store.load(data) if documents.is_document(data) else received(data, name)
+    def sort(data: bytes, name: str) -> None:
+        if documents.is_document(data):
+            store.load(data)
+        else:
+            received(data, name)
 
     controls.upload(label, sort, key)
 
@@ -41,6 +49,6 @@ def kept(store: Store[Any]) -> None:
             slot.store.forget()
         visit.memory.clear()
 
-    visit.on("reopen", "", store.reopen)
+    visit.on("reopen", "", store.reopen, beside="recent")
     visit.on("forget", "", forget)
     scripts.mount("recent", "recent", {"kind": store.name})

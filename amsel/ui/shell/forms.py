@@ -1,24 +1,48 @@
-"""Forms for typed values. `static/form.js` draws them, so that it can keep what is typed but not yet recorded."""
+"""All typed input. `static/form.js` draws it, and keeps each text in its field until the server has accepted it.
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+A form is made of rows. Enter or a button sends one row's texts through the queue. A row with no button is a setting,
+which is also sent when its field is left. A handler refuses by raising a ValueError, and the row shows the reason.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from amsel.ui.shell import scripts
-from amsel.ui.shell.store import Store
+from amsel._util import checks
+from amsel.kernels import Parameter
+from amsel.tables import Table
+from amsel.tables.cells import typed_number
+from amsel.ui.shell import bridge, controls, scripts
+from amsel.ui.shell.controls import Changed
 from amsel.ui.shell.visit import current
+
+Entered = Callable[..., object]  # takes the text of each field
 
 
 @dataclass(frozen=True)
 class Field:
-    """`id` says what the text is meant for; the browser keeps a draft under it. A field with an `initial` text
-    edits something that stands, and is not emptied when it is entered."""
+    """`id` says what the text is meant for; the browser keeps a draft under it. A field with an `initial` text edits
+    something that stands. One without is emptied when it is sent, and Enter goes to it while it is empty, unless it
+    is `optional`. `limits` are a number's lowest value, highest value and step, for its − and + buttons."""
 
     id: str
     label: str
     placeholder: str = ""
     initial: str | None = None
     lines: int = 1
+    optional: bool = False
+    limits: tuple[float, float, float] | None = None
+    help: str = ""
+    disabled: bool = False
+
+
+@dataclass(frozen=True)
+class Row:
+    """`buttons` says what each does, by its label; Enter presses the first. A setting has one with no label."""
+
+    fields: Sequence[Field]
+    buttons: Mapping[str, Entered] = field(default_factory=dict)
+    heading: str = ""
 
 
 @dataclass(frozen=True)
@@ -30,56 +54,121 @@ class Request:
     where: str
 
 
-def form(key: str, fields: Sequence[Field], button: str, entered: Callable[[list[str]], bool]) -> None:
-    """`entered` gets each field's text. If it gives False, the texts go back into their fields."""
-    current().on(key, button, lambda sent: entered([str(each).strip() for each in sent["texts"].values()]))
-    row = {"fields": [asdict(field) for field in fields], "buttons": [{"label": button}]}
-    scripts.mount("form", key, {"name": key, "rows": [row]})
+def form(key: str, rows: Sequence[Row], **layout: Any) -> None:
+    def register(row: Row, label: str) -> dict[str, str]:
+        name, entered = f"{key} {row.fields[0].id} {label}", row.buttons[label]
+        current().on(name, label or row.fields[0].label, lambda texts: entered(*map(str.strip, texts)))
+        return {"label": label, "name": name}
+
+    sent = [
+        {
+            "heading": row.heading,
+            "fields": list(map(asdict, row.fields)),
+            "buttons": [register(row, label) for label in row.buttons],
+        }
+        for row in rows
+    ]
+    _mount("form", key, {"rows": sent}, **layout)
+
+
+def _mount(script: str, key: str, data: dict[str, Any], **layout: Any) -> None:
+    visit = current()
+    shared = {"key": f"{visit.page} {key}", "study": bridge.study(visit), "done": visit.done}
+    scripts.mount(script, key, data | shared, **layout)
+
+
+def setting(label: str, value: str, changed: Changed, id: str, **more: Any) -> Row:
+    """`more` is for its Field."""
+    return Row([Field(id, label, initial=value, **more)], {"": changed})
+
+
+def line(label: str, value: str, changed: Changed, key: str, **more: Any) -> None:
+    form(key, [setting(label, value, changed, key, **more)])
+
+
+def number(
+    label: str,
+    limits: tuple[Any, Any, Any],
+    value: float,
+    changed: Changed,
+    key: str,
+    width: int | str = "stretch",
+    **more: Any,
+) -> None:
+    """`limits` are the lowest value, the highest and a step. If the step is an int, so is the value."""
+    low, high, step = limits
+
+    def entered(text: str) -> None:
+        typed = typed_number(text)
+        if isinstance(step, int):
+            changed(checks.whole(int(typed) if typed.is_integer() else typed, label, low, high))
+        else:
+            changed(checks.within(typed, label, low, high))
+
+    form(key, [setting(label, f"{value:.12g}", entered, key, limits=limits, **more)], width=width)
+
+
+def parameter(entry: Parameter, value: float, changed: Changed, key: str) -> None:
+    number(entry.title, (entry.low, entry.high, float(entry.step)), value, changed, key)
+
+
+def seed(value: int, changed: Changed, key: str) -> None:
+    hint = "The same seed gives the same truth and noise."
+    number("Seed", (0, 2**32 - 1, 1), value, changed, key, help=hint)
+
+
+def reading_options(table: Table, changed: Callable[..., object], key: str) -> None:
+    """The fields that a table's messages point to."""
+    line(
+        "Missing value",
+        " ".join(table.missing),
+        lambda new: changed(missing=tuple(new.split())),
+        f"{key}-missing",
+        placeholder="such as -99.99",
+    )
+    marks = {"": "As it looks", ".": "Point: 1.5", ",": "Comma: 1,5"}
+    controls.choice(
+        "Decimal mark", marks, table.decimal or "", lambda new: changed(decimal=new or None), f"{key}-decimal"
+    )
 
 
 def measurements(
-    store: Store[Any],
     requests: Callable[[], Sequence[Request]],
-    field: Field,
+    label: str,
+    placeholder: str,
     instead: str,
-    record: Callable[[dict[int, str | None]], bool],
+    record: Callable[[int, str | None], object],
 ) -> None:
-    """A `field` for each request, with Record, and a button `instead` for one that cannot be measured.
+    """A field for each request, with Record, and a button `instead` for one that cannot be measured.
 
-    `record` gets the texts by the index of their request, and None for that button. `requests` is called again
-    when a press is carried out, so that a value is stored only for the request that it was typed beside.
+    `record` gets a request's index and its text, or None for that button. `requests` is called again when a press
+    is carried out, so that a value is stored only for the request that it was typed beside. One that was typed ahead,
+    before the page could show the next request, has no id and is for that request.
     """
 
-    def entered(sent: dict[str, Any]) -> bool:
-        index = {request.id: i for i, request in enumerate(requests())}
-        typed = {id: text.strip() for id, text in sent["texts"].items() if text.strip()}
-        dropped = sent["field"] if sent["button"] == instead else None
-        if late := [text for id, text in typed.items() if id not in index]:
-            return store.refuse(
-                f"“{late[0][:40]}” was typed for a measurement that is no longer asked for, so it is not recorded. "
-                "If it belongs to the one shown now, press Record."
-            )
-        if dropped in typed:
-            return store.refuse("That field holds a value. Record it, or empty the field first.")
-        if not typed and not dropped:
-            return store.refuse(f"Type a value first, or press {instead} if it cannot be measured.")
-        values: dict[int, str | None] = {index[id]: text for id, text in typed.items()}
-        if dropped in index:
-            values[index[dropped]] = None
-        return bool(values) and record(values)
+    def index_of(id: str | None) -> int:
+        ids = [request.id for request in requests()]
+        if not ids or id not in (None, *ids):
+            raise ValueError("That measurement is no longer asked for.")
+        return ids.index(id) if id else 0
 
-    listed = requests()
-    rows = [
-        {
-            "heading": request.heading,
-            "text": request.where,
-            "fields": [
-                asdict(field)
-                | {"id": request.id, "label": field.label if len(listed) == 1 else f"{field.label} {number}"}
-            ],
-            "buttons": [{"label": "Record", "primary": True}, {"label": instead}],
-        }
-        for number, request in enumerate(listed, 1)
-    ]
+    def entered(sent: dict[str, Any]) -> None:
+        index, text = index_of(sent["id"]), sent["text"].strip()
+        try:
+            if not text:
+                raise ValueError("Type a value first.")
+            record(index, text)
+        except ValueError as error:
+            raise ValueError(f"{error} If it cannot be measured, press “{instead}”.") from None
+
+    def dropped(sent: dict[str, Any]) -> None:
+        record(index_of(sent["id"]), None)
+
     current().on("entry", "Record", entered)
-    scripts.mount("form", "entry", {"name": "entry", "rows": rows})
+    current().on("no-entry", instead, dropped)
+    data = {
+        "requests": list(map(asdict, requests())),
+        "field": asdict(Field("", label, placeholder)),
+        "buttons": [{"label": "Record", "name": "entry"}, {"label": instead, "name": "no-entry"}],
+    }
+    _mount("measurements", "entry", data)

@@ -13,12 +13,13 @@ MOST_CHANGES = 300
 
 @dataclass(frozen=True)
 class Change(Generic[T]):
-    """With `replaces`, `after` does not go on from `before`: it is another study, or starts again."""
+    """With `replaces`, `after` does not go on from `before`: it starts again, or `opens` another study."""
 
     label: str
     before: T
     after: T
     replaces: bool = False
+    opens: bool = False
 
 
 @dataclass(frozen=True)

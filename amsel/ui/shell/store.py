@@ -1,15 +1,13 @@
 """A page's state: one frozen value with a history, mirrored in the link and, if personal, in the browser."""
 
+import secrets
 from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-import streamlit as st
-
 from amsel._util import documents
 from amsel._util.states import State, Steppable
-from amsel.figures import text
 from amsel.ui.shell import keeping
 from amsel.ui.shell.history import Change, History
 from amsel.ui.shell.keeping import Order, Personal
@@ -27,7 +25,8 @@ class Slot(Generic[T]):
 
     store: "Store[T]"
     value: T
-    error: str | None = None
+    error: str | None = None  # why the study that was asked for is not the one on show
+    id: str = field(default_factory=secrets.token_hex)  # outlasts edits, but not the opening of another study
     cursor: int | None = None  # the step on show, if not the last
     history: History[T] = field(default_factory=History)
     awaited: bool = False  # whether the browser may keep a study that belongs here
@@ -66,30 +65,32 @@ class Store(Generic[T]):
     def value(self) -> T:
         return self.slot.value
 
-    def change(self, change: Callable[[T], T], replaces: bool = False, label: str | None = None) -> bool:
-        """Apply `change`, or note its ValueError and leave the value alone.
+    @property
+    def version(self) -> str:
+        """Tells the value from others, and is the same after a reload."""
+        visit = current()
+        return visit.slots[self.name].digest or keeping.digest(visit.links.get(self.name, self.name).encode())
 
-        A personal study that it `replaces` stays among the recent ones. `label` defaults to the control's.
-        """
+    def change(
+        self, change: Callable[[T], T], replaces: bool = False, label: str | None = None, opens: bool = False
+    ) -> None:
+        """A personal study that `change` `replaces` stays among the recent ones. `label` defaults to the control's."""
         slot = self.slot
-        try:
-            value = change(slot.value)
-        except ValueError as error:
-            return self.refuse(str(error))
+        value = change(slot.value)
         if value != slot.value:
-            slot.history = slot.history.then(Change(label or current().doing, slot.value, value, replaces))
+            made = Change(label or current().doing, slot.value, value, replaces, opens)
+            slot.history = slot.history.then(made)
             if replaces or _steps(value) != _steps(slot.value):
                 slot.cursor = None
-            self._become(value, replaces)
+            self._become(value, replaces, opens)
         slot.error = None
-        return True
 
-    def refuse(self, message: str) -> bool:
-        self.slot.error = message
-        return False
+    def open(self, other: Callable[[T], T], label: str | None = None) -> None:
+        """Go on with another study. What was typed for this one and not entered stays with this one."""
+        self.change(other, replaces=True, label=label, opens=True)
 
-    def set(self, **fields: Any) -> bool:
-        return self.change(lambda value: value.but(**fields))
+    def set(self, **fields: Any) -> None:
+        self.change(lambda value: value.but(**fields))
 
     def setter(self, name: str) -> Callable[[Any], object]:
         """For a control that sets one field."""
@@ -103,24 +104,27 @@ class Store(Generic[T]):
         slot = self.slot
         if slot.history.past:
             change, slot.history = slot.history.past[-1], slot.history.undone()
-            self._travel(change.after, change.before, change.replaces)
+            self._travel(change.after, change.before, change)
 
     def redo(self) -> None:
         slot = self.slot
         if slot.history.future:
             change, slot.history = slot.history.future[-1], slot.history.redone()
-            self._travel(change.before, change.after, change.replaces)
+            self._travel(change.before, change.after, change)
 
-    def load(self, data: bytes) -> bool:
+    def save(self) -> bytes:
+        """As a study file."""
+        self.slot.filed = self.slot.digest
+        return documents.dump(self.name, self.value)
+
+    def load(self, data: bytes) -> None:
         """From a study file."""
-        loaded = self.change(lambda _: self._read(data, "study file"), True, "opening the file")
-        if loaded:
-            self.slot.filed = self.slot.digest
-        return loaded
+        self.open(lambda _: self._read(data, "study file"), "opening the file")
+        self.slot.filed = self.slot.digest
 
-    def reopen(self, document: str) -> bool:
+    def reopen(self, document: str) -> None:
         """One of the browser's recent studies."""
-        return self.change(lambda _: self._read(document.encode(), "kept study"), True, "opening the study")
+        self.open(lambda _: self._read(document.encode(), "kept study"), "opening the study")
 
     def restore(self, document: str | None) -> None:
         """Take the browser's answer to `awaited`."""
@@ -131,7 +135,7 @@ class Store(Generic[T]):
         try:
             if document is not None:
                 slot.value = self._read(document.encode(), "kept study")
-                slot.digest = keeping.digest(document.encode())
+                slot.id, slot.digest = secrets.token_hex(), keeping.digest(document.encode())
                 visit.links[self.name] = self._token(slot.value)
             elif visit.links.pop(self.name, None):
                 slot.error = _NOT_HERE
@@ -147,20 +151,14 @@ class Store(Generic[T]):
             visit.links.pop(self.name, None)
         visit.slots[self.name] = Slot(self, self.default() if slot.digest else slot.value, serial=slot.serial)
 
-    def show_error(self) -> None:
-        # Always a container, so that what follows keeps its place in the page and is not mounted again.
-        with st.container(key=f"{self.name}-error"):
-            if self.slot.error:
-                st.error(text.markdown(self.slot.error))
-
-    def _travel(self, start: T, end: T, replaces: bool) -> None:
+    def _travel(self, start: T, end: T, change: Change[T]) -> None:
         """Go to `end`, on show as the present value is, unless the change itself altered that."""
         kept = [name for name in self.looks if getattr(start, name) == getattr(end, name)]
         self.slot.cursor = None
         value = copy(end).sharing(self.value).but(**{name: getattr(self.value, name) for name in kept})
-        self._become(value, replaces)
+        self._become(value, change.replaces, change.opens)
 
-    def _become(self, value: T, replaces: bool = False) -> None:
+    def _become(self, value: T, replaces: bool = False, opens: bool = False) -> None:
         slot, about = self.slot, self.personal and self.personal(value)
         document = documents.dump(self.name, value) if about else None
         if document or slot.digest:
@@ -168,6 +166,8 @@ class Store(Generic[T]):
             slot.digest, slot.serial = keeping.digest(document) if document else None, slot.serial + 1
             order = Order(slot.serial, document.decode() if document else None, slot.digest, follows, about)
             slot.orders = keeping.queued(slot.orders, order)
+        if opens:
+            slot.id = secrets.token_hex()
         slot.value, slot.error, slot.awaited = value, None, False
         current().links[self.name] = self._token(value)
 

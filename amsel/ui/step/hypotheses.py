@@ -17,7 +17,7 @@ from amsel.simulation.scene import Scene
 from amsel.simulation.settings import LETTERS, OPERATIONS, PARAMETERS, Settings
 from amsel.simulation.truths import Truth
 from amsel.ui import formula_fields
-from amsel.ui.shell import controls
+from amsel.ui.shell import controls, forms, prose
 from amsel.ui.shell.chart import chart
 from amsel.ui.shell.store import checked
 from amsel.ui.step.step_store import STORE, restart
@@ -41,12 +41,15 @@ def editor(run: Scene) -> None:
     def edit(change: Callable[[Settings], Settings]) -> None:
         _rethink(lambda p: edits.with_hypothesis(p, change(next(m for m in p.hypotheses if m.slot == slot))))
 
+    def count() -> int:
+        return len(STORE.value.problem.hypotheses)
+
     def add() -> None:
         before = {model.slot for model in STORE.value.problem.hypotheses}
         _rethink(edits.with_another)
         select(max({model.slot for model in STORE.value.problem.hypotheses} - before, default=slot))
 
-    controls.line(
+    forms.line(
         "Name",
         models[slot].name,
         lambda name: edit(lambda old: old.but(name=name.strip())),
@@ -55,12 +58,14 @@ def editor(run: Scene) -> None:
     names = () if run.problem.families else models[slot].parameters
     _model_fields(run.problem, models[slot], (*names, "prior"), edit, f"model-{slot}")
     with st.container(horizontal=True):
-        controls.button("Add", "add", add, disabled=len(models) == len(LETTERS), help="Up to 8 hypotheses.")
+        controls.button(
+            "Add", "add", add, disabled=lambda: count() == len(LETTERS), help="Up to 8 hypotheses."
+        )
         controls.button(
             f"Remove {LETTERS[slot]}",
             f"remove-{slot}",
             lambda: _rethink(lambda p: edits.without_hypothesis(p, slot)),
-            disabled=len(models) == 2,
+            disabled=lambda: count() == 2,
             help="A study needs at least 2 hypotheses.",
         )
     if run.problem.pool:
@@ -72,7 +77,7 @@ def editor(run: Scene) -> None:
             help="Integrate over length scale, amplitude and noise. Guessed values give confident, wrong verdicts.",
         )
     if run.problem.pool and not run.problem.families:
-        st.caption("These values apply to x scaled to 0–1, and to y scaled to mean 0 and sd 1.")
+        prose.caption("These values apply to x scaled to 0–1, and to y scaled to mean 0 and sd 1.")
 
 
 def _grid(problem: Problem) -> None:
@@ -80,7 +85,7 @@ def _grid(problem: Problem) -> None:
         _rethink(lambda p: p.but(hypotheses=(change(p.hypotheses[0]),)))
 
     for unknown in problem.unknown:
-        st.caption(
+        prose.caption(
             f"The {unknown.words} is log-uniform from {unknown.low:g} to {unknown.high:g}, on {unknown.cells} cells."
         )
     known = tuple(
@@ -122,9 +127,9 @@ def _model_fields(
         entry = PARAMETERS[name]
         if model.formula and name == "noise":  # in the units on show
             entry = replace(entry, low=1e-12, high=1e12, step=float(f"{problem.y_scale[1] / 100:.1g}"))
-        controls.parameter(entry, model[name], setter(name), f"{key}-{name}")
+        forms.parameter(entry, model[name], setter(name), f"{key}-{name}")
     if problem.axes != PLAIN and not model.formula:
-        st.caption(text.markdown(problem.axes.kernel_units(problem.labels)))
+        prose.caption(problem.axes.kernel_units(problem.labels))
     if problem.is_curve and not model.formula:
         _second_kernel(model, kernels, edit, f"{key}-second")
 
@@ -142,7 +147,7 @@ def _second_kernel(model: Settings, kernels: dict[str, str], edit: Edit, key: st
         controls.choice("It is", kernels, model.second.kernel, partial(change, "kernel"), f"{key}-kernel")
         for name in model.second.parameters:
             entry = replace(PARAMETERS[name], title=f"{PARAMETERS[name].title} of the second")
-            controls.parameter(entry, model.second[name], partial(change, name), f"{key}-{name}")
+            forms.parameter(entry, model.second[name], partial(change, name), f"{key}-{name}")
 
 
 def _formula_fields(problem: Problem, model: Settings, edit: Edit, key: str) -> None:
@@ -156,7 +161,7 @@ def _formula_fields(problem: Problem, model: Settings, edit: Edit, key: str) -> 
     formula_fields.editor(
         model.formula,
         dict(model.ranges),
-        lambda typed: edit(lambda old: edits.rewritten(problem, old, typed)),
+        lambda typed: edit(lambda old: edits.rewritten(STORE.value.problem, old, typed)),
         ranged,
         key,
     )
@@ -179,12 +184,16 @@ def truth_editor(run: Scene) -> None:
     def become(new: Truth) -> None:
         restart(lambda r: r.restarted(truth=new))
 
+    def edit(change: Callable[[Settings], Settings]) -> None:
+        if now := STORE.value.problem.truth:
+            become(Truth(tuple(map(change, now.hypotheses[:1]))))
+
     if truth is None:
-        st.caption("The table is the truth. The seed only breaks ties and drives the random strategy.")
+        prose.caption("The table is the truth. The seed only breaks ties and drives the random strategy.")
     elif problem.unknown:
-        st.caption("The true values are drawn from the prior, and the truth from them.")
+        prose.caption("The true values are drawn from the prior, and the truth from them.")
     elif run.blind:
-        st.caption("The truth is hidden until you reveal it.")
+        prose.caption("The truth is hidden until you reveal it.")
     else:
         options = edits.possible_truths(problem)
         titles = {name: title for name, (title, _) in options.items()}
@@ -197,7 +206,7 @@ def truth_editor(run: Scene) -> None:
             help="Another truth starts the run again; Undo returns. p(true) shows only while a hypothesis matches.",
         )
         if truth.function:
-            controls.parameter(
+            forms.parameter(
                 PARAMETERS["noise"],
                 truth.noise,
                 lambda noise: become(replace(truth, noise=noise)),
@@ -205,11 +214,5 @@ def truth_editor(run: Scene) -> None:
             )
         elif edits.truth_kind(problem) in ("other", edits.FORMULA):
             model = truth.hypotheses[0]
-            _model_fields(
-                problem,
-                model,
-                model.parameters,
-                lambda change: restart(lambda r: r.restarted(truth=Truth((change(model),)))),
-                "truth-model",
-            )
-    controls.seed(problem.seed, lambda seed: restart(lambda r: r.restarted(seed=seed)), "seed")
+            _model_fields(problem, model, model.parameters, edit, "truth-model")
+    forms.seed(problem.seed, lambda seed: restart(lambda r: r.restarted(seed=seed)), "seed")

@@ -8,12 +8,12 @@ from typing import Any
 import streamlit as st
 
 from amsel._util import documents
-from amsel.figures import export, text
+from amsel.figures import export
 from amsel.simulation.lesson import CONTROLS, PLOTS, Lesson
 from amsel.simulation.scene import Scene
 from amsel.tables.cells import typed_number
-from amsel.ui.shell import controls, forms
-from amsel.ui.shell.forms import Field
+from amsel.ui.shell import controls, files, forms, prose
+from amsel.ui.shell.forms import Field, Row
 from amsel.ui.shell.visit import current
 from amsel.ui.step.step_store import STORE, restart
 
@@ -21,10 +21,9 @@ _WORDS = {"title": "Title", "question": "Question", "answer": "Answer to reveal"
 
 
 def heading(lesson: Lesson) -> None:
-    title = f"**{text.markdown(lesson.title)}** " if lesson.title.strip() else ""
     with st.container(horizontal=True, vertical_alignment="center"):
-        words = title + text.markdown(lesson.question.strip())
-        st.markdown(words or "**Which measurement best tells the hypotheses apart?**", width="stretch")
+        untitled = None if lesson.question.strip() else "Which measurement best tells the hypotheses apart?"
+        prose.say(prose.bold(lesson.title.strip() or untitled), lesson.question, width="stretch")
         if lesson.answer:
             st.popover("Show the answer").text(lesson.answer)
 
@@ -32,35 +31,35 @@ def heading(lesson: Lesson) -> None:
 def editor(run: Scene) -> None:
     lesson = run.lesson or Lesson()
     for name, label in _WORDS.items():
-        controls.line(label, getattr(lesson, name), partial(_edit, name), f"lesson-{name}")
+        forms.line(label, getattr(lesson, name), partial(_edit, name), f"lesson-{name}")
     if run.problem.is_curve:
         _axes(run)
         _start(run)
-    st.caption("Name the hypotheses, and set the truth, in the sections above.")
+    prose.caption("Name the hypotheses, and set the truth, in the sections above.")
     _offer("Students' controls", CONTROLS, lesson)
     _offer("Students' plots", PLOTS, lesson)
     controls.button("Preview as a student", "preview", _preview)
     if run.linkable:
-        st.caption("The students' link. Its truth starts hidden from view, but is not secret.")
+        prose.caption("The students' link. Its truth starts hidden from view, but is not secret.")
         base = (st.context.url or "").removesuffix("/step")
         st.code(f"{base}?run={documents.pack('run', run.for_students())}", None)
     else:
-        st.caption("A link cannot hold your table. Hand out the study file.")
-    controls.download(
-        "Students' page, as one file", lambda: export.html(run.for_students()), "amsel-lesson.html"
+        prose.caption("A link cannot hold your table. Hand out the study file.")
+    files.download(
+        "Students' page, as one file", lambda: export.html(STORE.value.for_students()), "amsel-lesson.html"
     )
 
 
 def leave_preview() -> None:
     """Only the teacher who began a preview can end it."""
     if (own := current().memory.get("previewed")) is not None:
-        controls.button("Back to editing", "leave-preview", lambda: restart(lambda _: own), type="primary")
+        controls.button("Back to editing", "leave-preview", lambda: STORE.open(lambda _: own), type="primary")
 
 
 def _preview() -> None:
     if not STORE.value.student:
         current().memory["previewed"] = STORE.value
-        restart(Scene.for_students)
+        STORE.open(Scene.for_students)
 
 
 def _edit(name: str, value: Any) -> None:
@@ -84,33 +83,35 @@ def _axes(run: Scene) -> None:
         now = STORE.value.problem.axes
         return STORE.value.on_axes(replace(now, **{which: replace(getattr(now, which), **changes)}))
 
-    def entered(which: str, texts: list[str]) -> bool:
-        def changed(_: Scene) -> Scene:
-            ends = dict(zip(("low", "high"), map(typed_number, texts[2:]), strict=False))
-            return change(which, name=texts[0], unit=texts[1], **ends)
+    def entered(which: str, name: str, unit: str, *ends: str) -> None:
+        numbers = dict(zip(("low", "high"), map(typed_number, ends), strict=False))
+        restart(lambda _: change(which, name=name, unit=unit, **numbers))
 
-        return restart(changed)
-
+    rows = []
     for which, word, axis in (("x", "Input", axes.x), ("y", "Output", axes.y)):
         shown = {"name": axis.name, "unit": axis.unit}
         if which == "x" or not run.problem.labels:
             shown |= {"from": f"{axis.low:.12g}", "to": f"{axis.high:.12g}"}
         fields = [Field(f"{which} {name}", f"{word} {name}", initial=value) for name, value in shown.items()]
-        forms.form(f"axis-{which}", fields, f"Set the {word.lower()}", partial(entered, which))
+        rows.append(Row(fields, {f"Set the {word.lower()}": partial(entered, which)}))
+    forms.form("axes", rows)
     controls.toggle(
         "Input on a log axis", axes.x.log, lambda on: restart(lambda _: change("x", log=on)), "log-axis"
     )
 
 
 def _start(run: Scene) -> None:
-    st.caption(f"Starting points: {len(run.problem.start)}. Click the plot to add some, then keep them.")
+    prose.caption(f"Starting points: {len(run.problem.start)}. Click the plot to add some, then keep them.")
     with st.container(horizontal=True, gap="xsmall"):
         controls.button(
-            "Keep as start", "keep-start", lambda: restart(Scene.started_here), disabled=not run.count
+            "Keep as start",
+            "keep-start",
+            lambda: restart(Scene.started_here),
+            disabled=lambda: not STORE.value.count,
         )
         controls.button(
             "Clear start",
             "clear-start",
             lambda: restart(lambda r: r.restarted(start=())),
-            disabled=not run.problem.start,
+            disabled=lambda: not STORE.value.problem.start,
         )

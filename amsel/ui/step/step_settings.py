@@ -1,9 +1,7 @@
 """The sidebar of the "Step through" page."""
 
 from collections.abc import Callable
-from dataclasses import replace
-
-import streamlit as st
+from typing import Any
 
 from amsel import strategies
 from amsel.figures import export
@@ -13,11 +11,11 @@ from amsel.simulation.scene import Scene, Upload
 from amsel.tables import read_table
 from amsel.tables.cells import typed_number
 from amsel.tables.source import Source
-from amsel.ui.shell import controls, files, forms, stepping
-from amsel.ui.shell.forms import Field
+from amsel.ui.shell import controls, files, forms, prose, stepping
+from amsel.ui.shell.forms import Field, Row
 from amsel.ui.shell.visit import current
 from amsel.ui.step import hypotheses, lesson_box
-from amsel.ui.step.step_store import STORE, restart
+from amsel.ui.step.step_store import STORE
 
 
 def sidebar() -> None:
@@ -29,7 +27,11 @@ def sidebar() -> None:
         if run.preset is None:
             examples[""] = "Your table" if run.problem.upload else "Your own setup"
         controls.choice(
-            "Example", examples, run.preset or "", lambda name: restart(lambda r: r.on_preset(name)), "preset"
+            "Example",
+            examples,
+            run.preset or "",
+            lambda name: STORE.open(lambda r: r.on_preset(name)),
+            "preset",
         )
     if run.offers("strategy"):
         stepping.strategy_controls(STORE, strategies.usable(run.problem.labels))
@@ -65,7 +67,7 @@ def _sections(run: Scene) -> dict[str, Callable[[Scene], None]]:
 
 def go_to_stop(number: int) -> None:
     if 1 <= number <= len(tour.STOPS):
-        STORE.change(lambda _: tour.at(number), True, f"tour stop {number}")
+        STORE.open(lambda _: tour.at(number), f"tour stop {number}")
         current().memory.pop(f"guess-{number}", None)
         current().playing = False
 
@@ -76,7 +78,7 @@ def typed_query(run: Scene, key: str = "typed") -> None:
     by_row = pool is not None and len(names) > 1
     names = ("Row",) if by_row else names
 
-    def query(shown: Scene, texts: list[str]) -> Scene:
+    def query(shown: Scene, texts: tuple[str, ...]) -> Scene:
         if "" in texts[: len(names)]:
             raise ValueError(f"Type a value for {names[texts.index('')]} first.")
         x, y = tuple(map(typed_number, texts[: len(names)])), "" if pool else texts[-1]
@@ -87,51 +89,54 @@ def typed_query(run: Scene, key: str = "typed") -> None:
         for name in names
     ]
     if not pool:
-        fields.append(Field("query's y", axes.y.title, "empty: measure it"))
+        fields.append(Field("query's y", axes.y.title, "empty: measure it", optional=True))
     button = "Reveal the nearest row" if pool else "Query"
-    forms.form(key, fields, button, lambda texts: stepping.advance(STORE, lambda shown: query(shown, texts)))
+    forms.form(
+        key, [Row(fields, {button: lambda *texts: stepping.advance(STORE, lambda run: query(run, texts))})]
+    )
 
 
 def _own_table(run: Scene) -> None:
     """A table that cannot be used as read is held, so that other columns or options can be tried."""
     held, hold = controls.remembered("table", None)
 
-    def use(upload: Upload) -> None:
+    def use(upload: Upload, opens: bool = False) -> None:
         def on_table(now: Scene) -> Scene:
             return now.on_table(pools.from_table(upload.source.table, upload.x, upload.y), upload)
 
-        hold(None if STORE.change(on_table, replaces=True) else upload)
+        hold(upload)
+        STORE.change(on_table, replaces=True, opens=opens)
+        hold(None)
 
     def received(data: bytes, name: str) -> None:
-        try:
-            table = read_table(data)
-            use(Upload(Source.of(table, name), *pools.likely_columns(table)))
-        except ValueError as error:
-            STORE.refuse(str(error))
+        table = read_table(data)
+        use(Upload(Source.of(table, name), *pools.likely_columns(table)), opens=True)
+
+    def edit(x: str | None = None, y: str | None = None, **options: Any) -> None:
+        if now := controls.recalled("table", None) or STORE.value.upload:
+            use(Upload(now.source.reread(**options), x or now.x, y or now.y))
 
     files.table_box(STORE, "CSV, text or Excel file", received, "table-file")
     if not (upload := held or run.upload):
         return
     table = upload.source.table
     numeric = {c.name: c.name for c in table.columns if c.kind in ("number", "date")}
-    controls.choice("x column", numeric, upload.x, lambda name: use(replace(upload, x=name)), "table-x")
-    controls.choice("y column", numeric, upload.y, lambda name: use(replace(upload, y=name)), "table-y")
-    controls.reading_options(
-        table, lambda **options: use(replace(upload, source=upload.source.reread(**options))), "table"
-    )
+    controls.choice("x column", numeric, upload.x, lambda name: edit(x=name), "table-x")
+    controls.choice("y column", numeric, upload.y, lambda name: edit(y=name), "table-y")
+    forms.reading_options(table, edit, "table")
     if run.problem.upload and not held:
         used = f"{len(run.problem.upload.y):,} of {len(table):,} rows have both values and are no copy of another."
-        controls.notes([used, *table.notes])
+        prose.notes([used, *table.notes])
 
 
 def _files(run: Scene) -> None:
     if run.linkable:
-        st.caption("The link in the address bar holds this study. Copy it to share it.")
+        prose.caption("The link in the address bar holds this study. Copy it to share it.")
     if run.savable:
-        controls.download("Page that plays offline", lambda: export.html(run), "amsel-run.html")
-        controls.download("Python script", lambda: script.script(run), "amsel_study.py")
+        files.download("Page that plays offline", lambda: export.html(STORE.value), "amsel-run.html")
+        files.download("Python script", lambda: script.script(STORE.value), "amsel_study.py")
         files.study_file(STORE)
     else:
-        st.caption(
+        prose.caption(
             "This table is too large for a study file. The same comparison and seed give this run again."
         )

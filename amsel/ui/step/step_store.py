@@ -24,5 +24,5 @@ def _personal(run: Scene) -> Personal | None:
 STORE = Store("run", Scene, Scene.of, tour.NAMED, ("view", "probe", "probe_y"), _personal)
 
 
-def restart(change: Callable[[Scene], Scene]) -> bool:
-    return STORE.change(lambda run: checked(change(run)), replaces=True)
+def restart(change: Callable[[Scene], Scene]) -> None:
+    STORE.change(lambda run: checked(change(run)), replaces=True)

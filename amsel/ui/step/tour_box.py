@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from amsel.figures import text
 from amsel.simulation import tour
 from amsel.simulation.scene import Scene
-from amsel.ui.shell import controls
+from amsel.ui.shell import controls, prose
 from amsel.ui.step.step_settings import STORE, go_to_stop
 
 
@@ -13,28 +12,35 @@ def show(run: Scene) -> None:
     assert run.tour
     number, stop = run.tour, tour.STOPS[run.tour - 1]
     outcome = tour.outcome(run) if tour.is_on_track(run) else None
-    guess, predict = controls.remembered(f"guess-{number}", None)
     with st.container(border=True, key="tour"):
-        st.markdown(f"**{number} of {len(tour.STOPS)}: {stop.title}.** {stop.words}")
+        prose.say(prose.bold(f"{number} of {len(tour.STOPS)}: {stop.title}."), stop.words)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            if not tour.is_on_track(run):
-                st.markdown(
-                    "The setup or the queries have changed, so the question no longer fits.", width="stretch"
-                )
-                controls.button("Set it up again", "tour-again", lambda: _move(0))
-            elif outcome:
-                verdict = f"{'You were right' if guess == outcome[0] else 'Answer'}: {outcome[0]}."
-                st.markdown(f"**{verdict}** {text.markdown(outcome[1])}", width="stretch")
-            else:
-                left = stop.taken + stop.steps - run.count
-                then = f"Then press Step {left} times." if left > 1 else "Then press Step."
-                st.markdown(f"**Predict:** {stop.question} {then}", width="stretch")
-                choices = {choice: choice for choice in stop.choices}
-                controls.tabs("Your prediction", choices, guess, predict, f"guess-{number}")
-            controls.button("Back", "tour-back", lambda: _move(-1), disabled=number == 1)
-            last, kind = number == len(tour.STOPS), "primary" if outcome else "secondary"
-            controls.button("Next", "tour-next", lambda: _move(1), disabled=last, type=kind)
+            # In a container of its own, so that the buttons keep their place in the page, and with it the focus.
+            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="tour-task"):
+                _task(run, number, outcome)
+            kind = "primary" if outcome else "secondary"
+            controls.button("Back", "tour-back", lambda: _move(-1), lambda: STORE.value.tour == 1)
+            controls.button(
+                "Next", "tour-next", lambda: _move(1), lambda: STORE.value.tour == len(tour.STOPS), type=kind
+            )
             controls.button("End tour", "tour-end", lambda: STORE.set(tour=None), type="tertiary")
+
+
+def _task(run: Scene, number: int, outcome: tuple[str, str] | None) -> None:
+    stop = tour.STOPS[number - 1]
+    guess, predict = controls.remembered(f"guess-{number}", None)
+    if not tour.is_on_track(run):
+        prose.say("The setup or the queries have changed, so the question no longer fits.", width="stretch")
+        controls.button("Set it up again", "tour-again", lambda: _move(0))
+    elif outcome:
+        verdict = f"{'You were right' if guess == outcome[0] else 'Answer'}: {outcome[0]}."
+        prose.say(prose.bold(verdict), outcome[1], width="stretch")
+    else:
+        left = stop.taken + stop.steps - run.count
+        then = f"Then press Step {left} times." if left > 1 else "Then press Step."
+        prose.say(prose.bold("Predict:"), stop.question, then, width="stretch")
+        choices = {choice: choice for choice in stop.choices}
+        controls.tabs("Your prediction", choices, guess, predict, f"guess-{number}")
 
 
 def _move(stops: int) -> None:

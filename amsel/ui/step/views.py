@@ -6,33 +6,39 @@ import numpy as np
 import streamlit as st
 
 from amsel import strategies
-from amsel.figures import answers, beliefs, run_maps, text
+from amsel.figures import answers, beliefs, run_maps
 from amsel.simulation import narration, why
 from amsel.simulation.run import Run
 from amsel.simulation.scene import Scene
-from amsel.ui.shell import controls, stepping
+from amsel.ui.shell import controls, forms, prose, stepping
 from amsel.ui.shell.chart import Click, chart
+from amsel.ui.shell.scripts import live
 from amsel.ui.step import shared
 from amsel.ui.step.step_store import STORE
 
 HEIGHT = 500
 STRIP = 84
+SIDES = ("own", "rival")  # of a race
 
 
 def plots(run: Scene, rivals: dict[str, Run]) -> None:
     left, right = st.columns([2.05, 1], gap="small")
     with left:
-        _world(run, "curves" if run.problem.inputs == 1 else "maps", HEIGHT, rivals)
+        live(run, lambda run: _world(run, "curves" if run.problem.inputs == 1 else "maps", HEIGHT, rivals))
     with right:
-        if run.offers("probabilities"):
-            bars, top = beliefs.probabilities(run), beliefs.height(run)
-            chart(bars, "belief", "The probability of each hypothesis", top, fixed=not run.problem.unknown)
-            if run.problem.inputs > 1:
-                matter = beliefs.inputs(run.problem.x_names, run.study.input_probabilities)
-                chart(matter, "inputs", "The probability that each input matters", STRIP, fixed=True)
-        if run.offers("trace"):
-            traces = beliefs.traces(run, rivals) if rivals else shared.figure(beliefs.traces, run)
-            chart(traces, "trace", "Entropy and p(true) by query", 250)
+        live(run, lambda run: _beliefs(run, rivals))
+
+
+def _beliefs(run: Scene, rivals: dict[str, Run]) -> None:
+    if run.offers("probabilities"):
+        bars, top = beliefs.probabilities(run), beliefs.height(run)
+        chart(bars, "belief", "The probability of each hypothesis", top, fixed=not run.problem.unknown)
+        if run.problem.inputs > 1:
+            matter = beliefs.inputs(run.problem.x_names, run.study.input_probabilities)
+            chart(matter, "inputs", "The probability that each input matters", STRIP, fixed=True)
+    if run.offers("trace"):
+        traces = beliefs.traces(run, rivals) if rivals else shared.figure(beliefs.traces, run)
+        chart(traces, "trace", "Entropy and p(true) by query", 250)
 
 
 def why_here(run: Scene) -> None:
@@ -67,19 +73,15 @@ def why_here(run: Scene) -> None:
         chart(after, "after", "The belief after the imagined answer", beliefs.height(run), fixed=True)
         imagined, real = st.tabs(["If y were that", "The last real query"])
         with imagined:
-            controls.table(why.arithmetic(run, answer))
+            prose.table(why.arithmetic(run, answer))
         with real:
             if last := why.last_step(run):
-                controls.table(why.arithmetic(run, last))
+                prose.table(why.arithmetic(run, last))
             else:
-                st.caption("No query has moved the belief yet.")
+                prose.caption("No query has moved the belief yet.")
 
 
 def race(run: Scene) -> None:
-    rival = run.raced()
-    own, other = narration.player(run), narration.player(rival.but(you_choose=False))
-    if own == other:
-        other += " (rival)"
     with st.container(horizontal=True, vertical_alignment="center", key="contest"):
         titles = {
             name: f"Rival: {each.title}" for name, each in strategies.usable(run.problem.labels).items()
@@ -101,15 +103,32 @@ def race(run: Scene) -> None:
             controls.button(
                 "Reveal", "reveal", lambda: STORE.set(revealed=True, show_truth=True), type="primary"
             )
-        st.markdown(f"**{text.markdown(narration.standings({own: run, other: rival}))}**", width="stretch")
+        live(run, lambda run: prose.sentence("standings", bold=narration.standings(_racers(run))))
     *sides, right = st.columns([1, 1, 0.65], gap="small")
-    for side, name, each, key in zip(sides, (own, other), (run, rival), ("own", "rival"), strict=True):
+    for side, key in zip(sides, SIDES, strict=True):
         with side:
-            st.markdown(f"**{name}**")
-            _world(each, f"race-{key}", 300, clickable=each is run)
-            _racing_belief(each, f"belief-{key}", f"The belief of {name}")
+            live(run, partial(_side, key=key))
     with right:
-        chart(beliefs.traces(run, {run.rival: rival}, own), "race-trace", "Both runs by query", HEIGHT)
+        live(run, _both_traces)
+
+
+def _racers(run: Scene) -> dict[str, Scene]:
+    """The run and its rival, by name."""
+    rival = run.raced()
+    own, other = narration.player(run), narration.player(rival.but(you_choose=False))
+    return {own: run, f"{other} (rival)" if other == own else other: rival}
+
+
+def _side(run: Scene, key: str) -> None:
+    name, racer = list(_racers(run).items())[SIDES.index(key)]
+    prose.sentence(f"name-{key}", bold=name)
+    _world(racer, f"race-{key}", 300, clickable=key == "own")
+    _racing_belief(racer, f"belief-{key}", f"The belief of {name}")
+
+
+def _both_traces(run: Scene) -> None:
+    (own, _), (_, rival) = _racers(run).items()
+    chart(beliefs.traces(run, {run.rival: rival}, own), "race-trace", "Both runs by query", HEIGHT)
 
 
 def _racing_belief(run: Scene, key: str, label: str) -> None:
@@ -158,7 +177,7 @@ def _probe(run: Scene) -> None:
     points = run.study.candidates
     if problem.pool and len(x) > 1:
         row = int(np.abs(points[:, :20] - x[:20]).sum(axis=1).argmin()) + 1
-        controls.number(
+        forms.number(
             "Row",
             (1, len(points), 1),
             row,
@@ -169,11 +188,12 @@ def _probe(run: Scene) -> None:
     low, high = problem.shown_x(np.array([np.zeros(len(x)), np.ones(len(x))]))
 
     def move(i: int, value: float) -> None:
-        moved = np.where(np.arange(len(x)) == i, problem.scaled_x(np.full(len(x), value)), x)
+        now = why.point(stepping.shown(STORE))
+        moved = np.where(np.arange(len(x)) == i, problem.scaled_x(np.full(len(x), value)), now)
         STORE.look(probe=tuple(moved.tolist()), probe_y=None)
 
     for i, name in enumerate(problem.x_names):
         step = (high[i] - low[i]) / 200
         limits = (float(low[i]), float(high[i]), float(min(step, low[i]) if problem.axes.x.log else step))
         value = float(np.clip(problem.shown_x(x), low, high)[i])
-        controls.slider(text.markdown(name), limits, value, partial(move, i), f"probe-{i}", format="%.4g")
+        controls.slider(name, limits, value, partial(move, i), f"probe-{i}", format="%.4g")

@@ -2,15 +2,18 @@
 
 import * as drafts from "./drafts.js";
 import { listen } from "./input.js";
-import { hideReplacedWidgets } from "./widgets.js";
+import { update } from "./parts.js";
 import * as queue from "./queue.js";
+import { showRefusal, showStorageRefusal } from "./refusals.js";
 import * as storage from "./storage.js";
+import { watchReplacements } from "./widgets.js";
 
 const PLAY_PAUSE_MS = 550;
 const PATIENCE_MS = 1000; // with no answer from an idle server, after which a request is sent again
 
+const triggers = { page: null, report: null }; // by what a request through it runs
 let server = null; // its last report
-let send = null;
+let steps = []; // the presses for which the report is enough
 let obeyed = {}; // by kind of study, the last order that is carried out
 let flight = null; // the request that has not been answered
 let reading = Promise.resolve();
@@ -21,74 +24,76 @@ let wasConnected = true;
 const appSays = (what) => document.querySelector(`[data-test-${what}]`)?.getAttribute(`data-test-${what}`);
 const isConnected = () => appSays("connection-state") === "CONNECTED";
 const isDrawing = () => appSays("script-state") !== "notRunning";
-const isIdle = () => !flight && !unread && queue.isEmpty() && isConnected() && !isDrawing();
+const isIdle = () => Boolean(server) && !flight && !unread && queue.isEmpty() && isConnected() && !isDrawing();
 
-function request(presses, kept = {}) {
+function request(presses, { kept = {}, first = false } = {}) {
   flight = { last: presses.at(-1)?.number ?? 0, kinds: Object.keys(kept), since: Date.now() };
-  send({ visit: server.visit, obeyed, presses, kept, at: flight.since });
+  const onlySteps = presses.length && presses.every(({ name }) => steps.includes(name));
+  const message = { visit: server.visit, settled: server.done, obeyed, presses, kept, first, at: flight.since };
+  (onlySteps ? triggers.report : triggers.page)("message", message);
 }
 
-// With `now`, it does not wait for the request in flight: the user is reaching for a control that Streamlit
-// handles, and what they pressed before must arrive first.
-async function pump(now = false) {
+// With `first`, it does not wait for the request in flight: the user is reaching for a control that Streamlit
+// handles, and what they pressed before must count first.
+async function pump(first = false) {
   const state = isIdle() && !server.wanted.length ? "idle" : "busy";
   if (document.body.dataset.amsel !== state) document.body.dataset.amsel = state;
-  if (!isConnected() || unread || (flight && !now)) return;
+  if (!server || !isConnected() || (!first && (unread || flight))) return;
   const presses = queue.ready();
   if (server.wanted.length) {
     if (flight) return;
     flight = { last: 0, kinds: server.wanted, since: Date.now() };
     const kept = await Promise.all(server.wanted.map(async (kind) => [kind, await storage.resumed(kind)]));
-    request([], Object.fromEntries(kept));
-  } else if (presses.length && presses.at(-1).number > (flight?.last ?? 0)) {
-    request(presses);
+    request([], { kept: Object.fromEntries(kept) });
+  } else if (presses.length) {
+    request(presses, { first });
   }
 }
 
 // A press is done only when the study that it led to is stored.
 async function read(report) {
-  if (report.visit !== server.visit) [obeyed, flight] = [{}, null];
-  server = report;
+  if (report.visit !== server?.visit) [obeyed, flight] = [{}, null];
   for (const order of report.orders.filter(({ kind, serial }) => serial > (obeyed[kind] ?? 0))) {
     await storage.obey(order);
     obeyed[order.kind] = order.serial;
   }
-  queue.settle(report.done, report.refused);
+  [server, steps] = [report, report.steps];
+  drafts.follow(report.study);
+  queue.settle(report.done, report.answers);
   if (flight && flight.last <= report.done && !flight.kinds.some((kind) => report.wanted.includes(kind))) flight = null;
-  showRefusal();
+  // The server repeats a file in each report, until a request tells it that the file is here.
+  if (!flight && Object.values(report.answers).some(({ file }) => file)) request(queue.ready());
+  showRefusal(report.refusal);
+  showStorageRefusal(storage.status.refused && report.unfiled);
+}
+
+// A new session has no fragment to run, so after any silence the whole page is asked for.
+function giveUpFlight() {
+  [flight, steps] = [null, []];
 }
 
 function watch() {
   const connected = isConnected();
-  if (!connected) flight = null;
+  if (!connected) giveUpFlight();
   // The session may be gone. Any request makes the server say which one it has now.
-  if (connected && !wasConnected) request([]);
+  if (connected && !wasConnected && server) request([]);
   wasConnected = connected;
   if (flight && isDrawing()) flight.since = Date.now();
-  if (flight && Date.now() - flight.since > PATIENCE_MS) flight = null;
+  if (flight && Date.now() - flight.since > PATIENCE_MS) giveUpFlight();
   if (!isIdle()) idleSince = Date.now();
-  if (server.playing && Date.now() - idleSince > PLAY_PAUSE_MS) queue.press("tick");
+  if (server?.playing && Date.now() - idleSince > PLAY_PAUSE_MS) queue.press("tick");
   pump();
 }
 
-function showRefusal() {
-  const wanted = storage.status.refused && server.unfiled;
-  document.querySelector(".amsel-refusal")?.remove();
-  if (!wanted) return;
-  const notice = Object.assign(document.createElement("div"), { className: "amsel-refusal", role: "alert" });
-  notice.textContent = "This browser refuses to store your data. Before you leave, use Save study, under Save and share.";
-  document.body.append(notice);
-}
-
 function warnOfLoss(event) {
-  const unstored = server.unfiled && (storage.status.refused || unread);
+  const unstored = server?.unfiled && (storage.status.refused || unread);
   if (unstored || drafts.atRisk()) event.preventDefault();
 }
 
 function start() {
   queue.outlet.wake = pump;
   listen({
-    knows: (name) => server.names.includes(name),
+    knows: (name) => server?.names.includes(name),
     isIdle,
     flush() {
       queue.releaseAll();
@@ -96,7 +101,7 @@ function start() {
     },
   });
   setInterval(watch, 50);
-  hideReplacedWidgets();
+  watchReplacements();
   window.addEventListener("beforeunload", warnOfLoss);
   // Every step rewrites the link. That must not fill the Back button's history.
   const push = history.pushState.bind(history);
@@ -104,13 +109,16 @@ function start() {
     new URL(url, location).pathname === location.pathname ? history.replaceState(state, title, url) : push(state, title, url);
 }
 
-export default function ({ data, setTriggerValue }) {
-  send = (message) => setTriggerValue("message", message);
+export function connect({ data, setTriggerValue }) {
+  if (!triggers.page) start();
+  if (queue.outlet.page !== data.page) steps = [];
+  triggers.page = setTriggerValue;
   queue.outlet.page = data.page;
-  if (!server) {
-    server = data;
-    start();
-  }
+}
+
+export default function ({ data, setTriggerValue }) {
+  triggers.report = setTriggerValue;
+  update(data.updates);
   unread += 1;
   reading = reading.then(() => read(data)).finally(() => {
     unread -= 1;

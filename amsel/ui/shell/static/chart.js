@@ -20,12 +20,12 @@ function loadPlotly() {
 }
 
 // In a figure, "black" stands for the theme's text colour and "white" for its background.
-function themed(element, json) {
+function themed(element, plain) {
   const style = getComputedStyle(element);
   const theme = (name) => style.getPropertyValue(`--st-${name}`).trim();
   const colours = { black: theme("text-color"), white: theme("background-color") };
   const zoom = zoomOf(element); // presenter view
-  const figure = JSON.parse(json, (key, value) => {
+  const figure = JSON.parse(JSON.stringify(plain), (key, value) => {
     if (key.endsWith("font") && value.size) return { ...value, size: value.size * zoom };
     if (key === "margin") return { ...value, l: value.l * zoom, b: value.b * zoom };
     return key.endsWith("color") && (value === "black" || value === "white") ? colours[value] : value;

@@ -1,130 +1,99 @@
-// Draws the forms of forms.py. Fields keep their text and the focus when the page is redrawn.
+// Draws a form of forms.py: settings, and rows of fields with buttons.
 
-import * as drafts from "./drafts.js";
-import { element, root } from "./elements.js";
-import { press } from "./queue.js";
+import { element } from "./elements.js";
+import { Field } from "./field.js";
+import { reasonLine } from "./refusals.js";
+import { Form } from "./typing.js";
 
-const DOUBLE_MS = 500;
+const RESTORED = "Not entered yet. Press Enter to use it, or Esc to drop it.";
 
-// Drafts that are on their way to the server. They stay stored until it has them, but leave their fields at once.
-const underway = new Map();
+const idOf = (spec) => spec.fields.map(({ id }) => id).join();
 
-const inputsOf = (parent) => [...parent.querySelectorAll("input, textarea")];
-const idOf = ({ id, initial }) => (initial === null ? id : `${id} ${initial}`);
+class Row {
+  heading = element("p", { className: "amsel-heading" });
+  reason = reasonLine();
+  wasAnswered = false; // since it was last drawn
 
-function shownText(field) {
-  const draft = drafts.get(idOf(field));
-  const gone = field.initial === null && underway.get(idOf(field)) === draft;
-  return (gone ? null : draft) ?? field.initial ?? "";
-}
-
-function write(input, text) {
-  input.value = text;
-  drafts.set(idOf(input.field), text);
-  if (text === (input.field.initial ?? "")) drafts.remove(idOf(input.field), text);
-}
-
-function move(field, text, input) {
-  drafts.remove(idOf(field), text);
-  write(input, text);
-}
-
-async function submit(form, row, button, time) {
-  // The second half of a double click or a double Enter: nothing has been typed since the first.
-  const { last } = form;
-  const inputs = inputsOf(form);
-  const empty = button === row.querySelector("button") && !inputs.some((input) => input.value);
-  if (last && (button === last.button || empty) && (time - last.time < DOUBLE_MS || (empty && last.pending))) return;
-
-  const sent = inputs.map((input) => ({ input, field: input.field, text: input.value }));
-  const entry = (form.last = { button, time, pending: true });
-  for (const { input, field, text } of sent.filter(({ field }) => field.initial === null)) {
-    underway.set(idOf(field), text);
-    Object.assign(input, { value: "", entered: true });
-  }
-  const texts = Object.fromEntries(sent.map(({ field, text }) => [field.id, text]));
-  const accepted = await press(form.name, { button: button.textContent, field: inputsOf(row)[0].field.id, texts });
-  entry.pending = false;
-  for (const { input, field, text } of sent) {
-    underway.delete(idOf(field));
-    input.entered = false;
-    const place = inputsOf(form).find((each) => each.field.id === field.id) ?? input;
-    if (accepted) drafts.remove(idOf(field), text);
-    else if (text && !place.value) move(field, text, place);
-  }
-}
-
-function makeRow(form, { heading, fields, buttons }) {
-  const row = element("div", { className: heading ? "amsel-row amsel-request" : "amsel-row" });
-  if (heading) row.append(element("p", {}, element("strong"), " ", element("span")));
-  for (const { lines } of fields) {
-    const input = lines > 1 ? element("textarea", { rows: lines }) : element("input", { type: "text" });
-    input.autocomplete = "off";
-    input.oninput = () => {
+  constructor(form, spec) {
+    this.form = form;
+    this.isSetting = !spec.buttons[0].label;
+    this.isEntry = spec.fields[0].initial === null;
+    const typed = () => {
       form.last = null;
-      underway.delete(idOf(input.field));
-      write(input, input.value);
+      this.reason.textContent = "";
     };
-    input.onkeydown = (event) => {
-      if (event.key !== "Enter" || event.isComposing || (lines > 1 && !event.ctrlKey && !event.metaKey)) return;
-      if (!event.repeat) submit(form, row, row.querySelector("button"), event.timeStamp);
-    };
-    row.append(element("label", {}, element("span"), input));
+    this.fields = spec.fields.map((field, i) =>
+      new Field(field, { typed, entered: (event) => this.enterIn(i, event), stepped: () => this.send(0) }));
+    const buttons = spec.buttons.map(({ label }, i) =>
+      element("button", { type: "button", onclick: (event) => this.press(i, event) }, label));
+    const parts = [this.heading, ...this.fields.map((field) => field.element), ...(this.isSetting ? [] : buttons), this.reason];
+    this.element = element("div", { className: this.isSetting ? "amsel-row amsel-setting" : "amsel-row" }, ...parts);
+    // Turning to another window does not leave the field.
+    if (this.isSetting) this.fields[0].input.onblur = () => document.hasFocus() && !this.reason.textContent && this.send(0);
   }
-  for (const { label, primary } of buttons) {
-    const button = element("button", { type: "button", className: primary ? "amsel-primary" : "" }, label);
-    button.onclick = (event) => submit(form, row, button, event.timeStamp);
-    button.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
-    row.append(button);
-  }
-  return row;
-}
 
-function fill(input, field) {
-  const { field: old, value, entered } = input;
-  input.previousSibling.textContent = field.label;
-  Object.assign(input, { field, placeholder: field.placeholder });
-  if (old && idOf(old) === idOf(field)) return;
-  // What was typed while an entry was on its way is meant for whatever comes next.
-  if (entered && value && !shownText(field)) move(old, value, input);
-  else input.value = shownText(field);
-}
-
-// A row stays with its request. Those whose request has gone serve the new ones.
-function arrange(form, specs) {
-  const old = [...form.querySelectorAll(".amsel-row")];
-  const own = specs.map(({ fields }) => old.find((row) => inputsOf(row)[0].field.id === fields[0].id));
-  const spare = old.filter((row) => !own.includes(row));
-  const fits = (spec) => spare.length && inputsOf(spare[0]).length === spec.fields.length;
-  const rows = specs.map((spec, i) => (own[i] ?? (fits(spec) ? spare.shift() : makeRow(form, spec))));
-  const hadFocus = form.contains(document.activeElement);
-  for (const row of spare) row.remove();
-  rows.forEach((row, i) => form.children[i] === row || form.insertBefore(row, form.children[i] ?? null));
-  if (hadFocus && !form.contains(document.activeElement)) inputsOf(form)[0]?.focus();
-  return rows;
-}
-
-function noteHiddenDrafts(form) {
-  const shown = inputsOf(form).map((input) => input.field.id);
-  for (const id of shown) form.asked.add(id);
-  const hidden = [...form.asked].filter((id) => !shown.includes(id) && !underway.has(id) && drafts.get(id));
-  form.querySelector(":scope > small")?.remove();
-  if (!hidden.length) return;
-  const values = hidden.map(drafts.get).join("; ");
-  form.append(element("small", {}, `Not recorded: ${values}. Undo brings back what that was typed for.`));
-}
-
-export default function ({ data, parentElement }) {
-  const form = root(parentElement, "amsel-form");
-  form.name = data.name;
-  form.asked ??= new Set();
-  arrange(form, data.rows).forEach((row, index) => {
-    const { heading, text, fields } = data.rows[index];
-    if (heading) {
-      row.querySelector("strong").textContent = heading;
-      row.querySelector("p span").textContent = text;
+  show(spec, study) {
+    const before = this.fields.map((field) => field.text).join();
+    this.spec = spec;
+    this.heading.textContent = spec.heading;
+    this.fields.forEach((field, i) => field.show(spec.fields[i], study, field.hasFocus || this.wasAnswered));
+    if (this.fields.map((field) => field.text).join() !== before) {
+      this.reason.textContent = this.isSetting && this.fields[0].isUnsent ? RESTORED : "";
     }
-    inputsOf(row).forEach((input, i) => fill(input, fields[i]));
-  });
-  if (data.rows[0]?.heading) noteHiddenDrafts(form);
+    this.wasAnswered = false;
+  }
+
+  enterIn(index, event) {
+    const others = [...this.fields.slice(index + 1), ...this.fields.slice(0, index)];
+    const next = this.isEntry && this.fields[index].text && others.find((field) => !field.text && !field.spec.optional);
+    if (next) next.input.focus();
+    else this.press(0, event);
+  }
+
+  press(button, event) {
+    const isEmpty = this.isEntry && button === 0 && !this.fields.some((field) => field.text);
+    if (this.isSetting || !this.form.isDouble(button, event, isEmpty)) this.send(button);
+  }
+
+  send(button) {
+    if (this.isSetting && !this.fields[0].isUnsent) return;
+    const texts = this.fields.map((field) => field.text);
+    const receipts = this.fields.map((field) => (this.isEntry ? field.take() : field.send()));
+    if (this.isEntry && this.fields.some((field) => field.hasFocus)) this.fields[0].input.focus();
+    this.form.send(this.spec.buttons[button].name, texts, (refusal) => {
+      for (const receipt of receipts) receipt(!refusal);
+      this.wasAnswered = true;
+      if (refusal) this.refuse(texts, refusal);
+      else this.reason.textContent = "";
+    });
+  }
+
+  refuse(texts, reason) {
+    if (this.isSetting && this.fields[0].text !== texts[0]) return; // it has been typed over
+    if (this.isEntry && !this.fields.some((field) => field.text)) this.fields.forEach((field, i) => field.write(texts[i]));
+    else if (this.isEntry && texts.some(Boolean)) this.form.unplaced = [...this.form.unplaced, texts.join(", ")];
+    this.reason.textContent = reason;
+    if (this.element.contains(document.activeElement)) this.reason.scrollIntoView({ block: "nearest" });
+  }
 }
+
+class Rows extends Form {
+  rows = [];
+
+  get fields() {
+    return this.rows.flatMap((row) => row.fields);
+  }
+
+  draw() {
+    const { rows, study } = this.data;
+    const typedIn = this.rows.find((row) => row.fields.some((field) => field.hasFocus && field.isUnsent));
+    if (typedIn && !typedIn.wasAnswered && !rows.some((spec) => idOf(spec) === idOf(typedIn.spec))) {
+      return typedIn.element.addEventListener("focusout", () => setTimeout(() => this.refresh()), { once: true });
+    }
+    this.rows = rows.map((spec) => this.rows.find((row) => idOf(row.spec) === idOf(spec)) ?? new Row(this, spec));
+    this.rows.forEach((row, i) => row.show(rows[i], study));
+    this.arrange(this.rows);
+  }
+}
+
+export default (component) => Rows.mount(component);

@@ -2,10 +2,11 @@
 
 import { press } from "./queue.js";
 
-const KEEPS_ARROWS =
-  'textarea, [role="slider"], [role="option"], [role="tab"], [aria-expanded="true"][role="combobox"], ' +
-  'input:not([type="checkbox"], [type="radio"], [role="combobox"])';
-const STREAMLITS_OWN = 'a, input, summary, label, [data-testid="stSlider"], [data-testid="stButtonGroup"], button';
+const TAKES_TEXT = 'textarea, input[type="text"]:not([role="combobox"]), [role="combobox"][aria-expanded="true"]';
+const TAKES_ARROWS = 'input:not([type="checkbox"]), [role="slider"], [role="radiogroup"], [role="option"], [role="tab"]';
+const POINTED_AT = '[data-testid="stSlider"], [data-testid="stSelectbox"], [role="radiogroup"], [role="tab"], .amsel-history';
+const STREAMLITS_OWN = 'a, input, summary, label, button, [data-testid="stSlider"], [role="option"]';
+const AMSELS_OWN = ".amsel-form, .amsel-bar";
 
 // The name that a button was given in Python.
 function nameOf(target) {
@@ -13,15 +14,16 @@ function nameOf(target) {
   return [...classes].find((each) => each.startsWith("st-key-"))?.slice("st-key-".length);
 }
 
+// Where the steps are typed or clicked, the page keys scroll, unless they come from a presenter's clicker.
+const pageKeysStep = () => document.querySelector(".amsel-bar[data-steps], .st-key-leave");
+
 function nameOfKey({ key, target, altKey, ctrlKey, metaKey, shiftKey }) {
   const command = ctrlKey || metaKey;
   if (altKey) return null;
-  if (key.startsWith("Page") && !command && document.querySelector(".st-key-leave")) {
-    return key === "PageDown" ? "step" : "undo"; // a clicker, in presenter view
-  }
-  if (target.closest(KEEPS_ARROWS)) return null;
+  if (key.startsWith("Page")) return !command && pageKeysStep() && (key === "PageDown" ? "step" : "undo");
+  if (target.closest(TAKES_TEXT)) return null;
   if (command) return { z: shiftKey ? "redo" : "undo", y: "redo" }[key.toLowerCase()];
-  return shiftKey ? null : { ArrowRight: "step", ArrowLeft: "undo" }[key];
+  return !shiftKey && !document.activeElement.closest(TAKES_ARROWS) && { ArrowRight: "step", ArrowLeft: "undo" }[key];
 }
 
 function take(event) {
@@ -29,12 +31,33 @@ function take(event) {
   event.stopPropagation();
 }
 
+// A control that was set with the mouse gives up the focus, so that the arrow keys step. One reached by Tab keeps it.
+let released = false;
+
+function giveUpFocus() {
+  const active = document.activeElement;
+  if (released && active.closest(POINTED_AT) && active.ariaExpanded !== "true") active.blur();
+  released = false;
+}
+
+function onRelease({ target, pointerType }) {
+  released = pointerType === "mouse" && !target.closest?.('[data-testid="stSelectbox"]');
+  setTimeout(giveUpFocus);
+}
+
+// A tap on a button need not take the focus from a field, and a setting is entered when its field is left.
+function leaveField({ target }) {
+  const row = document.activeElement.closest(".amsel-setting");
+  if (row && !row.contains(target)) document.activeElement.blur();
+}
+
 export function listen({ knows, isIdle, flush }) {
   const reachFor = ({ target }) => {
-    if (target.closest?.(STREAMLITS_OWN) && !knows(nameOf(target)) && !target.closest(".amsel-form")) flush();
+    if (target.closest?.(STREAMLITS_OWN) && !knows(nameOf(target)) && !target.closest(AMSELS_OWN)) flush();
   };
 
   const onClick = (event) => {
+    leaveField(event);
     const name = nameOf(event.target);
     if (!knows(name)) return;
     take(event);
@@ -45,20 +68,25 @@ export function listen({ knows, isIdle, flush }) {
     }
   };
 
+  // A held key acts at the pace of the page, so nothing is left in the queue when it is let go.
   const onKey = (event) => {
-    const name = event.key && nameOfKey(event);
-    if (!name || !document.querySelector(`.st-key-${name}`)) return reachFor(event);
-    take(event);
-    // A held key acts at the pace of the page, so nothing is left in the queue when it is let go.
-    if (!event.repeat || isIdle()) press(name);
+    if (!event.key) return;
+    giveUpFocus();
+    const name = nameOfKey(event);
+    const isEarly = event.repeat && !isIdle();
+    if (name && document.querySelector(`.amsel-bar [name="${name}"]`)) {
+      take(event);
+      if (!isEarly) press(name);
+    } else if (isEarly && event.key === "Enter" && event.target.closest("button")) {
+      take(event);
+    } else {
+      reachFor(event);
+    }
   };
-
-  // A slider that was dragged gives the arrow keys back. One reached by Tab keeps them.
-  const onRelease = () =>
-    setTimeout(() => document.activeElement?.closest('[data-testid="stSlider"]') && document.activeElement.blur());
 
   window.addEventListener("click", onClick, true);
   window.addEventListener("keydown", onKey, true);
   window.addEventListener("pointerdown", reachFor, true);
+  window.addEventListener("pointerup", reachFor, true); // leaving a field has queued its text by now
   window.addEventListener("pointerup", onRelease, true);
 }

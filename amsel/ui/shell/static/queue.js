@@ -7,18 +7,20 @@ let count = 0;
 // Set by the bridge: the page that is on screen, and what to call when there is something to send.
 export const outlet = { page: "", wake() {} };
 
-// Resolves to whether the server accepted the press.
-export function press(name, detail) {
-  const held = hold(name, detail);
+// Gives the press's `number`, and a promise of its `answer`, which may hold a `refusal` or a `file`.
+// With `after`, the number of an earlier press, it is refused if anything has been since that one.
+export function press(name, detail, after) {
+  const held = hold(name, detail, after);
   held.release();
-  return held.answer;
+  return held;
 }
 
 // Takes a place in the queue for a press that may yet be withdrawn. Later ones wait behind it.
-export function hold(name, detail) {
-  const entry = { number: ++count, page: outlet.page, name, detail, held: true };
+export function hold(name, detail, after) {
+  const entry = { number: ++count, page: outlet.page, name, detail, after, held: true };
   presses.push(entry);
   return {
+    number: entry.number,
     answer: new Promise((resolve) => (entry.resolve = resolve)),
     release() {
       entry.held = false;
@@ -41,12 +43,12 @@ export function ready() {
   const firstHeld = presses.findIndex((entry) => entry.held);
   return presses
     .slice(0, firstHeld < 0 ? undefined : firstHeld)
-    .map(({ number, page, name, detail }) => ({ number, page, name, detail }));
+    .map(({ number, page, name, detail, after }) => ({ number, page, name, detail, after }));
 }
 
-export function settle(done, refused) {
+export function settle(done, answers) {
   while (presses.length && presses[0].number <= done) {
     const { number, resolve } = presses.shift();
-    resolve(!refused.includes(number));
+    resolve(answers[number] ?? {});
   }
 }

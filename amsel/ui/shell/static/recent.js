@@ -22,7 +22,7 @@ function forgetting() {
   question.append(
     button("Yes, forget", async () => {
       question.hidden = true;
-      await press("forget");
+      await press("forget").answer;
       await storage.forget();
     }),
     button("Keep", () => (question.hidden = true)),

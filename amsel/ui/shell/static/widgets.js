@@ -1,11 +1,41 @@
-// When controls.py puts a new widget in an old one's place, Streamlit shows both until the run ends.
+// Hides the seams where Streamlit puts a new element in an old one's place, as it does when controls.py replaces a
+// widget. It shows both until the run ends, and drops the focus.
 
-const controlOf = (node) => node?.className?.match?.(/st-key-(\S+)--/)?.[1];
+const FOCUSABLE = 'input, textarea, button, summary, [tabindex="0"]';
 
-export function hideReplacedWidgets() {
+// A control's key, without a widget's generation.
+const keyOf = (node) => node?.className?.match?.(/st-key-(\S+?)(--|\s|$)/)?.[1];
+
+let focused = null; // the element, its control's key, and its place in the control
+
+function noteFocus({ target }) {
+  const control = target.closest?.('[class*="st-key-"]');
+  focused = control && { target, key: keyOf(control), index: [...control.querySelectorAll(FOCUSABLE)].indexOf(target) };
+}
+
+function restoreFocus() {
+  if (!focused || (focused.target.isConnected && !focused.target.closest(".amsel-replaced"))) return;
+  const controls = [...document.querySelectorAll('[class*="st-key-"]:not(.amsel-replaced)')];
+  const successor = controls.find((node) => keyOf(node) === focused.key)?.querySelectorAll(FOCUSABLE)[focused.index];
+  if (successor) successor.focus({ preventScroll: true });
+  else if (document.body.dataset.amsel === "idle") focused = null;
+}
+
+// The user left it, and it was not taken away.
+function noteBlur({ target }) {
+  queueMicrotask(() => {
+    if (focused?.target === target && target.checkVisibility() && document.hasFocus()) focused = null;
+  });
+}
+
+export function watchReplacements() {
+  window.addEventListener("focusin", noteFocus);
+  window.addEventListener("focusout", noteBlur);
+  window.addEventListener("pointerdown", () => (focused = null), true);
   new MutationObserver((changes) => {
     for (const node of changes.flatMap((change) => [...change.addedNodes])) {
-      if (controlOf(node) && controlOf(node) === controlOf(node.nextSibling)) node.nextSibling.style.display = "none";
+      if (keyOf(node) && keyOf(node) === keyOf(node.nextSibling)) node.nextSibling.classList.add("amsel-replaced");
     }
+    restoreFocus();
   }).observe(document.body, { childList: true, subtree: true });
 }

@@ -1,0 +1,1 @@
+export { connect as default } from "./bridge.js";

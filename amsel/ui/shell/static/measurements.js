@@ -1,0 +1,205 @@
+// Draws `measurements` of forms.py: a row for each measurement that is asked for.
+//
+// Enter sends a row and moves to the next empty one at once. Rows that are done stay until their batch is over, so
+// nothing moves. After the last one, typing goes on *ahead* in the first row, for whatever will be asked next.
+
+import { draftOf } from "./drafts.js";
+import { element } from "./elements.js";
+import { Field } from "./field.js";
+import { reasonLine } from "./refusals.js";
+import { Form } from "./typing.js";
+
+const AHEAD = { id: "typed ahead", heading: "Next:", where: "working it out…" };
+const RECORD = 0; // the first button; the second is for a measurement that cannot be made
+
+class Row {
+  heading = element("strong");
+  where = element("span");
+  reason = reasonLine();
+  isOpen = true;
+
+  constructor(form) {
+    const typed = () => {
+      form.last = null;
+      form.refusals.delete(this.request.id);
+      this.reason.textContent = "";
+      if (!this.field.text) form.refresh();
+    };
+    this.field = new Field(form.data.field, { typed, entered: (event) => form.press(this, RECORD, event) });
+    this.field.input.enterKeyHint = "next";
+    this.field.input.onblur = () => setTimeout(() => form.refresh());
+    const buttons = form.data.buttons.map(({ label }, i) =>
+      element("button", { type: "button", onclick: (event) => form.press(this, i, event) }, label));
+    buttons[RECORD].className = "amsel-primary";
+    const words = element("div", {}, element("p", {}, this.heading, " ", this.where), this.reason);
+    this.element = element("div", { className: "amsel-row amsel-request" }, words, this.field.element, ...buttons);
+  }
+
+  open(request, field, study, reason = "") {
+    this.request = request;
+    this.heading.textContent = request.heading;
+    this.where.textContent = request.where;
+    this.field.show({ ...field, id: request.id }, study);
+    this.mark(null, reason);
+  }
+
+  // With a `status`, the row is closed, and says that where its buttons were.
+  mark(status, reason = "") {
+    this.isOpen = !status;
+    this.field.input.readOnly = !this.isOpen;
+    this.element.dataset.status = status ?? "";
+    this.reason.textContent = reason;
+  }
+}
+
+class Measurements extends Form {
+  rows = [];
+  refusals = new Map(); // reasons, by the request's id
+  asked = new Set(); // the ids of all requests so far
+  ahead = null; // the press that typing has gone ahead of, the first row's request, and what was refused since
+  hiddenDrafts = this.element.appendChild(element("small"));
+
+  get fields() {
+    return this.rows.map((row) => row.field);
+  }
+
+  press(row, button, event) {
+    const isRefused = (each) => this.refusals.has(each.request.id);
+    const filled = this.rows.filter((each) => each.isOpen && each.field.text.trim() && (each === row || !isRefused(each)));
+    const isEmpty = button === RECORD && !filled.length;
+    if (isEmpty && event.key && this.nextAfter(row)) return this.nextAfter(row).field.input.focus();
+    if (!row.isOpen || this.isDouble(button, event, isEmpty)) return;
+    if (isEmpty) {
+      row.reason.textContent = `Type a value first, or press “${this.data.buttons[1].label}” if it cannot be measured.`;
+    } else if (button !== RECORD && filled.includes(row) && !isRefused(row)) {
+      row.reason.textContent = "That field holds a value. Record it, or empty the field first.";
+    } else if (this.ahead) {
+      this.sendAhead(button);
+    } else {
+      for (const each of button === RECORD ? filled : [row]) this.sendRow(each, button);
+      this.goOnFrom(row);
+    }
+  }
+
+  // An empty row comes before one whose text was refused.
+  nextAfter(row) {
+    const at = this.rows.indexOf(row);
+    const open = [...this.rows.slice(at + 1), ...this.rows.slice(0, at)].filter((each) => each.isOpen);
+    return open.find((each) => !each.field.text) ?? open[0];
+  }
+
+  goOnFrom(row) {
+    const [first, next] = [this.rows[0], this.nextAfter(row)];
+    if (!next) {
+      const { request, field: { text }, element: { dataset: { status } } } = first;
+      this.ahead = { after: [...this.underway][0].number, request, text, status, isRefused: false, refused: null };
+      first.open(AHEAD, first.field.spec, this.data.study);
+    }
+    if (next || row !== first) (next ?? first).field.input.focus();
+  }
+
+  sendRow(row, button) {
+    const { request, field } = row;
+    const { label, name } = this.data.buttons[button];
+    if (button !== RECORD) field.write("");
+    const receipt = field.send();
+    this.refusals.delete(request.id);
+    row.mark("…");
+    this.send(name, { id: request.id, text: field.text }, (refusal) => {
+      receipt(!refusal);
+      if (refusal) this.refusals.set(request.id, refusal);
+      if (refusal && this.ahead) this.ahead.isRefused = true;
+      const status = `✓ ${button === RECORD ? "Recorded" : label}`;
+      if (!refusal && row.request === request) row.mark(status);
+      else if (!refusal) this.ahead.status = status;
+      else if (this.ahead) row.reason.textContent = refusal;
+      else row.mark(null, refusal);
+    });
+  }
+
+  // It is listed as not recorded until it is, in case the page is reloaded meanwhile.
+  sendAhead(button) {
+    const { ahead, rows: [{ field, reason }] } = this;
+    const { text } = field;
+    field.write("");
+    if (text) this.unplaced = [...this.unplaced, text];
+    const answered = (refusal) => {
+      if (refusal && ahead.isRefused) return;
+      if (text) this.unplaced = this.unplaced.toSpliced(this.unplaced.lastIndexOf(text), 1);
+      if (!refusal) return;
+      Object.assign(ahead, { isRefused: true, refused: { text, refusal } });
+      reason.textContent = refusal;
+    };
+    this.send(this.data.buttons[button].name, { id: null, text }, answered, ahead.after);
+  }
+
+  draw() {
+    const { requests } = this.data;
+    const typedIn = this.rows.find(({ field, request }) => field.hasFocus && field.isUnsent && !this.refusals.has(request.id));
+    const hasPlace = this.ahead
+      ? requests.length && !this.ahead.isRefused && !draftOf(null, requests[0].id).get()
+      : requests.some(({ id }) => id === typedIn?.request.id);
+    if (typedIn && !hasPlace) return; // it stays until it is entered, emptied or left
+
+    const hadFocus = this.element.contains(document.activeElement);
+    const isTypingOn = this.ahead && hasPlace && this.rows[0].field.text;
+    if (this.ahead) this.comeBack(hasPlace);
+    this.drawRows(hadFocus && !isTypingOn, isTypingOn);
+    if (hadFocus && !this.rows.some((row) => row.isOpen && row.element.contains(document.activeElement))) {
+      this.rows.find((row) => row.isOpen)?.field.input.focus();
+    }
+    this.drawHiddenDrafts();
+  }
+
+  // Ends typing ahead. What was typed ahead and is not recorded becomes the draft of the request that has come.
+  comeBack(hasPlace) {
+    const [{ request, text, status, refused }, [first], [next]] = [this.ahead, this.rows, this.data.requests];
+    const typed = first.field.text;
+    first.field.draft.remove(typed);
+    this.ahead = null;
+    if (typed && hasPlace) {
+      draftOf(null, next.id).set(typed);
+      return;
+    }
+    if (refused?.text && next) {
+      draftOf(null, next.id).set(refused.text);
+      this.refusals.set(next.id, refused.refusal);
+    }
+    this.unplaced = [...this.unplaced, next ? "" : refused?.text, typed].filter(Boolean);
+    first.open(request, first.field.spec, null);
+    if (this.refusals.has(request.id)) return;
+    first.field.base = text;
+    first.field.display(text);
+    first.mark(status);
+  }
+
+  // A row stays with its request. Those whose request has gone serve the new ones, from the top.
+  drawRows(keepsDone, isTypingOn) {
+    const { requests, field } = this.data;
+    const rowOf = ({ id }) => !isTypingOn && this.rows.find((row) => row.request.id === id);
+    const spare = this.rows.filter((row) => !requests.some((request) => rowOf(request) === row));
+    const goesOn = keepsDone && requests.length && requests.every(rowOf);
+    const open = requests.map((request) => rowOf(request) || spare.shift() || new Row(this));
+    const isDone = (row) => !row.isOpen && !this.refusals.has(row.request.id);
+    this.rows = goesOn ? this.rows.filter((row) => open.includes(row) || isDone(row)) : open;
+    open.forEach((row, i) => {
+      const label = this.rows.length > 1 ? `${field.label} ${this.rows.indexOf(row) + 1}` : field.label;
+      const reason = row.request?.id === requests[i].id && row.isOpen ? row.reason.textContent : "";
+      row.open(requests[i], { ...field, label }, null, this.refusals.get(requests[i].id) ?? reason);
+    });
+    this.arrange(this.rows);
+  }
+
+  drawHiddenDrafts() {
+    const shown = this.data.requests.map(({ id }) => id);
+    for (const id of shown) this.asked.add(id);
+    const texts = [...this.asked].filter((id) => !shown.includes(id)).map((id) => draftOf(null, id).get()).filter(Boolean);
+    this.hiddenDrafts.textContent = texts.length ? `Not recorded: ${texts.join("; ")}. Undo brings back what that was typed for.` : "";
+
+    const ahead = draftOf(this.data.study, AHEAD.id); // from before a reload
+    if (ahead.get()) this.unplaced = [...this.unplaced, ahead.get()];
+    ahead.remove(ahead.get());
+  }
+}
+
+export default (component) => Measurements.mount(component);

@@ -1,0 +1,25 @@
+// Shows why an action was refused, beside the control that asked for it. Forms and downloads show their own reasons.
+
+import { element } from "./elements.js";
+
+const UNSTORED = "This browser refuses to store your data. Before you leave, use Save study, under Save and share.";
+
+export const reasonLine = () => element("div", { className: "amsel-reason", role: "alert" });
+
+const line = reasonLine();
+const banner = element("div", { className: "amsel-refusal", role: "alert" }, UNSTORED);
+
+// A widget's key goes on with its generation; see controls.py.
+const controlWith = (key) => document.querySelector(`.st-key-${CSS.escape(key)}, [class*="st-key-${CSS.escape(key)}--"]`);
+
+export function showRefusal(refusal) {
+  if (!refusal) return line.remove();
+  const [key, reason] = refusal;
+  const place = controlWith(key) ?? document.querySelector('[data-testid="stMainBlockContainer"]');
+  const isNew = !line.isConnected || line.textContent !== reason;
+  line.textContent = reason;
+  if (line.parentElement !== place) place.append(line);
+  if (isNew) line.scrollIntoView({ block: "nearest" });
+}
+
+export const showStorageRefusal = (wanted) => (wanted ? document.body.append(banner) : banner.remove());
