@@ -30,6 +30,18 @@ def test_run_stop_download_and_open_a_run(visit, tmp_path):
     assert v.trace("trace", "this run")["y"][-1] == pytest.approx(last[0])
 
 
+def test_a_run_opens_while_the_others_are_still_being_made(visit):
+    v = visit("/compare")
+    v.type("Runs", 1000)
+    v.type("Queries", 3)
+    v.button("Run").click()
+    v.page.get_by_text("Open one run").click(timeout=60_000)
+    v.page.get_by_role("combobox", name="Strategy", exact=True).click()
+    v.page.get_by_role("option", name="Random").click()
+    v.button("Open in Step through").click()
+    v.sees("Query 3 (Random)")
+
+
 def test_uploaded_slices_and_the_equal_weights_switch(visit, tmp_path):
     (path := tmp_path / "slices.csv").write_bytes(made_up_slices(60))
     v = visit("/compare")

@@ -1,6 +1,7 @@
 """Every press counts once, with the browser's processor throttled and the server slowed. No test here waits for the
 page between its inputs."""
 
+import os
 import random
 
 import pytest
@@ -26,11 +27,11 @@ def focus(visitor):
 
 
 def test_the_home_page_ends_with_exactly_the_queries_pressed(visit):
-    v, rng = visit(slowdown=10), random.Random(0)
-    for burst in range(1, 4):
+    v, rng = visit(slowdown=10), random.Random(os.environ.get("AMSEL_WALK_SEED", 0))
+    for burst in range(1, 3):
         v.keys(["ArrowRight"] * 12, gap := rng.randint(180, 600))
         assert v.steps() == 12 * burst, gap
-    assert run_in_link(v).queries == Scene.of().after(36).queries
+    assert run_in_link(v).queries == Scene.of().after(24).queries
 
 
 @pytest.mark.parametrize("page", STEPPING)

@@ -2,6 +2,7 @@ from amsel._util import documents
 from amsel.simulation.lesson import PLOTS, Lesson
 from amsel.simulation.scene import Scene
 from tests.browser.driver import free_port, serving
+from tests.support import ROOT
 
 
 def names(visitor, key):
@@ -112,3 +113,9 @@ def test_a_phone_keeps_its_own_study_through_a_restart(visit):
         phone.open(link)
         phone.sees("Query 2")
         phone.page.goto("about:blank")
+
+
+def test_a_choosers_name_in_a_link_stays_text_in_the_race(visit):
+    v = visit((ROOT / "tests" / "faults" / "markdown.link").read_text().strip())
+    v.sees("![")
+    assert v.main.locator("img, .katex, .amsel-sentence a, [data-testid=stMarkdown] a, text a").count() == 0

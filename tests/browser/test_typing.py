@@ -151,6 +151,7 @@ def test_refused_text_stays_in_its_field_with_the_reason(visit, tmp_path):
 
     v.type("Formula", refused["Formula"])
     v.open(v.page.url)
+    v.choose("Edit", "Formula 2")
     v.field("Formula").press("End")
     v.page.keyboard.type(")\n")
     v.settle()

@@ -1,10 +1,12 @@
 """The order of actions, and Undo and Redo."""
 
+import base64
 import random
 
 import pytest
 
 from amsel._util import documents
+from amsel.simulation import script
 from amsel.simulation.scene import Scene
 from amsel.ui.shell.visit import Press, Visit
 from tests.support import after, partly_measured
@@ -95,6 +97,25 @@ def test_undo_deletes_no_value_of_a_target_that_is_not_on_screen():
     kept = mounted(app, "bridge")[0]["orders"][-1]["document"]
     assert value(press(app, "Undo"), "data") == typed
     assert button(send(open_page("data"), kept={"data": kept}), "Undo").disabled
+
+
+def test_a_correction_that_was_typed_for_another_target_is_refused():
+    app = upload(
+        open_page("data", ("Entered values and corrections",)), "own-file", partly_measured().encode()
+    )
+    correct = rows(app, "fix")[0]["buttons"][0]["name"]
+    send(set_control(app, "selectbox", "target", "a"), (correct, ["3", "0.5"]))
+    assert (value(app, "data").entries, "has changed" in words(app)) == ((), True)
+
+
+def test_a_script_ends_at_the_step_on_show_and_a_study_file_holds_all():
+    def download(label):
+        (answer,) = mounted(send(app, f"download {label}"), "bridge")[0]["answers"].values()
+        return base64.b64decode(answer["file"]["base64"])
+
+    app = send(open_page("step", ("Save and share",)), "step-10", ("history", 3))
+    assert download("Python script").decode() == script.script(after(Scene.of(), 3))
+    assert documents.load("run", Scene, download("Save study")) == after(Scene.of(), 10)
 
 
 def test_an_upload_can_be_undone_and_one_that_cannot_be_read_changes_nothing():

@@ -96,7 +96,7 @@ def panel(
     @st.fragment(run_every=0.7 if live else None)
     def part() -> None:
         job, running, done = held.job, held.running, held.done
-        if running != live:
+        if running != live or current().moves:  # only the whole page carries out a widget's move
             st.rerun()
         changed = job is not None and held.settings != settings()
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):

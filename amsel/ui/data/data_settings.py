@@ -177,7 +177,7 @@ def _ranges(now: Campaign) -> None:
 def _files(_: Campaign) -> None:
     def report_on_show() -> str:
         STORE.value.validate()
-        return report.html(STORE.value)
+        return report.html(stepping.shown(STORE))
 
     files.download("Download table", lambda: STORE.value.to_csv(), "amsel-table.csv")
     files.download("Download report", report_on_show, "amsel-report.html")

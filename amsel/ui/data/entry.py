@@ -1,6 +1,7 @@
 """The forms of "Your data" in which measurements are typed."""
 
 import zlib
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -49,18 +50,17 @@ def corrections(now: Campaign) -> None:
         index = _index(row)
         if not typed:
             raise ValueError("Type the new value. To take the row's value away, press “Empty the row”.")
-        STORE.change(lambda old: _keeping_batch(old).enter(index, typed))
+        _change(now, lambda old: old.enter(index, typed))
 
     def empty(row: str, typed: str) -> None:
         if typed:
             raise ValueError("“New value” holds text. Press “Correct” to enter it, or delete it first.")
-        STORE.change(lambda old: _keeping_batch(old).enter(_index(row), ""))
+        _change(now, lambda old: old.enter(_index(row), ""))
 
     def add(*texts: str) -> None:
         if not all(texts):
             raise ValueError("Type a value for every input and for the target.")
-        x = tuple(map(Range.typed, STORE.value.ranges, texts))
-        STORE.change(lambda old: _keeping_batch(old).enter(None, texts[-1], x))
+        _change(now, lambda old: old.enter(None, texts[-1], tuple(map(Range.typed, old.ranges, texts))))
 
     study = _identity(now)
     fields = [Field(f"{study} row", "Row"), Field(f"{study} correction", "New value")]
@@ -93,16 +93,12 @@ def suspects(now: Campaign) -> None:
     def correct(row: int, typed: str) -> None:
         if not typed:
             raise ValueError("Type the right value first.")
-        STORE.change(
-            lambda old: (
-                _keeping_batch(old).enter(row, typed).but(revealed=old.revealed, choosers=old.choosers)
-            )
-        )
+        _change(now, lambda old: old.enter(row, typed).but(revealed=old.revealed, choosers=old.choosers))
 
     def keep(row: int, typed: str) -> None:
         if typed:
             raise ValueError("The field holds text. Press “Correct” to enter it, or delete it first.")
-        STORE.set(trusted=(*STORE.value.trusted, row))
+        _change(now, lambda old: old.but(trusted=(*old.trusted, row)))
 
     found = list(account.suspects(now).items())
     rows = [
@@ -134,9 +130,16 @@ def placeholder(word: str) -> None:
         controls.button("It is a class", f"{key}-class", lambda: STORE.set(kind="classes"))
 
 
-def _keeping_batch(campaign: Campaign) -> Campaign:
-    """Its rows may be in the middle of being measured."""
-    return campaign.but(pending=tuple(advice.proposals(campaign))) if campaign.batch > 1 else campaign
+def _change(shown: Campaign, change: Callable[[Campaign], Campaign]) -> None:
+    """For a form that was drawn for the table and target of `shown`. A batch stays, since its rows may be in the middle
+    of being measured."""
+
+    def changed(now: Campaign) -> Campaign:
+        if _identity(now) != _identity(shown):
+            raise ValueError("The table or the target has changed since this was typed.")
+        return change(now.but(pending=tuple(advice.proposals(now))) if now.batch > 1 else now)
+
+    STORE.change(changed)
 
 
 def _identity(now: Campaign) -> str:

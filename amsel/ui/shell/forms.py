@@ -1,11 +1,11 @@
 """All typed input. `static/form.js` draws it, and keeps each text in its field until the server has accepted it.
 
-A form is made of rows. Enter or a button sends one row's texts through the queue. A row with no button is a setting,
-which is also sent when its field is left. A handler refuses by raising a ValueError, and the row shows the reason.
+A form is made of rows. Enter or a button sends one row's texts through the queue. A setting shows no button, and is
+also sent when its field is left. A handler refuses by raising a ValueError, and the row shows the reason.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from amsel._util import checks
@@ -41,7 +41,7 @@ class Row:
     """`buttons` says what each does, by its label; Enter presses the first. A setting has one with no label."""
 
     fields: Sequence[Field]
-    buttons: Mapping[str, Entered] = field(default_factory=dict)
+    buttons: Mapping[str, Entered]
     heading: str = ""
 
 

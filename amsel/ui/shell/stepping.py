@@ -46,7 +46,12 @@ def _step_bar(store: Store[S], fresh: bool, by_hand: bool) -> None:
     buttons = [
         _button("step", "Step", lambda: stepper.step(1), stuck, only_steps=True),
         _button("step-10", "Step ×10", lambda: stepper.step(10), stuck, only_steps=True),
-        {"name": "play", "label": "Pause" if visit.playing else "Play", "disabled": stuck},
+        {
+            "name": "play",
+            "label": "Pause" if visit.playing else "Play",
+            "disabled": stuck,
+            "sends": not visit.playing,
+        },
         *_undo_and_redo(store, "step"),
         _button("reset", "Reset", lambda: store.change(lambda value: value.head(0), True), not last),
     ]
@@ -142,8 +147,9 @@ class _Stepper(Generic[S]):
         if not self.stuck:
             advance(self.store, lambda value: value.after(times), None if times == 1 else f"Step ×{times}")
 
-    def play(self, _: object) -> None:
-        current().playing = not current().playing
+    def play(self, wanted: object) -> None:
+        """As the button said when it was pressed."""
+        current().playing = bool(wanted)
 
     def tick(self, _: object) -> None:
         """A step of Play, which a refusal ends."""

@@ -25,8 +25,8 @@ class File:
 
 @dataclass(frozen=True)
 class Press:
-    """From the browser's queue, which numbers them. One that is `after` another was made before the answer to that
-    one was shown, and holds only if nothing has been refused since."""
+    """From the browser's queue, which numbers them. `after` is the number of an earlier press whose answer the user
+    had not seen: if that one or any since was refused, so is this one."""
 
     number: int
     page: str
@@ -77,9 +77,7 @@ class Visit:
     done: int = 0  # of the last one carried out
     last_refused: int = 0  # and of the last one refused
     answers: dict[int, str | File] = field(default_factory=dict)  # reasons and files, by the press's number
-    refusal: tuple[str, str] | None = (
-        None  # of the last action: the key that it stands beside, and the reason
-    )
+    refusal: tuple[str, str] | None = None  # the latest: the key that it stands beside, and the reason
 
     def on(
         self, name: str, label: str, handler: Handler, beside: str | None = None, only_steps: bool = False
@@ -117,6 +115,8 @@ class Visit:
         Streamlit interrupts a run at any of its calls. So an action makes none after it has changed something, and
         leaves the inbox only when it is over: an interrupted one starts again.
         """
+        if self.refusal and any(not each.only_steps or each.beside == self.refusal[0] for each in self.inbox):
+            self.refusal = None
         while self.inbox:
             try:
                 result = self._run(self.inbox[0])
@@ -138,7 +138,8 @@ class Visit:
 
     def _finish(self, answer: str | File | None) -> None:
         action = self.inbox.popleft()
-        self.refusal = (action.beside, answer) if action.beside and isinstance(answer, str) else None
+        if action.beside and isinstance(answer, str):
+            self.refusal = action.beside, answer
         if action.press:
             self.done = action.press.number
             if answer is not None:

@@ -133,8 +133,10 @@ def _files(run: Scene) -> None:
     if run.linkable:
         prose.caption("The link in the address bar holds this study. Copy it to share it.")
     if run.savable:
-        files.download("Page that plays offline", lambda: export.html(STORE.value), "amsel-run.html")
-        files.download("Python script", lambda: script.script(STORE.value), "amsel_study.py")
+        files.download(
+            "Page that plays offline", lambda: export.html(stepping.shown(STORE)), "amsel-run.html"
+        )
+        files.download("Python script", lambda: script.script(stepping.shown(STORE)), "amsel_study.py")
         files.study_file(STORE)
     else:
         prose.caption(

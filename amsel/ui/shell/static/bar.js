@@ -5,12 +5,13 @@ import { press } from "./queue.js";
 
 function makeButton({ name, hint }) {
   const button = element("button", { type: "button", name, title: hint ?? "" }, element("span"), element("small"));
-  button.onclick = () => press(name);
+  button.onclick = () => press(name, button.sends);
   return button;
 }
 
 // It only looks disabled: it keeps the focus, and the presses queued before its own may enable it.
-function fillButton(button, { label, detail, disabled }) {
+function fillButton(button, { label, detail, disabled, sends }) {
+  button.sends = sends;
   button.firstChild.textContent = label;
   button.lastChild.textContent = detail ?? "";
   button.ariaDisabled = String(disabled);

@@ -29,6 +29,7 @@ const isIdle = () => Boolean(server) && !flight && !unread && queue.isEmpty() &&
 function request(presses, { kept = {}, first = false } = {}) {
   flight = { last: presses.at(-1)?.number ?? 0, kinds: Object.keys(kept), since: Date.now() };
   const onlySteps = presses.length && presses.every(({ name }) => steps.includes(name));
+  // `at` makes a message that is sent again differ from the first.
   const message = { visit: server.visit, settled: server.done, obeyed, presses, kept, first, at: flight.since };
   (onlySteps ? triggers.report : triggers.page)("message", message);
 }
@@ -120,7 +121,7 @@ export default function ({ data, setTriggerValue }) {
   triggers.report = setTriggerValue;
   update(data.updates);
   unread += 1;
-  reading = reading.then(() => read(data)).finally(() => {
+  reading = reading.then(() => read(data)).catch(reportError).finally(() => {
     unread -= 1;
     pump();
   });

@@ -71,9 +71,8 @@ class Row {
   refuse(texts, reason) {
     if (this.isSetting && this.fields[0].text !== texts[0]) return; // it has been typed over
     if (this.isEntry && !this.fields.some((field) => field.text)) this.fields.forEach((field, i) => field.write(texts[i]));
-    else if (this.isEntry && texts.some(Boolean)) this.form.unplaced = [...this.form.unplaced, texts.join(", ")];
+    else if (this.isEntry && texts.some(Boolean)) this.form.enlist(texts.join(", "));
     this.reason.textContent = reason;
-    if (this.element.contains(document.activeElement)) this.reason.scrollIntoView({ block: "nearest" });
   }
 }
 

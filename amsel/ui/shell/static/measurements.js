@@ -1,7 +1,7 @@
 // Draws `measurements` of forms.py: a row for each measurement that is asked for.
 //
-// Enter sends a row and moves to the next empty one at once. Rows that are done stay until their batch is over, so
-// nothing moves. After the last one, typing goes on *ahead* in the first row, for whatever will be asked next.
+// Enter sends the filled rows and moves to the next empty one at once. Rows that are done stay until their batch is
+// over, so nothing moves. After the last one, typing goes on *ahead* in the first row, for whatever will be asked next.
 
 import { draftOf } from "./drafts.js";
 import { element } from "./elements.js";
@@ -31,6 +31,8 @@ class Row {
     const buttons = form.data.buttons.map(({ label }, i) =>
       element("button", { type: "button", onclick: (event) => form.press(this, i, event) }, label));
     buttons[RECORD].className = "amsel-primary";
+    // The field keeps the focus, or leaving it could redraw the row between the press and the click.
+    for (const button of buttons) button.onmousedown = (event) => event.preventDefault();
     const words = element("div", {}, element("p", {}, this.heading, " ", this.where), this.reason);
     this.element = element("div", { className: "amsel-row amsel-request" }, words, this.field.element, ...buttons);
   }
@@ -56,7 +58,9 @@ class Measurements extends Form {
   rows = [];
   refusals = new Map(); // reasons, by the request's id
   asked = new Set(); // the ids of all requests so far
-  ahead = null; // the press that typing has gone ahead of, the first row's request, and what was refused since
+  // While typing goes on ahead: the press that it comes `after`, what the first row showed `before`, whether a refusal
+  // has `stopped` it, and the `culprit` if that was itself typed ahead.
+  ahead = null;
   hiddenDrafts = this.element.appendChild(element("small"));
 
   get fields() {
@@ -92,7 +96,7 @@ class Measurements extends Form {
     const [first, next] = [this.rows[0], this.nextAfter(row)];
     if (!next) {
       const { request, field: { text }, element: { dataset: { status } } } = first;
-      this.ahead = { after: [...this.underway][0].number, request, text, status, isRefused: false, refused: null };
+      this.ahead = { after: [...this.underway][0].number, before: { request, text, status }, stopped: false };
       first.open(AHEAD, first.field.spec, this.data.study);
     }
     if (next || row !== first) (next ?? first).field.input.focus();
@@ -108,10 +112,10 @@ class Measurements extends Form {
     this.send(name, { id: request.id, text: field.text }, (refusal) => {
       receipt(!refusal);
       if (refusal) this.refusals.set(request.id, refusal);
-      if (refusal && this.ahead) this.ahead.isRefused = true;
+      if (refusal && this.ahead) this.ahead.stopped = true;
       const status = `✓ ${button === RECORD ? "Recorded" : label}`;
       if (!refusal && row.request === request) row.mark(status);
-      else if (!refusal) this.ahead.status = status;
+      else if (!refusal) this.ahead.before.status = status;
       else if (this.ahead) row.reason.textContent = refusal;
       else row.mark(null, refusal);
     });
@@ -122,12 +126,11 @@ class Measurements extends Form {
     const { ahead, rows: [{ field, reason }] } = this;
     const { text } = field;
     field.write("");
-    if (text) this.unplaced = [...this.unplaced, text];
+    this.enlist(text);
     const answered = (refusal) => {
-      if (refusal && ahead.isRefused) return;
-      if (text) this.unplaced = this.unplaced.toSpliced(this.unplaced.lastIndexOf(text), 1);
-      if (!refusal) return;
-      Object.assign(ahead, { isRefused: true, refused: { text, refusal } });
+      if (!refusal) return this.unlist(text);
+      if (ahead.stopped) return;
+      Object.assign(ahead, { stopped: true, culprit: { text, refusal } });
       reason.textContent = refusal;
     };
     this.send(this.data.buttons[button].name, { id: null, text }, answered, ahead.after);
@@ -136,14 +139,13 @@ class Measurements extends Form {
   draw() {
     const { requests } = this.data;
     const typedIn = this.rows.find(({ field, request }) => field.hasFocus && field.isUnsent && !this.refusals.has(request.id));
-    const hasPlace = this.ahead
-      ? requests.length && !this.ahead.isRefused && !draftOf(null, requests[0].id).get()
-      : requests.some(({ id }) => id === typedIn?.request.id);
-    if (typedIn && !hasPlace) return; // it stays until it is entered, emptied or left
+    const nextIsFree = this.ahead && !this.ahead.stopped && requests.length && !draftOf(null, requests[0].id).get();
+    const isStillAsked = requests.some(({ id }) => id === typedIn?.request.id);
+    if (typedIn && !isStillAsked && !nextIsFree) return; // its row stays until it is entered, emptied or left
 
     const hadFocus = this.element.contains(document.activeElement);
-    const isTypingOn = this.ahead && hasPlace && this.rows[0].field.text;
-    if (this.ahead) this.comeBack(hasPlace);
+    const isTypingOn = nextIsFree && this.rows[0].field.text;
+    if (this.ahead) this.comeBack(isTypingOn);
     this.drawRows(hadFocus && !isTypingOn, isTypingOn);
     if (hadFocus && !this.rows.some((row) => row.isOpen && row.element.contains(document.activeElement))) {
       this.rows.find((row) => row.isOpen)?.field.input.focus();
@@ -151,26 +153,25 @@ class Measurements extends Form {
     this.drawHiddenDrafts();
   }
 
-  // Ends typing ahead. What was typed ahead and is not recorded becomes the draft of the request that has come.
-  comeBack(hasPlace) {
-    const [{ request, text, status, refused }, [first], [next]] = [this.ahead, this.rows, this.data.requests];
+  // Ends typing ahead. The text that `isTypingOn`, or else the one that was refused, is for the request that has come.
+  comeBack(isTypingOn) {
+    const [{ before, culprit }, [first], [next]] = [this.ahead, this.rows, this.data.requests];
     const typed = first.field.text;
     first.field.draft.remove(typed);
     this.ahead = null;
-    if (typed && hasPlace) {
-      draftOf(null, next.id).set(typed);
-      return;
+    if (isTypingOn) return draftOf(null, next.id).set(typed);
+
+    this.enlist(typed);
+    if (culprit?.text && next) {
+      this.unlist(culprit.text);
+      draftOf(null, next.id).set(culprit.text);
+      this.refusals.set(next.id, culprit.refusal);
     }
-    if (refused?.text && next) {
-      draftOf(null, next.id).set(refused.text);
-      this.refusals.set(next.id, refused.refusal);
-    }
-    this.unplaced = [...this.unplaced, next ? "" : refused?.text, typed].filter(Boolean);
-    first.open(request, first.field.spec, null);
-    if (this.refusals.has(request.id)) return;
-    first.field.base = text;
-    first.field.display(text);
-    first.mark(status);
+    first.open(before.request, first.field.spec, null);
+    if (this.refusals.has(before.request.id)) return;
+    first.field.base = before.text;
+    first.field.display(before.text);
+    first.mark(before.status);
   }
 
   // A row stays with its request. Those whose request has gone serve the new ones, from the top.
@@ -197,7 +198,7 @@ class Measurements extends Form {
     this.hiddenDrafts.textContent = texts.length ? `Not recorded: ${texts.join("; ")}. Undo brings back what that was typed for.` : "";
 
     const ahead = draftOf(this.data.study, AHEAD.id); // from before a reload
-    if (ahead.get()) this.unplaced = [...this.unplaced, ahead.get()];
+    this.enlist(ahead.get());
     ahead.remove(ahead.get());
   }
 }

@@ -8,7 +8,7 @@ let count = 0;
 export const outlet = { page: "", wake() {} };
 
 // Gives the press's `number`, and a promise of its `answer`, which may hold a `refusal` or a `file`.
-// With `after`, the number of an earlier press, it is refused if anything has been since that one.
+// `after` is the number of an earlier press. If the server refuses that one, or any since, it refuses this one too.
 export function press(name, detail, after) {
   const held = hold(name, detail, after);
   held.release();

@@ -47,6 +47,8 @@ export class Form {
     this.underway.delete(sent);
     this.holdingStill(() => answered(refusal));
     this.refresh();
+    const row = refusal && this.element.contains(document.activeElement) && document.activeElement.closest(".amsel-row");
+    if (row) row.querySelector(".amsel-reason").scrollIntoView({ block: "nearest" });
   }
 
   // Whether this is the second half of a double click or a double Enter. `isEmpty` is for a press that needs text.
@@ -86,6 +88,15 @@ export class Form {
   set unplaced(texts) {
     this.unplacedDraft.remove(this.unplacedDraft.get());
     if (texts.length) this.unplacedDraft.set(texts.join("\n"));
+  }
+
+  enlist(text) {
+    if (text) this.unplaced = [...this.unplaced, text];
+  }
+
+  unlist(text) {
+    const at = this.unplaced.lastIndexOf(text);
+    this.unplaced = this.unplaced.filter((_, i) => i !== at);
   }
 
   get unplacedDraft() {
