@@ -17,16 +17,16 @@ HEIGHT = 420
 
 
 def results(now: Campaign) -> None:
-    """The fields for measurements stand above all that an entry can lengthen, so that they stay where they are."""
+    """The fields stand above the verdict, whose length an entry changes, so that they stay where they are."""
     study, found = now.study, conclusion.conclude(now)
     batch = advice.proposals(now.but(batch=1) if now.replay and now.batch > 1 else now)
     with st.container():
         if not now.replay:
             entry.measure(now, batch)
-    with st.container(key="story"):
-        prose.say(prose.bold(found.headline), *found.details, *account.treatment(now))
     with st.container():
         entry.suspects(now)
+    with st.container(key="story"):
+        prose.say(prose.bold(found.headline), *found.details, *account.treatment(now))
     left, right = st.columns([2.05, 1], gap="small")
     with left:
         inputs = now.data.inputs

@@ -96,6 +96,11 @@ def test_the_inputs_stay_as_values_are_typed_and_downloaded():
         )
 
 
+@pytest.mark.parametrize("line", ["angle -pi..pi", "angle: -π to π", "angle -pi pi"])
+def test_an_inputs_range_in_multiples_of_pi(line):
+    assert ranges.parse(line) == (ranges.Range("angle", -np.pi, np.pi),)
+
+
 def test_what_an_entry_replaced():
     now = campaign("x,y\n1.5,3.25\n2,NA\n4,\n").enter(0, "").enter(1, "7").enter(1, "8").enter(1, "7")
     assert [now.replaced_by(entry) for entry in now.entries] == ["3.25", "", "7", "8"]

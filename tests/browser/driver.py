@@ -196,7 +196,7 @@ class Visitor:
         self.settle()
 
     def download(self, label, folder):
-        with self.page.expect_download(timeout=120_000) as event:
+        with self.page.expect_download(timeout=60_000) as event:
             self.button(label).click()
         path = folder / event.value.suggested_filename
         event.value.save_as(path)

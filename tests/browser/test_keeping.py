@@ -5,6 +5,7 @@ import os
 import random
 from contextlib import ExitStack
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import free_port, serving
@@ -154,7 +155,11 @@ def test_a_connection_that_is_cut_for_longer_than_the_session_lasts(visit, tmp_p
         v.page.goto("about:blank")
 
 
-def test_version_1_of_the_browsers_storage_opens(visit, server):
+@pytest.mark.parametrize("version", [1, 2])
+def test_each_version_of_the_browsers_storage_opens(visit, server, version):
+    stored = json.loads((SAMPLES / f"browser-v{version}.json").read_text())
+    if version == 1:  # whose sample has only a measurement's draft
+        stored["localStorage"]["amsel-draft 1811295010 y correction"] = "0.75"
     v = visit("/method")
     v.page.evaluate(
         """async ({ database, studies, documents, localStorage: drafts }) => {
@@ -169,10 +174,11 @@ def test_version_1_of_the_browsers_storage_opens(visit, server):
             await new Promise(resolve => opening.onsuccess = resolve);
             opening.result.close();
         }""",
-        json.loads((SAMPLES / "browser-v1.json").read_text()),
+        stored,
     )
     v.open(server.url + "/data")
     assert (typed(v), v.field("y").input_value()) == (["0.5", "1.2"], "7.25")
+    assert v.field("New value").input_value() == "0.75"
 
 
 def test_a_random_walk_with_reloads_and_restarts_loses_no_typed_value(visit, tmp_path):

@@ -52,6 +52,14 @@ def downloaded_values(visitor, folder):
         return {row: cells["y"] for row, cells in enumerate(csv.DictReader(file)) if row >= 8 and cells["y"]}
 
 
+def type_across(visitor, first, *others):
+    """With Tab between the fields, and no Enter."""
+    visitor.page.keyboard.type(first, delay=40)
+    for text in others:
+        visitor.page.keyboard.press("Tab")
+        visitor.page.keyboard.type(text, delay=40)
+
+
 def reason_beside(visitor, control):
     """The reason must be on screen, and within two lines of the control."""
     reason = visitor.page.locator(".amsel-reason:visible")
@@ -138,6 +146,54 @@ def test_a_row_number_and_enter_erases_nothing(visit, slow_server, tmp_path):
     assert [line.rpartition(",")[2] for line in table[2:7]] == [old[2], "0.25", "0.5", "", old[6]]
 
 
+def test_rows_stay_in_place_through_an_undo_and_a_pasted_column_fills_them(visit, tmp_path):
+    def paste(text):
+        v.page.evaluate("text => navigator.clipboard.writeText(text)", text)
+        v.key("Control+v")
+
+    v = measuring(visit("/data", permissions=["clipboard-write"]), tmp_path, 4)
+    second = v.centre(v.field("y 2"))
+    v.field("y 1").click()
+    v.page.keyboard.type("1.5\n25\n")
+    v.press("Undo")
+    v.page.mouse.click(*second)
+    paste("98\n102\n110\n120\n")
+    v.key("Enter")
+    v.is_told("'98; 102; 110; 120' is not a number")
+    v.page.mouse.click(*second)
+    paste("2.5\r\n3.5\r\n4.5\r\n")
+    v.key("Enter")
+    values = ["1.5", "2.5", "3.5", "4.5"]
+    assert downloaded_values(v, tmp_path) == dict(zip(rows_asked_for(values, 4), values, strict=True))
+
+
+def test_two_slips_corrected_one_after_the_other(visit, slow_server, tmp_path):
+    line = {row: round(10 + 0.3 * row + 0.05 * (row * 7 % 5), 2) for row in range(1, 31)}
+    slipped = line | {6: 10 * line[6], 16: 10 * line[16]}
+    (tmp_path / "slips.csv").write_text(
+        "x,y\n" + "".join(f"{row * 1.5},{y:g}\n" for row, y in slipped.items())
+    )
+    v = visit(slow_server.url + "/data")
+    v.upload("Your table", tmp_path / "slips.csv")
+    v.click("Save and share")
+    v.field("Right value of row 6").click()
+    v.page.keyboard.type(f"{line[6]:g}\n{line[16]:g}\n", delay=150)
+    table = v.download("Download table", tmp_path).read_text().split()[1:]
+    assert [float(row.rpartition(",")[2]) for row in table] == list(line.values())
+
+
+def test_what_is_typed_just_after_a_switch_is_for_the_hypothesis_switched_to(visit, slow_server):
+    v = visit(slow_server.url)
+    v.click("Hypotheses")
+    v.field("Length scale ℓ").fill("0.15")
+    v.page.get_by_role("radio", name="B", exact=True).click()
+    v.field("Length scale ℓ").click()
+    v.page.keyboard.press("Control+a")
+    v.page.keyboard.type("0.55\n", delay=300)
+    v.sees("A: squared exponential, ℓ = 0.15")
+    v.sees("B: squared exponential, ℓ = 0.55")
+
+
 def test_refused_text_stays_in_its_field_with_the_reason(visit, tmp_path):
     v = measuring(visit("/data"), tmp_path, 1)
     v.choose("Question", "Which formula?")
@@ -159,7 +215,7 @@ def test_refused_text_stays_in_its_field_with_the_reason(visit, tmp_path):
     v.button("Download report").click()
     assert "range" in reason_beside(v, v.button("Download report"))
     v.field("Range of c").click()
-    v.page.keyboard.type("0..3\t1 to 8\t-pi..pi")
+    type_across(v, "0..3", "1 to 8", "-pi..pi")
     assert "c * sin(w * a + phi)" in v.download("Download report", tmp_path).read_text()
     assert [v.field(f"Range of {name}").input_value() for name in ("w", "phi")] == [
         "1..8",
@@ -187,11 +243,12 @@ def test_a_download_holds_the_last_thing_typed(visit, server, slow_server, tmp_p
     v.click("Make a lesson")
     v.throttle(6)
     v.field("Title").click()
-    v.page.keyboard.type("Tides\tDoes it repeat?\t", delay=60)
+    type_across(v, "Tides", "Does it repeat?", "Often")
     for answer in ("Twice a day", "Every 12 hours", "With the moon"):
         v.field("Answer to reveal").fill(answer)
         page = v.download("Students' page, as one file", tmp_path).read_text()
         assert all(words in page for words in ("Tides", "Does it repeat?", answer))
+    assert v.field("Question").input_value() == "Does it repeat?"
 
     v.field("Title").fill("T" * 101)
     v.button("Students' page, as one file").click()

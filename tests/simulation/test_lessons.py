@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
+from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ExpSineSquared
 
-from amsel._util import documents
+from amsel._util import documents, keyed
 from amsel.figures import export
 from amsel.simulation import edits, samples, script
 from amsel.simulation.axes import Axes, Axis
@@ -59,6 +60,17 @@ def test_samples_meet_the_data_and_move_little_for_a_repeat(preset):
     before, after = (samples.samples(each)[true] for each in (run, again))
     assert before[:, 90] == pytest.approx(run.study.y[0], abs=4 * run.problem.noise)
     assert np.abs(after - before).mean() < 0.5 * np.abs(before - before[[1, 2, 0]]).mean()
+
+
+@pytest.mark.parametrize("preset", ["misleading-start", "smooth-or-rough", "periodic-or-not"])
+def test_samples_are_draws_from_scikit_learns_posterior(preset):
+    run = Scene.of(preset).after(4)
+    for settings, curves in zip(run.problem.hypotheses, samples.samples(run), strict=True):
+        process = GaussianProcessRegressor(settings.covariance(), alpha=settings.noise**2, optimizer=None)
+        mean, covariance = process.fit(run.study.x, run.study.y).predict(samples.POINTS, return_cov=True)
+        left, values, _ = np.linalg.svd(covariance)
+        noise = np.random.default_rng([run.seed, settings.slot, keyed.SAMPLES]).standard_normal(curves.shape)
+        assert curves == pytest.approx(mean + noise @ (left * np.sqrt(values)) @ left.T, abs=1e-4)
 
 
 def test_recordings_hold_the_rival_and_the_inputs():

@@ -30,7 +30,7 @@ def test_editing_a_hypothesis_keeps_the_observations_and_the_truth():
     app = press(open_page("step", SECTIONS), "Step ×10")
     before = run(app)
     set_control(app, "button_group", "editing", 1)
-    submit(app, "model-1-length_scale", 0.5)
+    submit(app, "model-length_scale", 0.5)
     assert run(app).queries == before.queries
     assert (run(app).problem.true_values == before.problem.true_values).all()
     assert "the truth is not on the list" in words(app)

@@ -27,7 +27,7 @@ def sidebar(store: Store[Campaign]) -> None:
         inputs, extent = now.data.inputs, now.extent
     except ValueError:  # the page shows the cause
         return
-    index, select = controls.remembered("editing-formula", 0)
+    select = controls.remember("editing-formula")
 
     def add(entry: str) -> None:
         store.change(lambda old: old.but(formulas=(*old.formulas, _new(old, entry))))
@@ -38,15 +38,15 @@ def sidebar(store: Store[Campaign]) -> None:
         controls.choice("Add a formula", options, None, add, "add-formula", placeholder="Choose one")
     if not now.formulas:
         return
-    index = min(index, len(now.formulas) - 1)
-    equation, key = now.formulas[index], f"equation-{index}"
+    index = _selected(now)
+    equation, key = now.formulas[index], "equation"
 
-    def edit(change: Callable[[Equation], Equation | None]) -> None:
-        def edited(old: Campaign) -> Campaign:
-            each = (change(each) if i == index else each for i, each in enumerate(old.formulas))
-            return old.but(formulas=tuple(filter(None, each)))
+    def edit(change: Callable[[Equation], Equation]) -> None:
+        old = store.value
+        store.set(formulas=tuple(change(e) if i == _selected(old) else e for i, e in enumerate(old.formulas)))
 
-        store.change(edited)
+    def remove() -> None:
+        store.set(formulas=tuple(each for each in store.value.formulas if each.name != equation.name))
 
     controls.choice(
         "Edit", {i: each.name for i, each in enumerate(now.formulas)}, index, select, "editing-formula"
@@ -66,7 +66,7 @@ def sidebar(store: Store[Campaign]) -> None:
     with st.container(), suppress(ValueError):  # the page shows the cause
         figure = measurements.prior_curves(now, equation, style.HYPOTHESES[index])
         chart(figure, "prior-curves", "Curves drawn from the prior", 180, fixed=True)
-    controls.button(f"Remove {equation.name}", f"remove-formula-{index}", lambda: edit(lambda _: None))
+    controls.button(f"Remove {equation.name}", f"remove-formula-{index}", remove)
     if now.noise_prior:
         forms.line(
             "Noise (sd)",
@@ -75,6 +75,11 @@ def sidebar(store: Store[Campaign]) -> None:
             "formula-noise",
             help="One number if you know it, or a range. Empty: from the data's scale.",
         )
+
+
+def _selected(now: Campaign) -> int:
+    """Read anew at each edit: what is typed just after a switch is for the formula switched to."""
+    return min(controls.recalled("editing-formula", 0), len(now.formulas) - 1)
 
 
 def _new(now: Campaign, entry: str) -> Equation:

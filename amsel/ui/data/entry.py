@@ -30,7 +30,7 @@ def measure(now: Campaign, batch: list[Proposal]) -> None:
         return [_request(STORE.value, proposal) for proposal in proposals()]
 
     hint = " or ".join(now.measured.classes or ()) or now.target
-    forms.measurements(requests, now.target, hint, "Skip", record)
+    forms.measurements(requests, now.target, hint, "Skip", record, corrections=now.count - len(now.latest))
 
 
 def last_entry(now: Campaign) -> str:
@@ -109,8 +109,7 @@ def suspects(now: Campaign) -> None:
         )
         for row, said in found[:3]
     ]
-    if rows:
-        forms.form("slips", rows)
+    forms.form("slips", rows)
     prose.notes([said for _, said in found[3:]], 3)
 
 

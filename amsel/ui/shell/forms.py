@@ -138,12 +138,14 @@ def measurements(
     placeholder: str,
     instead: str,
     record: Callable[[int, str | None], object],
+    corrections: int = 0,
 ) -> None:
     """A field for each request, with Record, and a button `instead` for one that cannot be measured.
 
     `record` gets a request's index and its text, or None for that button. `requests` is called again when a press
     is carried out, so that a value is stored only for the request that it was typed beside. One that was typed ahead,
-    before the page could show the next request, has no id and is for that request.
+    before the page could show the next request, has no id and is for that request. `corrections` counts the
+    values that have been changed since they were recorded.
     """
 
     def index_of(id: str | None) -> int:
@@ -168,6 +170,7 @@ def measurements(
     current().on("no-entry", instead, dropped)
     data = {
         "requests": list(map(asdict, requests())),
+        "corrections": corrections,
         "field": asdict(Field("", label, placeholder)),
         "buttons": [{"label": "Record", "name": "entry"}, {"label": instead, "name": "no-entry"}],
     }

@@ -30,16 +30,22 @@ def _rethink(change: Callable[[Problem], Problem]) -> None:
     STORE.change(lambda run: checked(run.but(problem=change(run.problem))))
 
 
+def _selected(problem: Problem) -> Settings:
+    slot = controls.recalled("editing", None)
+    first = min(problem.hypotheses, key=lambda each: each.slot)
+    return next((each for each in problem.hypotheses if each.slot == slot), first)
+
+
 def editor(run: Scene) -> None:
+    """One set of fields serves all hypotheses, so what is typed just after a switch is for the one switched to."""
     if run.problem.unknown:
         return _grid(run.problem)
     models = {model.slot: model for model in run.problem.hypotheses}
-    slot, select = controls.remembered("editing", None)
-    slot = slot if slot in models else min(models)
+    slot, select = _selected(run.problem).slot, controls.remember("editing")
     controls.tabs("Edit", {each: LETTERS[each] for each in models}, slot, select, "editing", labelled=True)
 
     def edit(change: Callable[[Settings], Settings]) -> None:
-        _rethink(lambda p: edits.with_hypothesis(p, change(next(m for m in p.hypotheses if m.slot == slot))))
+        _rethink(lambda p: edits.with_hypothesis(p, change(_selected(p))))
 
     def count() -> int:
         return len(STORE.value.problem.hypotheses)
@@ -53,10 +59,10 @@ def editor(run: Scene) -> None:
         "Name",
         models[slot].name,
         lambda name: edit(lambda old: old.but(name=name.strip())),
-        f"model-{slot}-name",
+        "model-name",
     )
     names = () if run.problem.families else models[slot].parameters
-    _model_fields(run.problem, models[slot], (*names, "prior"), edit, f"model-{slot}")
+    _model_fields(run.problem, models[slot], (*names, "prior"), edit, "model")
     with st.container(horizontal=True):
         controls.button(
             "Add", "add", add, disabled=lambda: count() == len(LETTERS), help="Up to 8 hypotheses."

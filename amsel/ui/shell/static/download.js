@@ -34,6 +34,7 @@ export default function ({ data, parentElement }) {
     if (file) return save(file);
     reason.textContent = `No file was made. ${refusal}`;
     reason.scrollIntoView({ block: "nearest" });
+    window.addEventListener("input", () => (reason.textContent = ""), { once: true });
   };
   box.append(button, reason);
 }

@@ -9,8 +9,9 @@ export class Field {
   base = ""; // the text that the server has: the initial one, or the last that it accepted
   sent = null; // a text on its way to the server
 
-  // `typed` and `entered` are called at each change of the text, and at Enter.
-  constructor({ lines, limits, help }, { typed, entered, stepped }) {
+  // `typed` and `entered` are called at each change of the text, and at Enter; `stepped` at − or +. `pasted` may take
+  // several cells of a spreadsheet, and says whether it did.
+  constructor({ lines, limits, help }, { typed, entered, stepped, pasted }) {
     const id = `amsel-field-${++count}`;
     const input = lines > 1 ? element("textarea", { rows: lines }) : element("input", { type: "text" });
     this.input = Object.assign(input, { id, autocomplete: "off", spellcheck: false });
@@ -31,6 +32,16 @@ export class Field {
       }
     }
     input.oninput = () => this.type(input.value);
+    // The browser would join the cells by spaces, and 98 102 reads as one number.
+    input.onpaste = (event) => {
+      const cells = event.clipboardData.getData("text").trimEnd().split(/\r?\n|[\r\t]/);
+      if (lines > 1 || cells.length < 2) return;
+      event.preventDefault();
+      if (pasted?.(cells)) return;
+      const isNumbers = cells.every((cell) => !/\p{L}{2}/u.test(cell));
+      input.setRangeText(cells.join(isNumbers ? "; " : " "), input.selectionStart, input.selectionEnd, "end");
+      this.type(input.value);
+    };
     input.onkeydown = (event) => {
       const direction = limits && { ArrowUp: 1, ArrowDown: -1 }[event.key];
       if (event.isComposing) return;
@@ -103,6 +114,7 @@ export class Field {
     Object.assign(this, { spec, study, base: spec.initial ?? "", sent: null });
     this.draft = draftOf(study, spec.initial === null ? spec.id : `${spec.id} ${spec.initial}`);
     this.label.textContent = spec.label;
+    this.input.dataset.field = spec.id;
     Object.assign(this.input, { placeholder: spec.placeholder, disabled: spec.disabled });
     if (unsent !== null) this.write(unsent);
     else this.display((stays ? null : this.draft.get()) ?? this.base);

@@ -59,12 +59,12 @@ class Row {
     if (this.isSetting && !this.fields[0].isUnsent) return;
     const texts = this.fields.map((field) => field.text);
     const receipts = this.fields.map((field) => (this.isEntry ? field.take() : field.send()));
-    if (this.isEntry && this.fields.some((field) => field.hasFocus)) this.fields[0].input.focus();
+    if (this.isEntry && this.fields.some((field) => field.hasFocus)) this.form.nextAfter(this).fields[0].input.focus();
+    this.reason.textContent = "";
     this.form.send(this.spec.buttons[button].name, texts, (refusal) => {
       for (const receipt of receipts) receipt(!refusal);
       this.wasAnswered = true;
       if (refusal) this.refuse(texts, refusal);
-      else this.reason.textContent = "";
     });
   }
 
@@ -83,10 +83,17 @@ class Rows extends Form {
     return this.rows.flatMap((row) => row.fields);
   }
 
+  // A row with a heading asks one question, so typing goes on in the next row. Any other takes entry after entry.
+  nextAfter(row) {
+    return (row.spec.heading && this.rows[this.rows.indexOf(row) + 1]) || row;
+  }
+
   draw() {
     const { rows, study } = this.data;
     const typedIn = this.rows.find((row) => row.fields.some((field) => field.hasFocus && field.isUnsent));
-    if (typedIn && !typedIn.wasAnswered && !rows.some((spec) => idOf(spec) === idOf(typedIn.spec))) {
+    const itsSuccessor = rows[this.rows.indexOf(typedIn)];
+    if (typedIn && !typedIn.reason.textContent && (!itsSuccessor || idOf(itsSuccessor) !== idOf(typedIn.spec))) {
+      // The row would move or go. That waits until it is entered or left.
       return typedIn.element.addEventListener("focusout", () => setTimeout(() => this.refresh()), { once: true });
     }
     this.rows = rows.map((spec) => this.rows.find((row) => idOf(row.spec) === idOf(spec)) ?? new Row(this, spec));

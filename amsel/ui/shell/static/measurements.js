@@ -25,7 +25,8 @@ class Row {
       this.reason.textContent = "";
       if (!this.field.text) form.refresh();
     };
-    this.field = new Field(form.data.field, { typed, entered: (event) => form.press(this, RECORD, event) });
+    const [entered, pasted] = [(event) => form.press(this, RECORD, event), (cells) => form.fillFrom(this, cells)];
+    this.field = new Field(form.data.field, { typed, entered, pasted });
     this.field.input.enterKeyHint = "next";
     this.field.input.onblur = () => setTimeout(() => form.refresh());
     const buttons = form.data.buttons.map(({ label }, i) =>
@@ -48,7 +49,7 @@ class Row {
   // With a `status`, the row is closed, and says that where its buttons were.
   mark(status, reason = "") {
     this.isOpen = !status;
-    this.field.input.readOnly = !this.isOpen;
+    Object.assign(this.field.input, { readOnly: !this.isOpen, tabIndex: this.isOpen ? 0 : -1 });
     this.element.dataset.status = status ?? "";
     this.reason.textContent = reason;
   }
@@ -83,6 +84,14 @@ class Measurements extends Form {
       for (const each of button === RECORD ? filled : [row]) this.sendRow(each, button);
       this.goOnFrom(row);
     }
+  }
+
+  // Pasted cells fill the rows from this one down, if those are enough and empty.
+  fillFrom(row, cells) {
+    const rows = this.rows.slice(this.rows.indexOf(row)).slice(0, cells.length);
+    const fits = rows.length === cells.length && rows.every((each) => each.isOpen && (each === row || !each.field.text));
+    if (fits) rows.forEach((each, i) => each.field.type(cells[i]));
+    return fits;
   }
 
   // An empty row comes before one whose text was refused.
@@ -146,7 +155,7 @@ class Measurements extends Form {
     const hadFocus = this.element.contains(document.activeElement);
     const isTypingOn = nextIsFree && this.rows[0].field.text;
     if (this.ahead) this.comeBack(isTypingOn);
-    this.drawRows(hadFocus && !isTypingOn, isTypingOn);
+    this.drawRows(isTypingOn);
     if (hadFocus && !this.rows.some((row) => row.isOpen && row.element.contains(document.activeElement))) {
       this.rows.find((row) => row.isOpen)?.field.input.focus();
     }
@@ -175,11 +184,13 @@ class Measurements extends Form {
   }
 
   // A row stays with its request. Those whose request has gone serve the new ones, from the top.
-  drawRows(keepsDone, isTypingOn) {
-    const { requests, field } = this.data;
+  drawRows(isTypingOn) {
+    const { requests, field, corrections } = this.data;
     const rowOf = ({ id }) => !isTypingOn && this.rows.find((row) => row.request.id === id);
     const spare = this.rows.filter((row) => !requests.some((request) => rowOf(request) === row));
-    const goesOn = keepsDone && requests.length && requests.every(rowOf);
+    // After a correction, a row that is done may show a value that no longer holds.
+    const goesOn = requests.length && requests.every(rowOf) && corrections === this.corrections;
+    this.corrections = corrections;
     const open = requests.map((request) => rowOf(request) || spare.shift() || new Row(this));
     const isDone = (row) => !row.isOpen && !this.refusals.has(row.request.id);
     this.rows = goesOn ? this.rows.filter((row) => open.includes(row) || isDone(row)) : open;

@@ -8,15 +8,19 @@ const keyOf = (node) => node?.className?.match?.(/st-key-(\S+?)(--|\s|$)/)?.[1];
 
 let focused = null; // the element, its control's key, and its place in the control
 
+// A field's focus never passes to another field, where the rest of a number would be recorded.
+const peersOf = (target, control) => [...control.querySelectorAll(FOCUSABLE)].filter((each) => each.dataset.field === target.dataset.field);
+
 function noteFocus({ target }) {
   const control = target.closest?.('[class*="st-key-"]');
-  focused = control && { target, key: keyOf(control), index: [...control.querySelectorAll(FOCUSABLE)].indexOf(target) };
+  focused = control && { target, key: keyOf(control), index: peersOf(target, control).indexOf(target) };
 }
 
 function restoreFocus() {
   if (!focused || (focused.target.isConnected && !focused.target.closest(".amsel-replaced"))) return;
   const controls = [...document.querySelectorAll('[class*="st-key-"]:not(.amsel-replaced)')];
-  const successor = controls.find((node) => keyOf(node) === focused.key)?.querySelectorAll(FOCUSABLE)[focused.index];
+  const control = controls.find((node) => keyOf(node) === focused.key);
+  const successor = control && peersOf(focused.target, control)[focused.index];
   if (successor) successor.focus({ preventScroll: true });
   else if (document.body.dataset.amsel === "idle") focused = null;
 }
