@@ -66,7 +66,7 @@ def test_a_batchs_drafts_survive_a_page_switch_and_a_reload(visit, tmp_path):
     v.open(v.page.url)
     assert [v.field(f"y {i}").input_value() for i in (1, 2, 3)] == ["0.1", "", "0.3"]
     v.press("Record")
-    assert (typed(v), v.field("y").input_value()) == (["0.1", "0.3"], "")
+    assert (typed(v), v.field("y 2").input_value()) == (["0.1", "0.3"], "")
 
 
 def test_a_draft_stays_with_the_measurement_that_it_was_typed_for(visit, tmp_path):

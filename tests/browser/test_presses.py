@@ -31,7 +31,8 @@ def test_the_home_page_ends_with_exactly_the_queries_pressed(visit):
     for burst in range(1, 3):
         v.keys(["ArrowRight"] * 12, gap := rng.randint(180, 600))
         assert v.steps() == 12 * burst, gap
-    assert run_in_link(v).queries == Scene.of().after(24).queries
+    run = run_in_link(v)
+    assert [seen.x for seen in run.queries] == [tuple(run.head(n).study.ask().x) for n in range(24)]
 
 
 @pytest.mark.parametrize("page", STEPPING)

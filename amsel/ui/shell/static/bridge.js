@@ -24,7 +24,7 @@ let wasConnected = true;
 const appSays = (what) => document.querySelector(`[data-test-${what}]`)?.getAttribute(`data-test-${what}`);
 const isConnected = () => appSays("connection-state") === "CONNECTED";
 const isDrawing = () => appSays("script-state") !== "notRunning";
-const isIdle = () => Boolean(server) && !flight && !unread && queue.isEmpty() && isConnected() && !isDrawing();
+const isIdle = () => Boolean(server && triggers.page) && !flight && !unread && queue.isEmpty() && isConnected() && !isDrawing();
 
 function request(presses, { kept = {}, first = false } = {}) {
   flight = { last: presses.at(-1)?.number ?? 0, kinds: Object.keys(kept), since: Date.now() };
@@ -39,7 +39,8 @@ function request(presses, { kept = {}, first = false } = {}) {
 async function pump(first = false) {
   const state = isIdle() && !server.wanted.length ? "idle" : "busy";
   if (document.body.dataset.amsel !== state) document.body.dataset.amsel = state;
-  if (!server || !isConnected() || (!first && (unread || flight))) return;
+  if (!server || !triggers.page) return; // the two parts' scripts load in either order
+  if (!isConnected() || (!first && (unread || flight))) return;
   const presses = queue.ready();
   if (server.wanted.length) {
     if (flight) return;
