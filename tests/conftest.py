@@ -1,11 +1,6 @@
-import pytest
+import scipy.linalg  # noqa: F401 (it brings a BLAS of its own)
 from threadpoolctl import threadpool_limits
 
-
-@pytest.fixture(autouse=True, scope="session")
-def one_blas_thread():
-    """The matrices are small, and the tests run in parallel processes."""
-    import scipy.linalg  # noqa: F401
-
-    with threadpool_limits(1):
-        yield
+# The matrices are small, and the tests run in parallel processes. The limit holds from before they are collected:
+# collecting caches some truths, whose last digits depend on the number of threads.
+threadpool_limits(1)
