@@ -1,5 +1,6 @@
 // Clicks on amsel's buttons and its keys go to the queue, and not to Streamlit.
 
+import { controlAround, keyOf } from "./keys.js";
 import { press } from "./queue.js";
 
 const TAKES_TEXT = 'textarea, input[type="text"]:not([role="combobox"]), [role="combobox"][aria-expanded="true"]';
@@ -8,11 +9,8 @@ const POINTED_AT = '[data-testid="stSlider"], [data-testid="stSelectbox"], [role
 const STREAMLITS_OWN = 'a, input, summary, label, button, [data-testid="stSlider"], [role="option"]';
 const AMSELS_OWN = ".amsel-form, .amsel-bar";
 
-// The name that a button was given in Python.
-function nameOf(target) {
-  const classes = target.closest?.('[data-testid="stButton"]')?.closest('[class*="st-key-"]')?.classList ?? [];
-  return [...classes].find((each) => each.startsWith("st-key-"))?.slice("st-key-".length);
-}
+// A button's action is named by its key.
+const nameOf = (target) => keyOf(controlAround(target.closest?.('[data-testid="stButton"]')));
 
 // Where the steps are typed or clicked, the page keys scroll, unless they come from a presenter's clicker.
 const pageKeysStep = () => document.querySelector(".amsel-bar[data-steps], .st-key-leave");

@@ -1,6 +1,7 @@
 // Shows why an action was refused, beside the control that asked for it. Forms and downloads show their own reasons.
 
 import { element } from "./elements.js";
+import { controlWith } from "./keys.js";
 
 const UNSTORED = "This browser refuses to store your data. Before you leave, use Save study, under Save and share.";
 
@@ -8,9 +9,6 @@ export const reasonLine = () => element("div", { className: "amsel-reason", role
 
 const line = reasonLine();
 const banner = element("div", { className: "amsel-refusal", role: "alert" }, UNSTORED);
-
-// A widget's key goes on with its generation; see controls.py.
-const controlWith = (key) => document.querySelector(`.st-key-${CSS.escape(key)}, [class*="st-key-${CSS.escape(key)}--"]`);
 
 export function showRefusal(refusal) {
   if (!refusal) return line.remove();

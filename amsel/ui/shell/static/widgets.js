@@ -1,10 +1,9 @@
 // Hides the seams where Streamlit puts a new element in an old one's place, as it does when controls.py replaces a
 // widget. It shows both until the run ends, and drops the focus.
 
-const FOCUSABLE = 'input, textarea, button, summary, [tabindex="0"]';
+import { controlAround, controlWith, keyOf } from "./keys.js";
 
-// A control's key, without a widget's generation.
-const keyOf = (node) => node?.className?.match?.(/st-key-(\S+?)(--|\s|$)/)?.[1];
+const FOCUSABLE = 'input, textarea, button, summary, [tabindex="0"]';
 
 let focused = null; // the element, its control's key, and its place in the control
 
@@ -12,14 +11,13 @@ let focused = null; // the element, its control's key, and its place in the cont
 const peersOf = (target, control) => [...control.querySelectorAll(FOCUSABLE)].filter((each) => each.dataset.field === target.dataset.field);
 
 function noteFocus({ target }) {
-  const control = target.closest?.('[class*="st-key-"]');
+  const control = controlAround(target);
   focused = control && { target, key: keyOf(control), index: peersOf(target, control).indexOf(target) };
 }
 
 function restoreFocus() {
   if (!focused || (focused.target.isConnected && !focused.target.closest(".amsel-replaced"))) return;
-  const controls = [...document.querySelectorAll('[class*="st-key-"]:not(.amsel-replaced)')];
-  const control = controls.find((node) => keyOf(node) === focused.key);
+  const control = controlWith(focused.key);
   const successor = control && peersOf(focused.target, control)[focused.index];
   if (successor) successor.focus({ preventScroll: true });
   else if (document.body.dataset.amsel === "idle") focused = null;
