@@ -1,7 +1,6 @@
 """The state of a study of one's own data. It is what the "Your data" page saves."""
 
 from dataclasses import dataclass, replace
-from itertools import takewhile
 from typing import Any, Self
 
 import numpy as np
@@ -383,14 +382,15 @@ class Campaign(Steppable):
         entered.validate()
         return entered
 
-    def replaced_by(self, entry: Entry) -> str:
-        """What its row held before one of the `entries`: an earlier entry's value, or else the table's."""
-        earlier = takewhile(lambda each: each is not entry, self.entries)
-        values = [each.value for each in earlier if (each.target, each.row) == (entry.target, entry.row)]
-        if values:
-            return values[-1] or ""
-        column = self.table.column(entry.target)
-        return "" if column.missing[entry.row] else column.texts[entry.row]
+    @cached
+    def replaced(self) -> dict[int, str]:
+        """What each row held before its `latest` entry: an earlier entry's value, or else the table's."""
+        column, before = self.table.column(self.target), {}
+        held = {row: "" if column.missing[row] else column.texts[row] for row in self.latest}
+        for entry in self.entries:
+            if entry.target == self.target:
+                before[entry.row], held[entry.row] = held[entry.row], entry.value or ""
+        return before
 
     def to_csv(self) -> bytes:
         """The table with every value that was entered."""

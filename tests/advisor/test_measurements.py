@@ -102,8 +102,9 @@ def test_an_inputs_range_in_multiples_of_pi(line):
 
 
 def test_what_an_entry_replaced():
-    now = campaign("x,y\n1.5,3.25\n2,NA\n4,\n").enter(0, "").enter(1, "7").enter(1, "8").enter(1, "7")
-    assert [now.replaced_by(entry) for entry in now.entries] == ["3.25", "", "7", "8"]
+    now = campaign("x,y\n1.5,3.25\n2,NA\n4,\n").enter(0, "").enter(1, "7")
+    assert now.replaced == {0: "3.25", 1: ""}
+    assert now.enter(1, "8").enter(0, "2").enter(1, "7").replaced == {0: "", 1: "8"}
 
 
 def test_the_missing_value_and_times_as_typed():

@@ -37,7 +37,7 @@ def last_entry(now: Campaign) -> str:
     entry = next((entry for entry in reversed(now.entries) if entry.target == now.target), None)
     if not entry:
         return ""
-    before = now.replaced_by(entry)
+    before = now.replaced[entry.row]
     return f"Last entry: row {entry.row + 1}, {_entered(entry)}{before and f' (it was {before})'}."
 
 
@@ -75,7 +75,7 @@ def corrections(now: Campaign) -> None:
         [
             {"Row": str(entry.row + 1)}
             | ({"Point": ", ".join(now.data.shown(entry.x))} if entry.x else {})
-            | {"Before": now.replaced_by(entry), "Entered": _entered(entry)}
+            | {"Before": now.replaced[entry.row], "Entered": _entered(entry)}
             for entry in latest_first[:100]
         ]
     )
