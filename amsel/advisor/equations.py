@@ -31,11 +31,13 @@ class Equation:
 
     @classmethod
     def of(cls, entry: str, data: Dataset) -> "Equation":
-        """From the catalogue, in the first input that holds numbers."""
+        """From the catalogue, in the first input that holds numbers. A parameter that has an input's name, such as
+        a, becomes a_p, or it would stand for that input."""
         text = CATALOGUE[checks.one_of(entry, "formula", CATALOGUE)].text
+        renamed = {name: f"{name}_p" for name in data.inputs if name != "x"}
         if len(data.inputs) > 1:
-            text = expressions.substituted(text, {"x": expressions.quoted(data.inputs[data.first_number])})
-        return cls(entry, text, entry=entry)
+            renamed["x"] = expressions.quoted(data.inputs[data.first_number])
+        return cls(entry, expressions.substituted(text, renamed), entry=entry)
 
     def parameters(self, inputs: Sequence[str]) -> list[str]:
         known = (*inputs, "x") if len(inputs) == 1 else inputs
@@ -43,7 +45,8 @@ class Equation:
 
     def priors(self, inputs: Sequence[str], extent: Extent) -> dict[str, Interval]:
         """Of those parameters that have a range."""
-        every = (CATALOGUE[self.entry].ranges(extent) if self.entry else {}) | dict(self.ranges)
+        usual = CATALOGUE[self.entry].ranges(extent) if self.entry else {}
+        every = usual | {f"{name}_p": each for name, each in usual.items()} | dict(self.ranges)
         return {name: every[name] for name in self.parameters(inputs) if name in every}
 
     def with_range(self, name: str, interval: Interval) -> "Equation":

@@ -7,6 +7,7 @@ from amsel.advisor.campaign import Campaign
 from amsel.advisor.equations import Equation
 from amsel.advisor.starts import on_ranges
 from amsel.formulas.catalogue import CATALOGUE
+from tests.advisor.truths import campaign
 
 DOSES = np.repeat([0, 0.03, 0.1, 0.3, 1, 2, 4, 7, 10], 2)
 TRUTHS = {
@@ -62,6 +63,20 @@ def test_a_verdict_that_rests_on_a_range_says_so(suggest):
 )
 def test_faults_are_named(suggest, options, message):
     assert message in suggest(table(TRUTHS["Line"]), "--target", "rate", *options)
+
+
+@pytest.mark.parametrize("inputs", ["a", "K", "a,b", "b,x", "x,k"])
+def test_an_inputs_name_does_not_change_the_catalogues_formulas(inputs):
+    def belief(header):
+        columns = [DOSES, np.arange(len(DOSES)) * 7 % 5][: header.count(",") + 1]
+        rows = np.column_stack([*columns, TRUTHS["Line"] + np.random.default_rng(0).normal(size=len(DOSES))])
+        now = campaign(f"{header},y\n" + "".join(",".join(map(str, row)) + "\n" for row in rows))
+        formulas = tuple(
+            Equation.of(name, now.data) for name in ("Line", "Exponential decay", "Michaelis-Menten")
+        )
+        return np.log(now.but(question="formula", formulas=formulas).study.probabilities)
+
+    assert belief(inputs) == pytest.approx(belief("dose,day" if "," in inputs else "dose"), abs=0.1)
 
 
 def test_formulas_with_ranges_and_no_table():
