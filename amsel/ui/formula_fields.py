@@ -1,12 +1,13 @@
 """Editing a formula, and showing its parameters. "Step through" and "Your data" share both."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 
 import streamlit as st
 
 from amsel.figures import parameters
 from amsel.figures.style import Pen
+from amsel.formulas import priors
 from amsel.formulas.estimates import parameter_rows
 from amsel.formulas.fits import Fit
 from amsel.formulas.priors import Interval
@@ -25,10 +26,11 @@ def editor(
     rewritten: Callable[[str], object],
     ranged: Callable[[str, str], object],
     key: str,
+    owner: str,
 ) -> None:
-    """`ranged` gets a parameter's name, and the text typed as its range."""
+    """`ranged` gets a parameter's name, and the text typed as its range. `owner` names the formula."""
     hint = "Use + - * / ^, exp, log, sqrt, sin and the like. Put a name with spaces in `backticks`."
-    forms.line("Formula", formula, rewritten, f"{key}-formula", help=hint)
+    forms.line("Formula", formula, rewritten, f"{key}-formula", help=hint, owner=owner)
     prose.formula(formula)
     rows = [
         forms.setting(
@@ -38,10 +40,18 @@ def editor(
             f"{key}-range-{name}",
             placeholder="0.01..1",
             help=RANGE_HELP,
+            owner=owner,
         )
         for name, interval in ranges.items()
     ]
     forms.form(f"{key}-ranges", rows)
+
+
+def typed_range(typed: str, name: str, present: Collection[str]) -> Interval:
+    """The formula may have changed since the field was drawn. `present` are the parameters that it has now."""
+    if name not in present:
+        raise ValueError(f"The formula no longer has a parameter {name}.")
+    return priors.typed(typed)
 
 
 def estimates(study: Study, pens: Sequence[Pen]) -> None:

@@ -155,11 +155,7 @@ def test_a_connection_that_is_cut_for_longer_than_the_session_lasts(visit, tmp_p
         v.page.goto("about:blank")
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_each_version_of_the_browsers_storage_opens(visit, server, version):
-    stored = json.loads((SAMPLES / f"browser-v{version}.json").read_text())
-    if version == 1:  # whose sample has only a measurement's draft
-        stored["localStorage"]["amsel-draft 1811295010 y correction"] = "0.75"
+def returning_with(stored, visit, server):
     v = visit("/method")
     v.page.evaluate(
         """async ({ database, studies, documents, localStorage: drafts }) => {
@@ -177,8 +173,25 @@ def test_each_version_of_the_browsers_storage_opens(visit, server, version):
         stored,
     )
     v.open(server.url + "/data")
+    return v
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_each_version_of_the_browsers_storage_opens(visit, server, version):
+    stored = json.loads((SAMPLES / f"browser-v{version}.json").read_text())
+    if version == 1:  # whose sample has only a measurement's draft
+        stored["localStorage"]["amsel-draft 1811295010 y correction"] = "0.75"
+    v = returning_with(stored, visit, server)
     assert (typed(v), v.field("y").input_value()) == (["0.5", "1.2"], "7.25")
     assert v.field("New value").input_value() == "0.75"
+
+
+@pytest.mark.parametrize("sample", ["browser-v2-formula.json", "browser-v3.json"])
+def test_a_stored_draft_of_a_formula_opens(visit, server, sample):
+    v = returning_with(json.loads((SAMPLES / sample).read_text()), visit, server)
+    assert v.field("Formula").input_value() == "c * sin(w * a"
+    v.choose("Edit", "Formula 2")
+    assert v.field("Formula").input_value() != "c * sin(w * a"
 
 
 def test_a_random_walk_with_reloads_and_restarts_loses_no_typed_value(visit, tmp_path):

@@ -204,6 +204,74 @@ def test_what_is_typed_just_after_a_switch_is_for_the_hypothesis_switched_to(vis
     v.sees("B: squared exponential, ℓ = 0.55")
 
 
+def test_refused_text_stays_with_its_hypothesis(visit, slow_server):
+    def switch(letter):
+        v.page.get_by_role("radio", name=letter, exact=True).click()
+        v.settle()
+        return v.field("Noise (sd)").input_value()
+
+    v = visit(slow_server.url + "/?run=enzyme")
+    v.click("Hypotheses")
+    v.type("Noise (sd)", "7x")
+    assert [switch(letter) for letter in "BAC"] == ["8", "7x", "8"]
+
+    v.field("Noise (sd)").fill("9x")  # which the switch sends
+    assert [switch(letter) for letter in "BA"] == ["8", "7x"]
+    is_listed = v.page.get_by_text("Not recorded: 9x as “Noise (sd)”").is_visible()
+    assert switch("C") == ("8" if is_listed else "9x")
+
+
+def test_refused_text_stays_with_its_formula(visit, tmp_path):
+    v = measuring(visit("/data"), tmp_path, 1)
+    v.choose("Question", "Which formula?")
+    for _ in range(3):
+        v.choose("Add a formula", "Your own")
+    v.type("Formula", "(")
+    v.choose("Edit", "Formula 2")
+    v.type("Name", "Formula")
+    v.press("Remove Formula 2")
+    assert [v.field(label).input_value() for label in ("Name", "Formula")] == ["Formula 3", "("]
+    v.choose("Edit", "Formula")
+    assert v.field("Formula").input_value() != "("
+
+
+@pytest.mark.parametrize("page", ["step", "data"])
+def test_ranges_typed_into_the_last_formulas_fields_are_listed(visit, slow_server, tmp_path, page):
+    if page == "step":
+        v, formula = visit(slow_server.url + "/?run=enzyme"), "W * S / (Q + S)"
+        v.click("Hypotheses")
+    else:
+        v, formula = measuring(visit(slow_server.url + "/data"), tmp_path, 1), "W * a / (Q + a)"
+        v.choose("Question", "Which formula?")
+        v.choose("Add a formula", "Your own")
+    first, second = v.page.locator("label", has_text="Range of").all_inner_texts()
+    v.page.evaluate(  # in one go, so that no redraw comes between
+        """entries => entries.forEach(([field, text]) => {
+            field.focus();
+            field.select();
+            document.execCommand('insertText', false, text);
+            field.dispatchEvent(new KeyboardEvent('keydown', { key: 'Enter' }));
+        })""",
+        [
+            [v.field(label).element_handle(), text]
+            for label, text in {"Formula": formula, first: "10..200", second: "1..2"}.items()
+        ],
+    )
+    expect(v.page.get_by_text(f"Not recorded: 10..200 as “{first}”; 1..2 as “{second}”")).to_be_visible()
+    expect(v.field("Range of Q")).to_be_focused()
+
+
+def test_a_value_for_a_table_that_was_replaced_comes_back_with_undo(visit, tmp_path):
+    v = measuring(visit("/data"), tmp_path, 1)
+    (tmp_path / "other.csv").write_text("x,y\n1,3\n2,5\n4,6\n7,\n")
+    v.field("y").fill("7.5")
+    v.upload("Your table", tmp_path / "other.csv")
+    v.key("Enter")
+    v.sees("Not recorded: 7.5")
+    v.press("Undo")
+    assert (v.field("y").input_value(), v.page.locator(".amsel-reason:visible").count()) == ("7.5", 0)
+
+
 def test_refused_text_stays_in_its_field_with_the_reason(visit, tmp_path):
     v = measuring(visit("/data"), tmp_path, 1)
     v.choose("Question", "Which formula?")

@@ -11,7 +11,6 @@ from amsel.advisor import equations
 from amsel.advisor.campaign import Campaign
 from amsel.advisor.equations import Equation
 from amsel.figures import measurements, style
-from amsel.formulas import priors
 from amsel.formulas.catalogue import CATALOGUE
 from amsel.ui import formula_fields
 from amsel.ui.shell import controls, forms, prose
@@ -45,6 +44,9 @@ def sidebar(store: Store[Campaign]) -> None:
         old = store.value
         store.set(formulas=tuple(change(e) if i == _selected(old) else e for i, e in enumerate(old.formulas)))
 
+    def with_range(old: Equation, name: str, typed: str) -> Equation:
+        return old.with_range(name, formula_fields.typed_range(typed, name, old.parameters(inputs)))
+
     def remove() -> None:
         store.set(formulas=tuple(each for each in store.value.formulas if each.name != equation.name))
 
@@ -52,14 +54,19 @@ def sidebar(store: Store[Campaign]) -> None:
         "Edit", {i: each.name for i, each in enumerate(now.formulas)}, index, select, "editing-formula"
     )
     forms.line(
-        "Name", equation.name, lambda name: edit(lambda e: replace(e, name=name.strip())), f"{key}-name"
+        "Name",
+        equation.name,
+        lambda name: edit(lambda e: replace(e, name=name.strip())),
+        f"{key}-name",
+        owner=equation.name,
     )
     formula_fields.editor(
         equation.text,
         dict.fromkeys(equation.parameters(inputs)) | equation.priors(inputs, extent),
         lambda typed: edit(lambda e: replace(e, text=typed)),
-        lambda name, typed: edit(lambda e: e.with_range(name, priors.typed(typed))),
+        lambda name, typed: edit(lambda e: with_range(e, name, typed)),
         key,
+        equation.name,
     )
     if equation.entry:
         prose.caption("Ranges that you have not typed follow from the data's scales.")

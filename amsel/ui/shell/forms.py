@@ -23,7 +23,10 @@ Entered = Callable[..., object]  # takes the text of each field
 class Field:
     """`id` says what the text is meant for; the browser keeps a draft under it. A field with an `initial` text edits
     something that stands. One without is emptied when it is sent, and Enter goes to it while it is empty, unless it
-    is `optional`. `limits` are a number's lowest value, highest value and step, for its − and + buttons."""
+    is `optional`. `limits` are a number's lowest value, highest value and step, for its − and + buttons.
+
+    Where one field edits whichever of several things is selected, `owner` names that thing. Text that is not entered
+    stays with the one that it was typed for."""
 
     id: str
     label: str
@@ -34,6 +37,7 @@ class Field:
     limits: tuple[float, float, float] | None = None
     help: str = ""
     disabled: bool = False
+    owner: str = ""
 
 
 @dataclass(frozen=True)
@@ -108,8 +112,8 @@ def number(
     form(key, [setting(label, f"{value:.12g}", entered, key, limits=limits, **more)], width=width)
 
 
-def parameter(entry: Parameter, value: float, changed: Changed, key: str) -> None:
-    number(entry.title, (entry.low, entry.high, float(entry.step)), value, changed, key)
+def parameter(entry: Parameter, value: float, changed: Changed, key: str, owner: str = "") -> None:
+    number(entry.title, (entry.low, entry.high, float(entry.step)), value, changed, key, owner=owner)
 
 
 def seed(value: int, changed: Changed, key: str) -> None:

@@ -8,7 +8,6 @@ import numpy as np
 import streamlit as st
 
 from amsel.figures import parameters, scored, style, text
-from amsel.formulas import priors
 from amsel.kernels import KERNELS
 from amsel.simulation import edits
 from amsel.simulation.axes import PLAIN
@@ -60,6 +59,7 @@ def editor(run: Scene) -> None:
         models[slot].name,
         lambda name: edit(lambda old: old.but(name=name.strip())),
         "model-name",
+        owner=models[slot].letter,
     )
     names = () if run.problem.families else models[slot].parameters
     _model_fields(run.problem, models[slot], (*names, "prior"), edit, "model")
@@ -133,7 +133,7 @@ def _model_fields(
         entry = PARAMETERS[name]
         if model.formula and name == "noise":  # in the units on show
             entry = replace(entry, low=1e-12, high=1e12, step=float(f"{problem.y_scale[1] / 100:.1g}"))
-        forms.parameter(entry, model[name], setter(name), f"{key}-{name}")
+        forms.parameter(entry, model[name], setter(name), f"{key}-{name}", model.letter)
     if problem.axes != PLAIN and not model.formula:
         prose.caption(problem.axes.kernel_units(problem.labels))
     if problem.is_curve and not model.formula:
@@ -153,23 +153,22 @@ def _second_kernel(model: Settings, kernels: dict[str, str], edit: Edit, key: st
         controls.choice("It is", kernels, model.second.kernel, partial(change, "kernel"), f"{key}-kernel")
         for name in model.second.parameters:
             entry = replace(PARAMETERS[name], title=f"{PARAMETERS[name].title} of the second")
-            forms.parameter(entry, model.second[name], partial(change, name), f"{key}-{name}")
+            forms.parameter(entry, model.second[name], partial(change, name), f"{key}-{name}", model.letter)
 
 
 def _formula_fields(problem: Problem, model: Settings, edit: Edit, key: str) -> None:
-    def ranged(name: str, typed: str) -> None:
-        edit(
-            lambda old: old.but(
-                ranges=tuple((n, priors.typed(typed) if n == name else r) for n, r in old.ranges)
-            )
-        )
+    def with_range(old: Settings, name: str, typed: str) -> Settings:
+        ranges = dict(old.ranges)
+        ranges[name] = formula_fields.typed_range(typed, name, ranges)
+        return old.but(ranges=tuple(ranges.items()))
 
     formula_fields.editor(
         model.formula,
         dict(model.ranges),
         lambda typed: edit(lambda old: edits.rewritten(STORE.value.problem, old, typed)),
-        ranged,
+        lambda name, typed: edit(lambda old: with_range(old, name, typed)),
         key,
+        model.letter,
     )
     axes = problem.axes
     x = axes.x.shown(np.linspace(0, 1, 60))

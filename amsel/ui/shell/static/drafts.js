@@ -52,10 +52,13 @@ export function follow(study) {
   for (const key of keysFrom(folderOf(before))) move(key, key.replace(before, study.version));
 }
 
-export function draftOf(study, id) {
+// `owner` is for a field that edits now one thing and now another; see forms.py.
+export function draftOf(study, id, owner = "") {
   if (study && !versions.has(study.id)) follow(study);
-  const key = () => (study ? folderOf(versions.get(study.id)) : PREFIX) + id;
-  if (study) move(PREFIX + id, key()); // version 1 of the storage files no draft under a study
+  const folder = () => (study ? folderOf(versions.get(study.id)) : PREFIX);
+  const key = () => folder() + id + (owner && ` of ${owner}`);
+  if (study) move(PREFIX + id, key()); // version 1 of the storage files no draft under a study,
+  if (owner) move(folder() + id, key()); // and version 2 none under an owner
   return {
     get: () => read(key()),
     set: (text) => write(key(), text),

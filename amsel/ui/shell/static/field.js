@@ -8,6 +8,8 @@ let count = 0;
 export class Field {
   base = ""; // the text that the server has: the initial one, or the last that it accepted
   sent = null; // a text on its way to the server
+  wasTypedIn = false; // since it last took the focus
+  wasAnswered = false; // since it was last shown
 
   // `typed` and `entered` are called at each change of the text, and at Enter; `stepped` at − or +. `pasted` may take
   // several cells of a spreadsheet, and says whether it did.
@@ -31,6 +33,7 @@ export class Field {
         box.append(element("button", { type: "button", tabIndex: -1, ariaLabel, onclick: () => step(direction) }, sign));
       }
     }
+    input.onfocus = () => (this.wasTypedIn = false);
     input.oninput = () => this.type(input.value);
     // The browser would join the cells by spaces, and 98 102 reads as one number.
     input.onpaste = (event) => {
@@ -78,6 +81,11 @@ export class Field {
     return document.activeElement === this.input;
   }
 
+  select() {
+    this.input.focus();
+    this.input.select();
+  }
+
   // Keeps the caret, and a selection of the whole text, which the next key is meant to replace.
   display(text) {
     const { input } = this;
@@ -94,6 +102,7 @@ export class Field {
   }
 
   type(text) {
+    this.wasTypedIn = true;
     this.write(text);
     this.typed();
   }
@@ -104,15 +113,21 @@ export class Field {
     this.type(String(Number(Math.min(Math.max(from + direction * step, low), high).toPrecision(12))));
   }
 
-  // A draft is for one initial text, so that the field follows an Undo. But the text in a field that is `inUse`
-  // stays, whatever has become of the initial one.
-  show(spec, study, inUse = this.hasFocus) {
-    const isSame = this.spec?.id === spec.id && this.study?.id === study?.id;
-    const stays = isSame && (inUse || this.spec.initial === spec.initial);
+  // Whether the text stays when the field is shown anew. If not, it waits in its draft.
+  keepsText(spec, study) {
+    if (this.spec?.id !== spec.id || this.study?.id !== study?.id) return false;
+    // Switching to another owner takes the focus, so what is being typed now is for the new one.
+    if (this.spec.owner !== spec.owner) return this.hasFocus && this.wasTypedIn;
+    // A draft is for one initial text, so that a field that is not in use follows an Undo.
+    return this.hasFocus || this.wasAnswered || this.spec.initial === spec.initial;
+  }
+
+  show(spec, study) {
+    const stays = this.keepsText(spec, study);
     const unsent = stays && this.isUnsent ? this.text : null;
     if (unsent !== null) this.draft.remove(unsent);
-    Object.assign(this, { spec, study, base: spec.initial ?? "", sent: null });
-    this.draft = draftOf(study, spec.initial === null ? spec.id : `${spec.id} ${spec.initial}`);
+    Object.assign(this, { spec, study, base: spec.initial ?? "", sent: null, wasAnswered: false });
+    this.draft = draftOf(study, spec.initial === null ? spec.id : `${spec.id} ${spec.initial}`, spec.owner);
     this.label.textContent = spec.label;
     this.input.dataset.field = spec.id;
     Object.assign(this.input, { placeholder: spec.placeholder, disabled: spec.disabled });
@@ -128,6 +143,7 @@ export class Field {
     return (accepted) => {
       if (accepted) draft.remove(text);
       if (this.draft !== draft) return;
+      this.wasAnswered = true;
       if (accepted) this.base = text;
       if (this.sent === text) this.sent = null;
       this.display(this.text);

@@ -12,7 +12,6 @@ const idOf = (spec) => spec.fields.map(({ id }) => id).join();
 class Row {
   heading = element("p", { className: "amsel-heading" });
   reason = reasonLine();
-  wasAnswered = false; // since it was last drawn
 
   constructor(form, spec) {
     this.form = form;
@@ -36,11 +35,10 @@ class Row {
     const before = this.fields.map((field) => field.text).join();
     this.spec = spec;
     this.heading.textContent = spec.heading;
-    this.fields.forEach((field, i) => field.show(spec.fields[i], study, field.hasFocus || this.wasAnswered));
+    this.fields.forEach((field, i) => field.show(spec.fields[i], study));
     if (this.fields.map((field) => field.text).join() !== before) {
       this.reason.textContent = this.isSetting && this.fields[0].isUnsent ? RESTORED : "";
     }
-    this.wasAnswered = false;
   }
 
   enterIn(index, event) {
@@ -63,7 +61,6 @@ class Row {
     this.reason.textContent = "";
     this.form.send(this.spec.buttons[button].name, texts, (refusal) => {
       for (const receipt of receipts) receipt(!refusal);
-      this.wasAnswered = true;
       if (refusal) this.refuse(texts, refusal);
     });
   }
@@ -96,9 +93,25 @@ class Rows extends Form {
       // The row would move or go. That waits until it is entered or left.
       return typedIn.element.addEventListener("focusout", () => setTimeout(() => this.refresh()), { once: true });
     }
+    this.enlistDisplaced();
+    const focused = this.rows.findIndex((row) => row.isSetting && row.fields[0].hasFocus);
     this.rows = rows.map((spec) => this.rows.find((row) => idOf(row.spec) === idOf(spec)) ?? new Row(this, spec));
     this.rows.forEach((row, i) => row.show(rows[i], study));
     this.arrange(this.rows);
+    // Tab from a formula may reach the old formula's first range. Typing goes on in the new one's.
+    const successor = this.rows[focused]?.fields[0];
+    if (successor && !this.element.contains(document.activeElement)) successor.select();
+  }
+
+  // A refused text whose field goes, or turns to another owner, just as the refusal arrives.
+  enlistDisplaced() {
+    const { rows, study } = this.data;
+    const specs = rows.flatMap((row) => row.fields);
+    for (const field of this.fields.filter((each) => each.wasAnswered && each.isUnsent)) {
+      if (specs.some((spec) => field.keepsText(spec, study))) continue;
+      this.enlist(`${field.text} as “${field.spec.label}”`);
+      field.write(field.base);
+    }
   }
 }
 

@@ -156,6 +156,8 @@ class Measurements extends Form {
     const isTypingOn = nextIsFree && this.rows[0].field.text;
     if (this.ahead) this.comeBack(isTypingOn);
     this.drawRows(isTypingOn);
+    // If Undo brings a request back, the reason may no longer hold.
+    this.refusals = new Map([...this.refusals].filter(([refused]) => requests.some(({ id }) => id === refused)));
     if (hadFocus && !this.rows.some((row) => row.isOpen && row.element.contains(document.activeElement))) {
       this.rows.find((row) => row.isOpen)?.field.input.focus();
     }
