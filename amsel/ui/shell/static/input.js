@@ -1,6 +1,6 @@
 // Clicks on amsel's buttons and its keys go to the queue, and not to Streamlit.
 
-import { controlAround, keyOf } from "./keys.js";
+import { controlAround, keyOf } from "./controls.js";
 import { press } from "./queue.js";
 
 const TAKES_TEXT = 'textarea, input[type="text"]:not([role="combobox"]), [role="combobox"][aria-expanded="true"]';

@@ -1,7 +1,7 @@
 // Shows why an action was refused, beside the control that asked for it. Forms and downloads show their own reasons.
 
+import { controlWith } from "./controls.js";
 import { element } from "./elements.js";
-import { controlWith } from "./keys.js";
 
 const UNSTORED = "This browser refuses to store your data. Before you leave, use Save study, under Save and share.";
 

@@ -1,7 +1,7 @@
 // Hides the seams where Streamlit puts a new element in an old one's place, as it does when controls.py replaces a
 // widget. It shows both until the run ends, and drops the focus.
 
-import { controlAround, controlWith, keyOf } from "./keys.js";
+import { controlAround, controlWith, keyOf } from "./controls.js";
 
 const FOCUSABLE = 'input, textarea, button, summary, [tabindex="0"]';
 
