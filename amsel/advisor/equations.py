@@ -54,9 +54,20 @@ class Equation:
 
     def formula(self, inputs: Sequence[str], extent: Extent, noise: Interval | None) -> Formula:
         """In the user's units."""
+        self._check_names(inputs, extent)
         made = Formula(self.name, self.text, self.priors(inputs, extent), noise)
         made.model(inputs, noise is None)
         return made
+
+    def _check_names(self, inputs: Sequence[str], extent: Extent) -> None:
+        """A column can become an input after a formula of the catalogue was added."""
+        written = expressions.parse(self.text).names
+        for name in CATALOGUE[self.entry].ranges(extent) if self.entry else ():
+            if name in inputs and name in written and f"{name}_p" not in written:
+                raise ValueError(
+                    f"'{self.name}' has a parameter {name}, and an input has that name. Write the parameter as "
+                    f"{name}_p. If you mean the input, add the formula as “Your own”."
+                )
 
 
 def typed_noise(text: str) -> Interval | None:

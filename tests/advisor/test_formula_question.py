@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -77,6 +79,19 @@ def test_an_inputs_name_does_not_change_the_catalogues_formulas(inputs):
         return np.log(now.but(question="formula", formulas=formulas).study.probabilities)
 
     assert belief(inputs) == pytest.approx(belief("dose,day" if "," in inputs else "dose"), abs=0.1)
+
+
+@pytest.mark.parametrize("first", ["dose", "a"])
+def test_a_column_that_becomes_an_input_later_takes_no_parameters_place(first):
+    rows = "".join(f"{dose},{i * 7 % 5},{3 + 2 * dose + i % 2}\n" for i, dose in enumerate(DOSES))
+    now = campaign(f"{first},b,y\n{rows}", inputs=(first,), question="formula")
+    line, other = (Equation.of(name, now.data) for name in ("Line", "Michaelis-Menten"))
+    now = now.but(inputs=(first, "b"))
+    line, other = (replace(each, text=each.text.replace("x", first)) for each in (line, other))
+    with pytest.raises(ValueError, match="'Line' has a parameter b, and an input has that name"):
+        now.but(formulas=(line, other)).validate()
+    mended = replace(line, text=line.text.replace("b", "b_p"))
+    assert conclusion.conclude(now.but(formulas=(mended, other))).winner != "Michaelis-Menten"
 
 
 def test_formulas_with_ranges_and_no_table():
