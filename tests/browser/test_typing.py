@@ -129,14 +129,15 @@ def test_values_typed_ahead_of_a_refusal_are_listed_and_not_recorded(visit, slow
         v.open(v.page.url)
 
 
-def test_typing_goes_on_after_a_click_on_record(visit, slow_server, tmp_path):
-    v = measuring(visit(slow_server.url + "/data"), tmp_path, 1)
-    v.field("y").click()
+@pytest.mark.parametrize(("batch", "clicks"), [(1, 1), (4, 2)])
+def test_typing_goes_on_after_a_click_on_record(visit, slow_server, tmp_path, batch, clicks):
+    v = measuring(visit(slow_server.url + "/data"), tmp_path, batch)
+    v.page.locator(".amsel-request input").first.click()
     values = VALUES[:3]
     for value in values:
         v.page.keyboard.type(value, delay=40)
-        v.button("Record").click()
-    assert downloaded_values(v, tmp_path) == dict(zip(rows_asked_for(values, 1), values, strict=True))
+        v.button("Record").click(click_count=clicks)
+    assert downloaded_values(v, tmp_path) == dict(zip(rows_asked_for(values, batch), values, strict=True))
 
 
 def test_a_row_number_and_enter_erases_nothing(visit, slow_server, tmp_path):

@@ -32,10 +32,13 @@ class Row {
     const buttons = form.data.buttons.map(({ label }, i) =>
       element("button", { type: "button", onclick: (event) => form.press(this, i, event) }, label));
     buttons[RECORD].className = "amsel-primary";
-    // The field keeps the focus, or leaving it could redraw the row between the press and the click.
-    for (const button of buttons) button.onmousedown = (event) => event.preventDefault();
     const words = element("div", {}, element("p", {}, this.heading, " ", this.where), this.reason);
     this.element = element("div", { className: "amsel-row amsel-request" }, words, this.field.element, ...buttons);
+    // A button takes no focus from the field that is typed in next. Nor does a closed row, where the second half of a
+    // double click lands.
+    this.element.onmousedown = (event) => {
+      if (!this.isOpen || buttons.includes(event.target)) event.preventDefault();
+    };
   }
 
   open(request, field, study, reason = "") {
