@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from amsel import criteria
-from amsel._util import checks
-from amsel._util.checks import Array, Indices
+from amsel._util import checks, spacing
+from amsel._util.checks import Array, Indices, Mask
 from amsel.belief import CONFIDENT, Forecast
 from amsel.criteria import labels
 from amsel.gp import variance
@@ -97,7 +97,7 @@ def _averaged(gain: Callable[[variance.Correlated, Array, Array], Array]) -> Sco
     """Each hypothesis's own gain, with the candidates as reference points, averaged under the belief."""
 
     def score(s: Situation) -> Array:
-        reference = s.candidates[:: (len(s.candidates) - 1) // variance.MOST_REFERENCES + 1]
+        reference = s.candidates[spacing.subsample(len(s.candidates), variance.MOST_REFERENCES, s.key[0])]
         total = np.zeros(len(s.points))
         for weight, posterior in zip(np.exp(s.forecast.log_weights), s.posteriors, strict=True):
             if not isinstance(posterior, variance.Correlated):
@@ -257,7 +257,7 @@ def ranking(strategy: Strategy, situation: Situation) -> Array:
     return strategy.score(_lifted(strategy, situation))
 
 
-def contest(strategy: Strategy, situation: Situation, available: NDArray[np.bool_]) -> Array:
+def contest(strategy: Strategy, situation: Situation, available: Mask) -> Array:
     """The ranking of the candidates that could win. The others may be left at −inf, which saves their integrals."""
     if not strategy.within_box_hill or situation.coarse or situation.forecast.labels:
         return ranking(strategy, situation)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from amsel import belief, hypothesis, strategies
 from amsel._util import checks, spacing
 from amsel._util.caching import Memo, cached
-from amsel._util.checks import Array, frozen
+from amsel._util.checks import Array, Mask, frozen
 from amsel.belief import Forecast
 from amsel.candidates import Observation, Query, aligned, in_order, named
 from amsel.hypothesis import AnyHypothesis, Context, Learner, Posterior
@@ -172,6 +172,11 @@ class Study:
         """log p(observations | hypothesis), shape (M,)."""
         return self._log_evidence(len(self.y))
 
+    @property
+    def errors(self) -> Array:
+        """How far a numerical integral may have moved each log evidence, in nats, shape (M,). It is 0 with none."""
+        return np.array([getattr(each, "error", 0.0) for each in self.posteriors])
+
     @cached
     def log_probabilities(self) -> Array:
         return frozen(self.trace([len(self.y)])[0])
@@ -189,8 +194,12 @@ class Study:
     @property
     def input_probabilities(self) -> Array:
         """For each input, the probability of the hypotheses that use it, shape (D,)."""
-        uses = [[column in each.features for column in range(len(self.names))] for each in self._learners]
-        return np.minimum(self.probabilities @ np.array(uses, float), 1)
+        return np.minimum(self.probabilities @ self.uses, 1)
+
+    @property
+    def uses(self) -> Mask:
+        """Whether each hypothesis uses each input, shape (M, D)."""
+        return np.array([np.isin(range(len(self.names)), each.features) for each in self._learners])
 
     def trace(self, counts: Iterable[int] | None = None) -> Array:
         """The log probabilities after each number of observations (default: 0 to n), shape (counts, M)."""
@@ -221,6 +230,7 @@ class Study:
         columns = {
             "prior": priors / priors.sum(),
             "log_evidence": self.log_evidence,
+            "error": self.errors,
             "probability": self.probabilities,
         }
         return pd.DataFrame(columns, pd.Index(names, name="hypothesis"))
@@ -247,7 +257,7 @@ class Study:
         return frozen(np.array([seen.y for seen in self.observations], dtype=float))
 
     @cached
-    def available(self) -> NDArray[np.bool_]:
+    def available(self) -> Mask:
         """Which candidates may still be asked for, shape (N,)."""
         available = np.ones(len(self.candidates), dtype=bool)
         available[[seen.index for seen in self.observations if seen.index is not None]] = False

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 # Streams under one seed. Strategies use 0 and 1.
-DRAW, NOISE, CANDIDATES, HELD_OUT, ORDER, UNKNOWNS, SAMPLER, SAMPLES = range(2, 10)
+DRAW, NOISE, CANDIDATES, HELD_OUT, ORDER, UNKNOWNS, SAMPLER, SAMPLES, SUBSAMPLE, RESIDUALS = range(2, 12)
 
 
 def unit_noise(seed: int, x: Sequence[float], repeat: int) -> float:

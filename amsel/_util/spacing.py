@@ -2,12 +2,21 @@
 
 import numpy as np
 
+from amsel._util import keyed
 from amsel._util.checks import Array, Indices
 
 
 def blocks(count: int, size: int = 2048) -> list[slice]:
     """Points are handled in blocks, which bounds temporary arrays."""
     return [slice(start, start + size) for start in range(0, count, size)]
+
+
+def subsample(count: int, most: int, seed: int = 0) -> Indices:
+    """Up to `most` of `count` rows, in order. They are drawn at random: every k-th row of a grid can have the same
+    value of an input."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng([seed, 0, keyed.SUBSAMPLE]).choice(count, most, replace=False))
 
 
 def equal_to(points: Array, x: Array) -> Indices:

@@ -1,5 +1,6 @@
 """Numbers as the pages say them, and as people type them."""
 
+import itertools
 import math
 import re
 from collections.abc import Sequence
@@ -41,6 +42,17 @@ def multiple_of_pi(text: str) -> float | None:
 def listing(items: Sequence[str], most: int) -> str:
     """The first few, with commas."""
     return ", ".join(items if len(items) <= most else [*items[:most], "…"])
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """A name that has come before gets a number, as in "line (2)"."""
+    found: list[str] = []
+    for name in names:
+        numbered = (f"{name} ({number})" for number in itertools.count(2))
+        found.append(
+            next(each for each in numbered if each not in (*names, *found)) if name in found else name
+        )
+    return found
 
 
 def counted(count: int, one: str, many: str | None = None) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
 
-from amsel._util import checks
+from amsel._util import checks, words
 from amsel._util.checks import Array
 from amsel.families import learning
 from amsel.hypothesis import Context, Learner, Posterior, check_name_and_prior, used_columns
@@ -104,15 +104,10 @@ def input_families(
     checks.whole(max(asked), "An input's index", 0, len(names) - 1)
     rest = [i for i in range(len(names)) if i not in asked]
     subsets = [subset for size in range(len(asked) + 1) for subset in combinations(asked, size)]
+    titles = words.distinct([" + ".join(names[i] for i in subset) or "(none)" for subset in subsets])
     return [
-        Family(
-            " + ".join(names[i] for i in subset) or "(none)",
-            "matern-52",
-            sorted([*subset, *rest]),
-            separate=asked,
-            factors=factors,
-        )
-        for subset in subsets
+        Family(title, "matern-52", sorted([*subset, *rest]), separate=asked, factors=factors)
+        for title, subset in zip(titles, subsets, strict=True)
     ]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.interpolate import PchipInterpolator
 
 from amsel._util.checks import Array, Indices
 
@@ -12,8 +13,8 @@ HOPELESS = 15.0  # a log evidence this far below the best
 
 def refine(
     nodes: Array, log_evidence: Callable[[float], float], sparing: bool = False
-) -> tuple[Array, Array]:
-    """Nodes, and their log evidence plus log weight, under a uniform prior between the first and last node.
+) -> tuple[Array, Array, float]:
+    """Nodes, their log evidence plus log weight under a uniform prior from the first to the last, and the error.
 
     With many observations the evidence has a peak far narrower than any fixed grid. An interval is halved while
     the evidence is near its highest at one end, and curves too much for the interval's width. With `sparing`,
@@ -34,7 +35,21 @@ def refine(
             known[middle] = log_evidence(middle)
     at, values = np.array(sorted(known.items())).T
     width = np.pad(np.diff(at), 1)
-    return at, values + np.log((width[:-1] + width[1:]) / 2 / np.ptp(at))
+    log_weights = values + np.log((width[:-1] + width[1:]) / 2 / np.ptp(at))
+    return at, log_weights, abs(float(np.logaddexp.reduce(log_weights)) - _along_spline(at, values))
+
+
+def _along_spline(at: Array, values: Array) -> float:
+    """The same integral, of a smooth curve through the log evidences. It gauges the trapezoid rule's error."""
+    edges = np.interp(np.linspace(0, len(at) - 1, 4 * len(at) - 3), np.arange(len(at)), at)
+    between = PchipInterpolator(at, values)((edges[:-1] + edges[1:]) / 2)
+    return float(np.logaddexp.reduce(between + np.log(np.diff(edges) / np.ptp(at))))
+
+
+def sampling_error(log_values: Array) -> float:
+    """The standard error of the mean of these values, over that mean. One value alone could be off by all of it."""
+    values = np.exp(log_values - log_values.max())
+    return float(values.std(ddof=1) / values.mean() / np.sqrt(len(values))) if len(values) > 1 else 1.0
 
 
 def _climb(nodes: list[float], log_evidence: Callable[[float], float]) -> dict[float, float]:

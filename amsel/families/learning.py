@@ -101,7 +101,7 @@ def _over_one_grid(
 
     if family.kernel == "linear":
         line: Member = members.linear(used, factors)
-        return [line], np.array([weigh(line)])
+        return Weighed([line], np.array([weigh(line)]))
     if family.kernel == "periodic":
         return seasons.alone(used[0], x, y, weigh)
     if family.kernel in SUMS:
@@ -112,8 +112,10 @@ def _over_one_grid(
 
     on = np.isin(np.arange(x.shape[1]), used)
     log_scales = np.linspace(np.log(0.004 if len(used) == 1 else 0.03), np.log(4 * np.sqrt(len(used))), 10)
-    at, log_weights = grids.refine(log_scales, lambda node: weigh(stationary(node)), sparing=len(y) > MANY)
-    return [stationary(node) for node in at], log_weights
+    at, log_weights, error = grids.refine(
+        log_scales, lambda node: weigh(stationary(node)), sparing=len(y) > MANY
+    )
+    return Weighed([stationary(node) for node in at], log_weights, error)
 
 
 def _search_of(family: "Family", context: Context) -> tuple[str, Sequence[int], list[int], Sequence[int]]:
@@ -142,4 +144,6 @@ def _search(group: Sequence["Family"], context: Context, likelihood: Likelihood)
     effort = int(np.clip(1e7 / count**2, 400, 2500) / (2 if context.labels else 1))
     weigh, sampled = likelihood.weigher(), 0.15 if count > MANY else 0.6
     found = strengths.integrate(subsets, lambda setting: weigh(member(setting)), effort, sampled)
-    return [([member(setting) for setting in settings], log_weights) for settings, log_weights in found]
+    return [
+        Weighed(list(map(member, settings)), log_weights, error) for settings, log_weights, error in found
+    ]

@@ -38,11 +38,22 @@ class Predictions:
             np.vstack([part.noise for part in parts]),
         )
 
+    @property
+    def deviations(self) -> Array:
+        """Of each component's mean from the mixture's, shape (C, N)."""
+        return self.mean - self.weights @ self.mean
+
+    @property
+    def total_variance(self) -> Array:
+        """The mixture's: the mean of the variances, plus the variance of the means."""
+        return self.weights @ (self.variance + self.deviations**2)
+
 
 class Fit(Protocol):
     def predict(self, points: Array) -> Predictions: ...
 
-    def between(self, a: Array, b: Array) -> Array: ...
+    def between(self, a: Array, b: Array) -> Array:
+        """The mean of its components' covariances of the function."""
 
     def left_out(self) -> LeftOut: ...
 
@@ -113,8 +124,7 @@ class Numbers:
         )
 
     def moments(self, parts: Predictions) -> tuple[Array, Array, Array]:
-        mean = parts.weights @ parts.mean
-        return mean, parts.weights @ (parts.variance + (parts.mean - mean) ** 2), parts.weights @ parts.noise
+        return parts.weights @ parts.mean, parts.total_variance, parts.weights @ parts.noise
 
     def _scan(self, values: Array, vectors: Array) -> tuple[Array, Array, Array, Array]:
         """For each λ, with C = K + λI: the log joint, 1ᵀC⁻¹1, the estimate of μ, and the residual's square."""
@@ -168,13 +178,13 @@ class _NumbersFit:
         return Predictions(self.weights, y.mean() + y.std() * mean, scale * np.maximum(share, 0), noise)
 
     def between(self, a: Array, b: Array) -> Array:
-        """The function's covariance, at the likeliest λ."""
-        k, y = self.weights.argmax(), self.data.y
-        inverse, one = 1 / (self.values + self.ratio[k]), self.vectors.sum(axis=0)
+        """Averaged over λ."""
+        y, inverse, one = self.data.y, 1 / (self.values + self.ratio), self.vectors.sum(axis=0)
+        scales = self.weights[:, None] * y.var() * self.square / max(len(y) - 3, 1)
         left, right = (self.vectors.T @ self.member.between(self.data.x, points) for points in (a, b))
-        level = np.outer(1 - inverse * one @ left, 1 - inverse * one @ right) / self.ones[k]
-        share = self.member.between(a, b) - (left.T * inverse) @ right + level
-        return y.var() * self.square[k] / max(len(y) - 3, 1) * share
+        level = (scales / self.ones * (1 - inverse * one @ left)).T @ (1 - inverse * one @ right)
+        explained = (left.T * (scales * inverse).sum(axis=0)) @ right
+        return scales.sum() * self.member.between(a, b) - explained + level
 
     def left_out(self) -> LeftOut:
         """Dubrule's (1983) formulas, with μ and s integrated anew without each observation."""
@@ -225,7 +235,7 @@ class Labels:
     def moments(self, parts: Predictions) -> tuple[Array, Array, Array]:
         """A latent Gaussian with the mixture's probability of class 1."""
         chance = parts.weights @ ndtr(parts.mean / np.sqrt(1 + parts.variance))
-        variance = parts.weights @ parts.variance
+        variance = parts.total_variance
         return (
             ndtri(np.clip(chance, 1e-15, 1 - 1e-15)) * np.sqrt(1 + variance),
             variance,
@@ -277,13 +287,13 @@ class _LabelsFit:
         return Predictions(self.weights, mean, np.maximum(prior - explained, 0), np.ones(mean.shape))
 
     def between(self, a: Array, b: Array) -> Array:
-        """The latent function's covariance, at the likeliest amplitude."""
-        k, x = int(self.weights.argmax()), self.data.x
-
-        def prior(left: Array, right: Array) -> Array:
-            return AMPLITUDES[k] ** 2 * self.member.between(left, right) + 1
-
-        return prior(a, b) - self.sites[k].explained(prior(x, a), prior(x, b))
+        """Of the latent function, averaged over the amplitudes."""
+        pairs = (a, b), (self.data.x, a), (self.data.x, b)
+        grams, total = [self.member.between(*pair) for pair in pairs], np.zeros((len(a), len(b)))
+        for weight, amplitude, sites in zip(self.weights, AMPLITUDES, self.sites, strict=True):
+            prior, left, right = (amplitude**2 * gram + 1 for gram in grams)
+            total += weight * (prior - sites.explained(left, right))
+        return total
 
     def left_out(self) -> LeftOut:
         """From EP's cavities."""

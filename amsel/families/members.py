@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -23,7 +23,12 @@ class Member(Protocol):
         """The Gram matrix's eigenvalues (r,) and eigenvectors (n, r). Any other eigenvalue is 0."""
 
 
-Weighed = tuple[list[Member], Array]  # members, and their log evidence plus log prior weight
+class Weighed(NamedTuple):
+    """Members, each one's log evidence plus log prior weight, and the error of the log of the sum."""
+
+    members: list[Member]
+    log_weights: Array
+    error: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -33,15 +33,19 @@ class Mixture:
 
     @cached
     def log_evidence(self) -> float:
-        return float(logsumexp(self.weighed[1]))
+        return float(logsumexp(self.weighed.log_weights))
+
+    @property
+    def error(self) -> float:
+        return self.weighed.error
 
     @cached
     def _fits(self) -> tuple[list[float], list[Fit]]:
-        kept, weights = grids.thin(softmax(self.weighed[1]), self.most)
+        kept, weights = grids.thin(softmax(self.weighed.log_weights), self.most)
         fits = []
         for done, i in enumerate(kept):
             progress.report(f"Fitting: {self.name}", done / len(kept))
-            fits.append(self.likelihood.fit(self.weighed[0][i]))
+            fits.append(self.likelihood.fit(self.weighed.members[i]))
         return weights.tolist(), fits
 
     def predict(self, points: Array) -> tuple[Array, Array, Array]:
@@ -56,9 +60,14 @@ class Mixture:
         return mean, variance, noise
 
     def between(self, a: Array, b: Array) -> Array:
-        """The covariance of the function (for labels, the latent one) under the likeliest member."""
-        weights, fits = self._fits
-        return fits[int(np.argmax(weights))].between(self.scaled(a), self.scaled(b))
+        """The covariance of the function (for labels, the latent one): the mean of the members' covariances, plus
+        the covariance of their means."""
+        (weights, fits), a, b = self._fits, self.scaled(a), self.scaled(b)
+        left, right = (Predictions.joined(weights, [fit.predict(at) for fit in fits]) for at in (a, b))
+        total = (left.deviations.T * left.weights) @ right.deviations
+        for weight, fit in zip(weights, fits, strict=True):
+            total += weight * fit.between(a, b)
+        return total
 
     def left_out(self) -> LeftOut:
         weights, fits = self._fits

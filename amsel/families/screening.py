@@ -69,9 +69,7 @@ class _Search:
     ) -> None:
         self.inputs, self.targets, self.factors = inputs, targets, factors
         self.ratios = Numbers(y[:0, None], y[:0]).ratios
-        self.as_slips = _log_cauchy(y) + np.log(SLIP_CHANCE / (1 - SLIP_CHANCE))
-        if len(y) < FEWEST_FOR_SLIPS:
-            self.as_slips[:] = -np.inf
+        self.as_slips = log_density_as_slips(y)
         self.tried: dict[Setting, Array] = {}
 
     def climb(self, target: int) -> None:
@@ -161,6 +159,10 @@ def _sd_of_others(y: Array) -> Array:
     return np.maximum(_others(y).std(axis=1, ddof=1), 1e-9 * y.std())
 
 
-def _log_cauchy(y: Array) -> Array:
+def log_density_as_slips(y: Array) -> Array:
+    """Of each value, if it is the slip, plus the log prior odds that it is. Among a few values, none is."""
+    if len(y) < FEWEST_FOR_SLIPS or not np.ptp(y):
+        return np.full(len(y), -np.inf)
     width = 2 * _sd_of_others(y)
-    return -np.log(np.pi * width) - np.log1p(((y - np.median(_others(y), axis=1)) / width) ** 2)
+    log_cauchy = -np.log(np.pi * width) - np.log1p(((y - np.median(_others(y), axis=1)) / width) ** 2)
+    return log_cauchy + np.log(SLIP_CHANCE / (1 - SLIP_CHANCE))

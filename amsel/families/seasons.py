@@ -4,10 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import softmax
 
-from amsel._util.checks import Array, Indices
+from amsel._util.checks import Array, Indices, Mask
 from amsel._util.spacing import blocks
 from amsel.families import grids, members
 from amsel.families.members import Basis, Member, Season, Weighed
@@ -57,7 +56,8 @@ def on_trend(smooth: bool, column: int, x: Array, y: Array, weigh: Weigh) -> Wei
 
 def likeliest_cycles(weighed: Weighed) -> float | None:
     """The mean of the heaviest peak. Of periods that fit alike, the prior favours the longest."""
-    named = [(each.cycles, weight) for each, weight in zip(*weighed, strict=True) if isinstance(each, Season)]
+    pairs = zip(weighed.members, weighed.log_weights, strict=True)
+    named = [(each.cycles, weight) for each, weight in pairs if isinstance(each, Season)]
     if not named:
         return None
     cycles, log_weights = np.array(named).T
@@ -112,12 +112,13 @@ def _by_peaks(
         chosen = middles[np.searchsorted(np.cumsum(cell_widths), quantiles)]
         # A deputy's weight is that of many periods, so it names none.
         deputies: list[Member] = [Basis(member(each).functions) for each in chosen]
-        parts.append((deputies, np.array([weigh(each) for each in deputies]) - np.log(DEPUTIES)))
+        log_weights = np.array([weigh(each) for each in deputies]) - np.log(DEPUTIES)
+        parts.append(Weighed(deputies, log_weights, grids.sampling_error(log_weights)))
         widths.append(cell_widths.sum())
     return _joined(parts, widths)
 
 
-def _highest_peak(power: Array, free: NDArray[np.bool_]) -> Indices:
+def _highest_peak(power: Array, free: Mask) -> Indices:
     """The free cell with the most power, and the free ones within two of it."""
     top = int(np.argmax(np.where(free, power[:-1] + power[1:], -np.inf)))
     cells = np.arange(max(top - 2, 0), min(top + 3, len(free)))
@@ -126,8 +127,8 @@ def _highest_peak(power: Array, free: NDArray[np.bool_]) -> Indices:
 
 def _between(nodes: Array, member: Callable[[float], Member], weigh: Weigh) -> Weighed:
     """Under a log-uniform prior from the first of these cycles to the last."""
-    at, log_weights = grids.refine(np.log(nodes), lambda node: weigh(member(np.exp(node))))
-    return [member(each) for each in np.exp(at)], log_weights
+    at, log_weights, error = grids.refine(np.log(nodes), lambda node: weigh(member(np.exp(node))))
+    return Weighed([member(each) for each in np.exp(at)], log_weights, error)
 
 
 def _width(cycles: Array) -> float:
@@ -136,5 +137,9 @@ def _width(cycles: Array) -> float:
 
 def _joined(parts: list[Weighed], priors: list[float]) -> Weighed:
     """Parts of a prior, weighed in proportion to `priors`."""
-    log_weights = [part[1] + np.log(prior / sum(priors)) for part, prior in zip(parts, priors, strict=True)]
-    return [member for listed, _ in parts for member in listed], np.concatenate(log_weights)
+    log_weights = [
+        part.log_weights + np.log(prior / sum(priors)) for part, prior in zip(parts, priors, strict=True)
+    ]
+    shares = softmax([np.logaddexp.reduce(each) for each in log_weights])
+    error = float(np.linalg.norm(shares * [part.error for part in parts]))
+    return Weighed([member for part in parts for member in part.members], np.concatenate(log_weights), error)

@@ -10,9 +10,11 @@ from functools import cache
 from itertools import product
 
 import numpy as np
+from scipy.special import softmax
 
 from amsel._util import progress
 from amsel._util.checks import Array
+from amsel.families import grids
 
 LENGTH_SCALES = np.array([np.inf, 12, 4, 1.35, 0.45, 0.15])  # by level, in ranges of the input
 LEVELS = len(LENGTH_SCALES) - 1
@@ -24,9 +26,9 @@ Subset = tuple[bool, ...]
 
 def integrate(
     subsets: Sequence[Subset], log_evidence: Callable[[Setting], float], effort: int, sampled: float = 0.6
-) -> list[tuple[list[Setting], Array]]:
-    """For each subset: settings, and their log evidence plus log weight. About `effort` settings are tried,
-    and the share `sampled` of that goes to the fixed samples."""
+) -> list[tuple[list[Setting], Array, float]]:
+    """For each subset: settings, their log evidence plus log weight, and the error. About `effort` settings are
+    tried, and the share `sampled` of that goes to the fixed samples."""
     known: dict[Setting, float] = {}
 
     def visit(settings: Sequence[Setting]) -> None:
@@ -58,9 +60,12 @@ def integrate(
         )
         deputies = {setting for setting in samples[subset] if setting not in searched}
         counts = [1 + (total - len(tried)) / len(deputies) if setting in deputies else 1 for setting in tried]
-        results.append(
-            (tried, np.array([known[setting] for setting in tried]) + np.log(np.array(counts) / total))
+        log_weights = np.array([known[setting] for setting in tried]) + np.log(np.array(counts) / total)
+        untried = softmax(log_weights) @ (1 - 1 / np.array(counts))  # their share of the evidence
+        error = untried and untried * grids.sampling_error(
+            np.array([known[each] for each in sorted(deputies)])
         )
+        results.append((tried, log_weights, float(error)))
     return results
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from amsel import strategies
-from amsel._util import checks
+from amsel._util import checks, spacing
 from amsel._util.checks import Array
 from amsel._util.words import coordinate
 from amsel.belief import Z95
@@ -96,7 +96,7 @@ class View:
 
 
 def some(rows: np.ndarray) -> np.ndarray:
-    return rows[:: len(rows) // MOST_DOTS + 1]
+    return rows[spacing.subsample(len(rows), MOST_DOTS)]
 
 
 def plot(

@@ -91,8 +91,8 @@ class Pool(Value):
 
     @property
     def _sample(self) -> Array:
-        """Up to 1,000 scaled inputs, evenly spread through the table."""
-        return self.scaled_x(self.x[:: (len(self.x) - 1) // 1000 + 1])
+        """Up to 1,000 scaled inputs from all over the table."""
+        return self.scaled_x(self.x[spacing.subsample(len(self.x), 1000)])
 
 
 def from_table(table: Table, x_name: str, y_name: str) -> Pool:

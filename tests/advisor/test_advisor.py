@@ -1,6 +1,7 @@
 import io
 import json
 import os
+from dataclasses import replace
 
 import numpy as np
 import openpyxl
@@ -133,10 +134,7 @@ def test_a_replay_sees_revealed_labels_only():
         campaign = campaign.step()
     hidden = next(row for row in range(60) if row not in campaign.revealed)
     changed = campaign.enter(hidden, "900").but(revealed=campaign.revealed)
-    assert (
-        Campaign(**{f: getattr(changed, f) for f in Campaign.__annotations__}).study.scores()
-        == campaign.study.scores()
-    ).all()
+    assert (replace(changed).study.scores() == campaign.study.scores()).all()
     assert len(campaign.at_random(6).observations) == 6
 
 

@@ -86,7 +86,7 @@ def test_the_fourier_series_is_the_periodic_kernel():
 @pytest.mark.parametrize("width", [1, 0.1, 0.003])
 def test_a_refined_grid_finds_a_narrow_peak(width):
     for centre in np.random.default_rng(0).uniform(-3, 3, 20):
-        _, log_weights = grids.refine(np.linspace(-8, 8, 10), norm(centre, width).logpdf)
+        _, log_weights, _ = grids.refine(np.linspace(-8, 8, 10), norm(centre, width).logpdf)
         assert logsumexp(log_weights) == pytest.approx(-np.log(16), abs=0.35)
 
 
@@ -101,7 +101,7 @@ def test_the_search_over_strengths_agrees_with_trying_all(rows):
         return likelihood.weigh(members.Stationary("matern-52", 1 / strengths.LENGTH_SCALES[list(setting)]))
 
     some, every = (
-        softmax([logsumexp(weights) for _, weights in strengths.integrate(subsets, weigh, effort)])
+        softmax([logsumexp(weights) for _, weights, _ in strengths.integrate(subsets, weigh, effort)])
         @ np.array(subsets)
         for effort in (400, 20_000)
     )
@@ -208,10 +208,13 @@ def test_the_latent_covariance_is_that_of_a_regression_on_the_sites():
     x, at = rng.random((15, 1)), rng.random((4, 1))
     y = (x[:, 0] + 0.2 * rng.standard_normal(15) > 0.5) * 1.0
     fit = Labels(x, y).fit(members.Stationary("squared-exponential", np.array([4.0])))
-    k = fit.weights.argmax()
-    kernel = AMPLITUDES[k] ** 2 * RBF(0.25) + 1.0
-    theirs = GaussianProcessRegressor(kernel, alpha=fit.sites[k].root ** -2, optimizer=None).fit(x, y)
-    np.testing.assert_allclose(fit.between(at, at), theirs.predict(at, return_cov=True)[1], atol=1e-8)
+    theirs = [
+        GaussianProcessRegressor(amplitude**2 * RBF(0.25) + 1.0, alpha=sites.root**-2, optimizer=None)
+        .fit(x, y)
+        .predict(at, return_cov=True)[1]
+        for amplitude, sites in zip(AMPLITUDES, fit.sites, strict=True)
+    ]
+    np.testing.assert_allclose(fit.between(at, at), np.average(theirs, 0, fit.weights), atol=1e-8)
     for rows in (1, 15):
         posterior = told([Family("f")], x[:rows], y[:rows], x, task="classification").posteriors[0]
         assert posterior.between(at, at[:2]).shape == (4, 2)

@@ -57,7 +57,7 @@ def test_a_search_with_small_samples_agrees_with_trying_all():
         return likelihood.weigh(members.Stationary("matern-52", 1 / strengths.LENGTH_SCALES[list(setting)]))
 
     some, every = (
-        softmax([logsumexp(weights) for _, weights in strengths.integrate(subsets, weigh, effort, 0.15)])
+        softmax([logsumexp(weights) for _, weights, _ in strengths.integrate(subsets, weigh, effort, 0.15)])
         for effort in (100, 20_000)
     )
     np.testing.assert_allclose(some, every, atol=0.06)
@@ -65,7 +65,9 @@ def test_a_search_with_small_samples_agrees_with_trying_all():
 
 def test_a_sparing_grid_finds_the_peak():
     for centre in np.linspace(-7, 7, 15):
-        _, log_weights = grids.refine(np.linspace(-8, 8, 10), lambda at, c=centre: -50 * (at - c) ** 2, True)
+        _, log_weights, _ = grids.refine(
+            np.linspace(-8, 8, 10), lambda at, c=centre: -50 * (at - c) ** 2, True
+        )
         assert logsumexp(log_weights) == pytest.approx(np.log(np.sqrt(np.pi / 50) / 16), abs=0.35)
 
 
