@@ -1,5 +1,6 @@
 """What a study asks of a hypothesis, and the plainest kind: a Gaussian process with fixed settings."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
@@ -13,12 +14,12 @@ from amsel._util import checks
 from amsel._util.caching import Memo
 from amsel._util.checks import Array
 from amsel.candidates import default_names
-from amsel.gp import classification, regression
+from amsel.gp import regression
 from amsel.gp.covariance import Covariance
 
 
 class Posterior(Protocol):
-    """One hypothesis, given the observations."""
+    """One hypothesis, given the observations. If its log evidence is a numerical integral, it also has an `error`."""
 
     @property
     def log_evidence(self) -> float:
@@ -85,6 +86,9 @@ def listed(hypotheses: Any) -> tuple[AnyHypothesis, ...]:
         )
     for hypothesis in rivals:
         check_name_and_prior(hypothesis)
+    name, count = Counter(hypothesis.name for hypothesis in rivals).most_common(1)[0]
+    if count > 1:
+        raise ValueError(f"{count} hypotheses are named {name!r}. Give each its own name.")
     return rivals
 
 
@@ -130,6 +134,8 @@ class Hypothesis:
         features = used_columns(self.name, self.features, context)
         covariance = Covariance(self.kernel, self.features, context.candidates)
         if context.labels:
+            from amsel.gp import classification
+
             return Learner(partial(classification.condition, covariance), features)
         if self.noise is None:
             raise ValueError(f"Hypothesis {self.name!r} has no noise. Pass its standard deviation as noise=.")

@@ -2,14 +2,14 @@
 
 import inspect
 from dataclasses import asdict, dataclass, fields
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import stats
 from sklearn.gaussian_process import kernels as sk
 
 from amsel import kernels
-from amsel._util import checks, documents
+from amsel._util import checks, documents, words
 from amsel.candidates import Observation
 from amsel.families import Family
 from amsel.formulas import Formula
@@ -29,8 +29,18 @@ _DISTRIBUTIONS = (
 )
 
 
+def _with_distinct_names(stored: dict[str, Any]) -> dict[str, Any]:
+    """In version 1, hypotheses could share a name."""
+    hypotheses = stored["hypotheses"]
+    for each, name in zip(hypotheses, words.distinct([each["name"] for each in hypotheses]), strict=True):
+        each["name"] = name
+    return stored
+
+
 @dataclass(frozen=True)
-class _SavedStudy:
+class _SavedStudy(documents.Migrating):
+    MIGRATIONS: ClassVar = (_with_distinct_names,)
+
     hypotheses: list[dict[str, Any]]
     candidates: np.ndarray
     task: str

@@ -177,7 +177,9 @@ def test_a_comparison_is_paired_calibrated_and_the_same_in_workers():
 @pytest.mark.parametrize("strategy", ["maxce", "entropy"])
 def test_ask_finds_the_best_score_though_it_skips_most(seed, strategy):
     rng = np.random.default_rng(seed)
-    rivals = [Hypothesis("h", RBF(scale), noise) for scale, noise in np.exp(rng.uniform(-3, 0, (5, 2)))]
+    rivals = [
+        Hypothesis(str(scale), RBF(scale), noise) for scale, noise in np.exp(rng.uniform(-3, 0, (5, 2)))
+    ]
     study = (
         Study(rivals, rng.random((80, 2))).tell_many(rng.random((4, 2)), rng.normal(size=4)).skip(range(20))
     )

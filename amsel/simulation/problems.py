@@ -269,10 +269,12 @@ class GridProblem(SimulatedProblem):
     @cached
     def names(self) -> list[str]:
         symbols = {each.name: PARAMETERS[each.name].symbol for each in self.unknown}
-        return [
-            ", ".join(f"{symbol} = {cell[name]:.3g}" for name, symbol in symbols.items())
-            for cell in self.rivals
-        ]
+        return words.distinct(
+            [
+                ", ".join(f"{symbol} = {cell[name]:.3g}" for name, symbol in symbols.items())
+                for cell in self.rivals
+            ]
+        )
 
     @cached
     def true_settings(self) -> Settings:

@@ -138,16 +138,15 @@ def _formula(problem: Problem, settings: Settings) -> str:
 
 
 def _hypothesis(settings: Settings, variables: Collection[str]) -> str:
+    """In a loop over `variables`, it is named by their values."""
     options = {
         "noise": settings.noise,
         "features": settings.features,
         "prior": None if settings.prior == 1 else settings.prior,
     }
-    arguments = [
-        repr(settings.letter),
-        _kernel(settings.covariance(), variables),
-        *_named(options, variables),
-    ]
+    cell = ", ".join(f"{name} = {{{name}:.6g}}" for name in variables)
+    name = f"f{cell!r}" if variables else repr(settings.letter)
+    arguments = [name, _kernel(settings.covariance(), variables), *_named(options, variables)]
     return f"Hypothesis({', '.join(arguments)})"
 
 

@@ -11,7 +11,7 @@ from tests.support import expectations, reference
 
 def told(x, labels, kernels, features=None, candidates=None):
     features = features or [None] * len(kernels)
-    hypotheses = [Hypothesis("h", k, features=f) for k, f in zip(kernels, features, strict=True)]
+    hypotheses = [Hypothesis(f"h{i}", kernel, features=features[i]) for i, kernel in enumerate(kernels)]
     study = Study(hypotheses, x if candidates is None else candidates, task="classification")
     return study.extend(Observation(tuple(np.ravel(p)), y) for p, y in zip(x, labels, strict=True))
 

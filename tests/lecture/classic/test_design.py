@@ -24,7 +24,7 @@ CURVES = [
 def test_variance_reduction_and_its_entropy_form_equal_refitting():
     rng, kernels = np.random.default_rng(0), [RBF(0.3), Matern(0.2)]
     x, candidates = rng.random((5, 2)), rng.random((12, 2))
-    study = Study([Hypothesis("h", kernel, noise=0.2) for kernel in kernels], candidates)
+    study = Study([Hypothesis(str(kernel), kernel, noise=0.2) for kernel in kernels], candidates)
     for point in x:
         study = study.tell(point, rng.normal())
 
