@@ -8,19 +8,22 @@ import numpy as np
 from scipy.special import bdtr, ndtr, ndtri, softmax
 from scipy.stats import kruskal, rankdata
 
-from amsel._util.checks import Array
-from amsel.formulas.estimates import Estimating, piled_up
+from amsel._util import keyed, spacing
+from amsel._util.checks import Array, Indices
+from amsel.families.family import MOST_ASKED, input_families
+from amsel.formulas.fits import Fit
 from amsel.gp.left_out import LeftOut
 from amsel.study import Study, is_exploring, is_known
 
 LEVEL = 0.01  # of the binomial test of the intervals' coverage
-CLOSE = 0.99  # the share of the variance explained from which a pattern in the rest is passed over
+MISFIT_ODDS = 20  # by which some inputs must beat none as the cause of a formula's residuals
+MOST_RESIDUALS = 500
 UNEVEN = 3  # the factor between typical errors from which noise counts as uneven
 
 
 @runtime_checkable
 class LeavingOut(Protocol):
-    """A posterior that can predict each observation from the others without fitting again."""
+    """A posterior that can predict each observation from the others."""
 
     def left_out(self) -> LeftOut: ...
 
@@ -32,8 +35,8 @@ class Adequacy:
     explained: float  # the share of y's variance that leave-one-out predictions explain
     beats_mean: bool
     uneven: str | None = None  # an input along which the noise changes
-    patterned: str | None = None  # an input along which a formula's errors follow a curve
-    piled_up: str = ""  # a sentence on parameters at an end of their range
+    patterned: tuple[str, ...] = ()  # the inputs that a formula's errors follow
+    constant: bool = False  # whether the likely hypotheses use no input, and so claim no more than the mean
 
     @property
     def covers(self) -> bool:
@@ -41,27 +44,33 @@ class Adequacy:
 
     @property
     def adequate(self) -> bool:
-        return self.covers and self.beats_mean and not (self.uneven or self.patterned)
+        return self.covers and self.predicts and not (self.uneven or self.patterned)
+
+    @property
+    def predicts(self) -> bool:
+        return self.beats_mean or self.constant
 
     def __str__(self) -> str:
-        return f"{self._judgement()} {self.piled_up}".strip()
-
-    def _judgement(self) -> str:
         cover = f"95% intervals cover {self.covered:,} of {self.count:,} left-out values"
-        if not self.beats_mean:
+        if self.patterned:
+            return f"None of these fits: the errors of the best one follow {' and '.join(self.patterned)}."
+        if not self.predicts:
             return "None of these fits: their predictions of left-out values do no better than the mean."
         if not self.covers:
             return f"None of these fits: {cover}, which is too few."
         if self.uneven:
-            return f"None of these fits: they assume even noise, but it changes along {self.uneven}."
-        if self.patterned:
-            return f"None of these fits: their errors follow a curve along {self.patterned}."
+            return f"None of these fits: the noise changes along {self.uneven} more than they allow for."
+        if self.constant:
+            return f"The fit is adequate: {cover}."
         share = np.floor(100 * self.explained)
         return f"The fit is adequate: {cover}, and predictions explain {share:.0f}% of the variance."
 
 
-def adequacy(study: Study) -> Adequacy | None:
-    """Judged by leaving out each observation in turn. None until there are three that are not all equal."""
+def adequacy(study: Study, factors: Sequence[int] = ()) -> Adequacy | None:
+    """Judged by leaving out each observation in turn. None until there are three that are not all equal.
+
+    The input columns in `factors` hold the codes of levels.
+    """
     y, count = study.y, len(study.y)
     if count < 3 or not np.ptp(y) or is_exploring(study):
         return None
@@ -72,24 +81,48 @@ def adequacy(study: Study) -> Adequacy | None:
     beats_mean = explained > 0 and gain.mean() > gain.std(ddof=1) / np.sqrt(count)
     covered = int((np.abs(quantile - 0.5) <= 0.475).sum())
     uneven = None if study.labels else _uneven(study, quantile)
-    rigid = isinstance(study.posteriors[study.probabilities.argmax()], Estimating)
-    patterned = _patterned(study, y - expected) if rigid and explained < CLOSE else None
-    return Adequacy(covered, count, explained, bool(beats_mean), uneven, patterned, piled_up(study))
+    constant = bool(study.input_probabilities.max() < 0.5)
+    return Adequacy(
+        covered, count, explained, bool(beats_mean), uneven, _lack_of_fit(study, factors), constant
+    )
 
 
-def _patterned(study: Study, errors: Array) -> str | None:
-    """An input along which neighbouring errors are alike, by von Neumann's ratio. An unknown noise would otherwise
-    absorb a formula's wrong shape."""
-    count = len(errors)
-    chance_sd = 2 * np.sqrt((count - 2) / (count**2 - 1))
-    shuffled = np.random.default_rng(0).permutation(count)  # so that ties are in no order
-    for name, x in zip(study.names, study.x[shuffled].T, strict=True):
-        ordered = errors[shuffled][np.argsort(x, kind="stable")]
-        if (np.diff(ordered) ** 2).sum() < count * errors.var() * (
-            2 + chance_sd * ndtri(0.002 / len(study.names))
-        ):
-            return name
-    return None
+def _lack_of_fit(study: Study, factors: Sequence[int]) -> tuple[str, ...]:
+    """The inputs that the leading formula's residuals depend on, if any do: this asks "Which inputs matter?" of
+    them. An unknown noise would otherwise absorb a wrong shape. A Gaussian process has no shape to be wrong."""
+    leader = study.posteriors[study.probabilities.argmax()]
+    if not isinstance(leader, Fit):
+        return ()
+    rows = np.lexsort([study.y, *study.x.T])
+    rows = rows[spacing.subsample(len(rows), MOST_RESIDUALS)]
+    residuals = _label_residuals(leader, rows) if study.labels else leader.residuals[rows]
+    if np.mean(residuals**2) < 0.25:  # far inside the noise, as with exact values
+        return ()
+    # By rank, a dilution series is as evenly spaced as any other input.
+    x = rankdata(study.x[rows], "dense", axis=0) - 1.0
+    asked = np.sort(np.argsort(-_trends(x, residuals), kind="stable")[:MOST_ASKED]).tolist()
+    names = [study.names[column] for column in asked]
+    families = input_families(names, factors=[asked.index(column) for column in factors if column in asked])
+    log_evidence = Study(families, x[:, asked]).tell_many(x[:, asked], residuals).log_evidence
+    odds = MISFIT_ODDS * len(study.names) / len(asked)  # the best of many inputs does better by chance
+    if log_evidence.max() - log_evidence[0] < np.log(odds):  # the first family has no input
+        return ()
+    return tuple(names[column] for column in families[log_evidence.argmax()].features or ())
+
+
+def _label_residuals(fit: Fit, rows: Indices) -> Array:
+    """Randomised quantile residuals, which are standard normal if the chances are right (Dunn and Smyth 1996)."""
+    chance, share = (
+        fit.curves(fit.x[rows]).mean(axis=0),
+        np.random.default_rng([fit.seed, 0, keyed.RESIDUALS]).random(len(rows)),
+    )
+    return ndtri(np.where(fit.y[rows] == 1, 1 - share * chance, share * (1 - chance)).clip(1e-12, 1 - 1e-12))
+
+
+def _trends(x: Array, residuals: Array) -> Array:
+    """For each input, how much of the residuals' squares a cubic in it explains."""
+    designs = (np.vander(column / max(column.max(), 1), 4) for column in x.T)
+    return np.array([residuals @ design @ np.linalg.lstsq(design, residuals)[0] for design in designs])
 
 
 def _uneven(study: Study, quantile: Array) -> str | None:

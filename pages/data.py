@@ -22,16 +22,16 @@ def results(now: Campaign) -> None:
     batch = advice.proposals(now.but(batch=1) if now.replay and now.batch > 1 else now)
     with st.container():
         if not now.replay:
-            entry.measure(now, batch)
+            entry.measure(now, batch, optional=found.stop is not None)
     with st.container():
-        entry.suspects(now)
+        entry.suspects(now, found.again)
     with st.container(key="story"):
         prose.say(prose.bold(found.headline), *found.details, *account.treatment(now))
     left, right = st.columns([2.05, 1], gap="small")
     with left:
         inputs = now.data.inputs
         chosen, choose = controls.remembered("along", None)
-        along = inputs.index(chosen) if chosen in inputs else now.data.first_number
+        along = inputs.index(chosen) if chosen in inputs else measurements.first_shown(now)
         chart(measurements.predictions(now, along, batch), "predictions", "Predictions and scores", HEIGHT)
         if len(inputs) > 1:
             controls.choice(

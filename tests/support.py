@@ -13,6 +13,7 @@ from sklearn.gaussian_process.kernels import RBF
 from amsel import Hypothesis, Study
 
 ROOT = Path(__file__).parent.parent
+FAULTS = ROOT / "tests" / "faults"
 SAMPLES = ROOT / "tests" / "samples"
 
 

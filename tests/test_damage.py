@@ -67,7 +67,7 @@ def damaged(text, rng):
 def states():
     table = on_upload(Source.read(b"x,y\n1,2\n2,4.1\n3,5.8\n4,\n5,\n", "a.csv")).enter(3, "8")
     ranged = on_ranges("a 1 9 log\nb = u, v", "y", Campaign()).enter(None, "3", (2.0, 0.0))
-    formulas = tuple(Equation.of(name, table.data) for name in ("Line", "Power"))
+    formulas = tuple(Equation.of(name, table.columns, table.along) for name in ("Line", "Power"))
     yield from (("data", each) for each in (table, ranged, table.but(question="formula", formulas=formulas)))
     for preset in ("misleading-start", "enzyme", "features-2d-labels", "length-scale", "diabetes"):
         yield "run", Scene.of(preset).for_students().after(2)

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
 from sklearn.gaussian_process import kernels as sk
 from sklearn.gaussian_process.kernels import RBF, DotProduct
 
+import amsel
 from amsel import STRATEGIES, Hypothesis, Observation, Study
 from amsel.kernels import GammaExponential, Periodic
 from tests.support import SAMPLES, misleading_start
@@ -51,7 +54,7 @@ LINEAR = [Hypothesis("linear", DotProduct(), noise=0.05), pair()[1]]
 ORDINARY = {
     "no data": lambda: Study(pair(), GRID),
     "one hypothesis": lambda: told(pair()[:1], [0.3], [1.0]),
-    "identical hypotheses": lambda: told([pair()[0]] * 3, [0.3], [1.0]),
+    "identical hypotheses": lambda: told([replace(pair()[0], name=name) for name in "abc"], [0.3], [1.0]),
     "one x fifty times": lambda: told(pair(), [0.5] * 50, np.random.default_rng(0).normal(1, 0.05, 50)),
     "constant y": lambda: told(pair(), GRID, np.full(41, 2.0)),
     "a y 100 sd away": lambda: told(pair(), [0.2, 0.8], [0.0, 100.0]),
@@ -200,7 +203,7 @@ def test_format_version_1_opens():
     [
         (lambda text: text[:-20], "damaged"),
         (lambda text: "[]", "damaged"),
-        (lambda text: text.replace('"version":1', '"version":99'), "Upgrade amsel"),
+        (lambda text: text.replace('"version":2', '"version":99'), "Upgrade amsel"),
         (lambda text: text.replace('"RBF"', '"eval"'), "Unknown kernel"),
         (lambda text: text.replace('"noise":0.05', '"noise":-1'), "positive"),
         (lambda text: text.replace('"length_scale"', '"size"'), "size"),
@@ -220,3 +223,24 @@ def test_a_users_own_kernel_works_but_cannot_be_saved():
     assert study.probabilities == [1]
     with pytest.raises(ValueError, match="Mine is your own code"):
         study.to_json()
+
+
+def test_two_hypotheses_of_one_name_are_refused_and_a_stored_pair_is_told_apart():
+    with pytest.raises(ValueError, match="2 hypotheses are named 'h'"):
+        Study([Hypothesis("h", RBF(scale), 0.1) for scale in (1, 2)], [0, 1])
+    study = Study.from_json((SAMPLES / "same-names-v1.json").read_text())
+    assert list(study.summary().index) == ["law", "law (3)", "law (2)"]
+    assert study.parameters("law (3)").loc["a", "median"] == pytest.approx(0.75, abs=0.01)
+    assert len({each.name for each in amsel.input_families(["a", "b", "a + b"])}) == 8
+
+
+def test_a_version_2_file_opens():
+    study = Study.from_json((SAMPLES / "study-v2.json").read_text())
+    assert (study.y.tolist(), list(study.parameters("law").index)) == ([3], ["a", "noise", "relative_noise"])
+
+
+def test_variance_reduction_sees_both_sides_of_a_large_grid():
+    study = Study([Hypothesis("h", RBF(0.3), 0.1)], amsel.grid(load=np.linspace(0, 1, 1500), side=[0, 1]))
+    for _ in range(4):
+        study = study.tell(study.ask("variance-reduction"), 0)
+    assert (study.x[:, 1].sum(), study.summary()["error"].tolist()) == (2, [0])

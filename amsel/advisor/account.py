@@ -4,21 +4,26 @@ from typing import Any
 
 import numpy as np
 
-from amsel._util.words import listing
+from amsel._util.words import listing, percent
 from amsel.advisor import advice, conclusion, effects
 from amsel.advisor.campaign import Campaign, Proposal
 from amsel.advisor.effects import Effect
-from amsel.formulas.estimates import estimates
+from amsel.formulas import marginals
+from amsel.formulas.estimates import estimates, fits
+from amsel.formulas.fits import Fit
+from amsel.formulas.model import RELATIVE_NOISE
 
 _FAMILIES = (
     "Each hypothesis is a Gaussian process whose length scale, amplitude and noise are integrated out."
 )
 _FORMULAS = (
-    "Each hypothesis is a formula whose parameters are integrated out over their ranges, by Monte Carlo."
+    "Each hypothesis is a formula whose parameters are integrated out over their ranges, by Monte Carlo. A verdict "
+    "must also stand with wider ranges, and the leader's errors must follow no input."
 )
 _METHOD = (
     "Its probability follows from Bayes' rule. Log scales and slips are chosen by the evidence beforehand. The fit is "
-    "checked by predicting each value from the others. An effect is the change of the prediction along one input, "
+    "checked by predicting each value from the others. A verdict must stand with the slips kept, and within the errors "
+    "of the integrals. An effect is the prediction's largest rise or fall along one input, "
     "averaged over the others. The next rows are those that score highest by the strategy; MaxCE (Kulick, Lieck and "
     "Toussaint 2014) asks where the answer is expected to change the probabilities most. A winner is only the best on "
     "the list."
@@ -33,13 +38,11 @@ def formulas(campaign: Campaign) -> list[str]:
     """Each with its ranges, and then the noise's."""
     if campaign.question != "formula":
         return []
-    said = []
+    said, extents, noise = [], campaign.extents(campaign.used), campaign.noise_prior(campaign.used)
     for each in campaign.formulas:
-        ranges = [
-            f"{name} = {prior}" for name, prior in each.priors(campaign.data.inputs, campaign.extent).items()
-        ]
+        ranges = [f"{name} = {prior}" for name, prior in each.priors(extents).items()]
         said.append(f"{each.name}: {', '.join([each.text, *ranges])}")
-    return [*said, f"Noise (sd): {campaign.noise_prior}"] if campaign.noise_prior else said
+    return [*said, f"Noise (sd): {noise}"] if noise else said
 
 
 def reading(campaign: Campaign) -> str:
@@ -72,12 +75,45 @@ def treatment(campaign: Campaign) -> list[str]:
     """What was done with the values, where that is not plain."""
     logs = [name for name, scale in scales(campaign).items() if scale == "log"]
     said = [f"On a log scale: {listing(logs, 12)}."] if logs else []
+    if campaign.question == "formula":  # here a scale only spaces the plots and the picks
+        said = _about_formulas(campaign)
     if bounded := campaign.measured.bounded:
         rows = listing([str(row + 1) for row in bounded], 8)
         said.append(
             f"A value below a limit counts as half the limit, and one above a limit as that limit: row {rows}."
         )
     return said
+
+
+def _about_formulas(campaign: Campaign) -> list[str]:
+    said = [
+        f"“{name}” is undefined at the measured points{_where_undefined(campaign, fit)}, so it has no probability."
+        for name, fit in fits(campaign.study).items()
+        if not fit.defined
+    ]
+    if campaign.unused_inputs:
+        said.append(f"No formula uses {listing(campaign.unused_inputs, 12)}.")
+    if (share := proportional_noise(campaign)) is not None and len(campaign.used) >= 3:
+        kind = "noise in proportion to the value" if share > 0.5 else "even noise"
+        said.append(f"The data favour {kind}, with {percent(max(share, 1 - share))}.")
+    return said
+
+
+def _where_undefined(campaign: Campaign, fit: Fit) -> str:
+    never = fit.x[np.isnan(fit.curves(fit.x)).all(axis=0)]
+    if not len(never) or not fit.model.columns:
+        return ""
+    data, columns = campaign.data, sorted(set(fit.model.columns.values()))
+    point = min(never.tolist())
+    return f" (such as {', '.join(f'{data.inputs[i]} = {data.value(i, point[i])}' for i in columns)})"
+
+
+def proportional_noise(campaign: Campaign) -> float | None:
+    """The probability that the noise grows with the value, where that is open."""
+    each = list(fits(campaign.study).values())
+    if not each or RELATIVE_NOISE not in each[0].model.noise_priors:
+        return None
+    return float(campaign.study.probabilities @ [marginals.proportional_share(fit) for fit in each])
 
 
 def _rounded(value: float, spread: float = np.inf) -> str:
@@ -90,7 +126,7 @@ def suspects(campaign: Campaign) -> dict[int, str]:
     """By the row's index."""
     data, back, said = campaign.data, campaign.scaling.target.back, {}
     for position in campaign.slips:
-        expected = back(campaign.study.predict(campaign.scaling(data.x[[position]])).average)[0]
+        expected = back(campaign.study.predict(campaign.points(data.x[[position]])).average)[0]
         row = int(data.rows[position])
         said[row] = (
             f"Row {row + 1} looks like a slip, and is left out: it holds {data.y[position]:.10g}, where the other rows "
@@ -127,12 +163,9 @@ def effect_row(campaign: Campaign, effect: Effect) -> dict[str, str]:
     low, size, high = map(_rounded, effect.size)
     start, end = (data.value(effect.column, value, 4) for value in effect.ends)
     of = campaign.measured.name if classes is None else f"the chance of {classes[-1]}"
-    return {
-        "Input": data.inputs[effect.column],
-        "From, to": f"{start} → {end}",
-        f"Change in {of}": size,
-        "95% interval": f"{low} to {high}",
-    }
+    cells = (f"{start} → {end}", size, f"{low} to {high}") if effect.size.any() else ("", "none seen", "")
+    titles = "From, to", f"Change in {of}", "95% interval"
+    return {"Input": data.inputs[effect.column], **dict(zip(titles, cells, strict=True))}
 
 
 def summary(campaign: Campaign) -> dict[str, Any]:
@@ -149,8 +182,10 @@ def summary(campaign: Campaign) -> dict[str, Any]:
         "scales": scales(campaign),
         "suspects": [int(data.rows[position]) + 1 for position in campaign.slips],
         "probabilities": study.summary()["probability"].to_dict(),
+        "errors": study.summary()["error"].to_dict(),
         **({"inputs": conclusion.input_probabilities(campaign)} if campaign.question == "features" else {}),
         **({"parameters": parameters, "formulas": formulas(campaign)} if parameters else {}),
+        **({"proportional_noise": proportional_noise(campaign)} if parameters else {}),
         "period": conclusion.period(campaign),
         "effects": {
             data.inputs[each.column]: dict(zip(("low", "size", "high"), each.size.tolist(), strict=True))
@@ -159,6 +194,7 @@ def summary(campaign: Campaign) -> dict[str, Any]:
         "verdict": found.winner,
         "adequate": found.fit and found.fit.adequate,
         "next": [proposal.row + 1 for proposal in advice.proposals(campaign) if proposal.row is not None],
+        "again": [row + 1 for row in found.again],
         "stop": found.stop,
         "set_aside": [*set_aside(campaign), *suspects(campaign).values()],
         "conclusion": " ".join([found.headline, *found.details]),

@@ -19,7 +19,7 @@ def proposals(campaign: Campaign) -> list[Proposal]:
     avoided = [entry.x for entry in campaign.latest.values() if entry.value is None and entry.x]
     found: list[Proposal] = []
     while len(found) < campaign.batch:
-        taken = campaign.scaling(np.reshape([*avoided, *(each.x for each in found)], (-1, len(study.names))))
+        taken = campaign.points(np.reshape([*avoided, *(each.x for each in found)], (-1, len(study.names))))
         if (best := batch.next(taken)) is None:
             break
         x = campaign.candidates[best]
@@ -33,7 +33,7 @@ def _refined(campaign: Campaign, batch: Batch, start: Array, taken: Array) -> Ar
     """The search runs in the unit cube."""
 
     def worth(unit: Array) -> Array:
-        return batch.worth(taken, campaign.scaling(ranges.point(campaign.ranges, unit)))[None]
+        return batch.worth(taken, campaign.points(ranges.point(campaign.ranges, unit)))[None]
 
     gap = np.full(
         len(start), len(batch.candidates) ** (-1 / len(start))

@@ -1,7 +1,8 @@
 """The state of a study of one's own data. It is what the "Your data" page saves."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -9,17 +10,20 @@ from amsel import strategies
 from amsel._util import checks, keyed
 from amsel._util.caching import cached
 from amsel._util.checks import Array
+from amsel._util.documents import Migrating
 from amsel._util.remedies import remedy
 from amsel._util.states import Steppable
-from amsel.advisor import coverage, dataset, equations, scales, target
+from amsel.advisor import catalogue, dataset, equations, scales, slips, target
+from amsel.advisor.coverage import Coverage
 from amsel.advisor.dataset import Dataset
-from amsel.advisor.equations import Equation
+from amsel.advisor.equations import Equation, Extents
 from amsel.advisor.scales import Scaling
 from amsel.advisor.target import Target
 from amsel.criteria.batches import Batch
 from amsel.families import Family, input_families, kernel_families
 from amsel.families.family import MOST_ASKED
-from amsel.formulas import Formula, catalogue
+from amsel.formulas import Formula, expressions
+from amsel.formulas.estimates import fits
 from amsel.formulas.priors import Interval
 from amsel.study import TASKS, Study, plan_batch
 from amsel.tables import Table, ranges, replay, source
@@ -72,7 +76,7 @@ def _check_place(row: int, x: tuple[float, ...]) -> None:
 
 
 @dataclass(frozen=True)
-class Campaign(Steppable):
+class Campaign(Steppable, Migrating):
     """The data is an `upload`, or inputs with `ranges`, or with neither the example.
 
     With `replay`, only the rows `revealed` count as measured; `choosers` says what chose the last of them, which
@@ -82,6 +86,8 @@ class Campaign(Steppable):
     `scales` overrides columns' scales, `failed` holds the words that mark a failed row, and the rows `trusted` are
     never taken for slips. The third question compares `formulas`, under a `noise` that defaults to a wide range.
     """
+
+    MIGRATIONS: ClassVar = (equations.rising_hill,)
 
     upload: Source | None = None
     ranges: tuple[Range, ...] = ()
@@ -220,7 +226,15 @@ class Campaign(Steppable):
         decided = self.memo.get("scaling", key, self._decide_scaling, most=4)
         if self.question == "formula" and dict(self.scales).get(self.target) == "log":
             raise ValueError("A formula gives the target in its own units. Choose a linear scale for it.")
-        return equations.exact(decided) if self.question == "formula" else decided
+        return Scaling(decided.inputs) if self.question == "formula" else decided
+
+    def points(self, x: Array) -> Array:
+        """Points in the user's units, as the study holds them: families see the scales, and formulas x itself."""
+        return x if self.question == "formula" else self.scaling(x)
+
+    def _spaced(self, points: Array) -> Array:
+        """The study's points on the scales, on which distances are measured."""
+        return self.scaling(points) if self.question == "formula" else points
 
     def _decide_scaling(self) -> Scaling:
         chosen = {each.name: scales.SCALES[each.log] for each in self.ranges if not each.values} | dict(
@@ -232,36 +246,75 @@ class Campaign(Steppable):
     @cached
     def slips(self) -> list[int]:
         """Of `told`, those that are left out."""
-        return [self.told[i] for i in self.scaling.slips]
+        if self.question != "formula":
+            return [self.told[i] for i in self.scaling.slips]
+
+        def study_of(rows: list[int]) -> Study:
+            return self._observed(self._blank(self._formulas(rows)), rows)
+
+        key = self._reading, tuple(self.told), self.formulas, self.noise, self.seed
+        found = self.memo.get("slips", key, lambda: slips.find(study_of, self.told), most=4)
+        return [position for position in found if self.data.rows[position] not in self.trusted]
 
     @cached
     def used(self) -> list[int]:
         return [position for position in self.told if position not in self.slips]
 
-    @cached
-    def extent(self) -> catalogue.Extent:
-        """Of the measured values, once they lie at three places."""
-        measured, candidates = (
-            x[:, self.data.first_number] for x in (self.data.x[self.used], self.candidates)
-        )
-        x = measured if len(np.unique(measured)) >= 3 else candidates
-        return catalogue.Extent.of(x, self.data.y[self.used], self.measured.classes is not None)
+    @property
+    def columns(self) -> dict[str, Array]:
+        """Each input's values, at the candidates and wherever else it was measured."""
+        return dict(zip(self.data.inputs, np.vstack([self.candidates, self.data.x]).T, strict=True))
 
     @property
-    def noise_prior(self) -> Interval | None:
-        return None if self.measured.classes is not None else self.noise or catalogue.noise(self.extent)
+    def along(self) -> str:
+        """The input that the catalogue's formulas call x."""
+        listed = [
+            each.along or self.data.inputs[self.data.first_number] for each in self.formulas if each.entry
+        ]
+        return next(
+            (name for name in listed if name in self.data.inputs), equations.likely_x(self.data, self.told)
+        )
+
+    @property
+    def unused_inputs(self) -> list[str]:
+        """Those that none of the formulas uses."""
+        named = {name for each in self.formulas for name in expressions.parse(each.text).names}
+        if self.question != "formula" or (len(self.data.inputs) == 1 and "x" in named):
+            return []
+        return [name for name in self.data.inputs if name not in named]
+
+    def extents(self, rows: Sequence[int]) -> Extents:
+        """Of each input in these rows of `data`, once they lie at three places."""
+        data, labels, found = self.data, self.measured.classes is not None, {}
+        for column in sorted(range(len(data.inputs)), key=lambda column: column in data.factors):
+            x = data.x[list(rows), column]
+            x = x if len(np.unique(x)) >= 3 else self.candidates[:, column]
+            found[data.inputs[column]] = catalogue.Extent(x, data.y[list(rows)], labels)
+        return found
+
+    def noise_prior(self, rows: Sequence[int]) -> Interval | None:
+        return (
+            None
+            if self.measured.classes is not None
+            else self.noise or catalogue.noise(self.data.y[list(rows)])
+        )
+
+    def _formulas(self, rows: Sequence[int]) -> tuple[Formula, ...]:
+        """With the ranges that follow from these rows."""
+        extents, noise = self.extents(rows), self.noise_prior(rows)
+        made = tuple(each.formula(extents, noise) for each in self.formulas)
+        if len(made) < equations.FEWEST:
+            raise ValueError(
+                "This question takes two formulas or more. "
+                + remedy("Add them with --formula.", "Choose them under “Add a formula”.")
+            )
+        return made
 
     @cached
     def hypotheses(self) -> tuple[Family | Formula, ...]:
         inputs, factors = self.data.inputs, self.data.factors
         if self.question == "formula":
-            made = [each.formula(inputs, self.extent, self.noise_prior) for each in self.formulas]
-            if len(made) < equations.FEWEST:
-                raise ValueError(
-                    "This question takes two formulas or more. "
-                    + remedy("Add them with --formula.", "Choose them under “Add a formula”.")
-                )
-            return tuple(equations.on_scales(each, inputs, self.scaling) for each in made)
+            return self._formulas(self.used)
         if self.question == "kernel":
             return tuple(kernel_families(len(inputs), factors, sums=self.measured.classes is None))
         return tuple(input_families(inputs, [inputs.index(name) for name in self.in_question], factors))
@@ -273,20 +326,18 @@ class Campaign(Steppable):
 
     @cached
     def blank(self) -> Study:
-        """The study before any observation, on the chosen scales."""
-        points, names = self.scaling(self.candidates), self.data.inputs
-        setup = (
-            TASKS[self.measured.classes is not None],
-            bool(self.ranges),
-            self.seed,
-            len(self.hypotheses) > 16,
-        )
+        """The study before any observation."""
+        return self._blank(self.hypotheses)
+
+    def _blank(self, hypotheses: tuple[Family | Formula, ...]) -> Study:
+        points, names = self.points(self.candidates), self.data.inputs
+        setup = TASKS[self.measured.classes is not None], bool(self.ranges), self.seed, len(hypotheses) > 16
 
         def study() -> Study:
-            return Study(self.hypotheses, dict(zip(names, points.T, strict=True)), *setup)
+            return Study(hypotheses, dict(zip(names, points.T, strict=True)), *setup)
 
         # While the setup stays the same, so does the study, and with it the fits that it remembers.
-        return self.memo.get("blank", (self.hypotheses, names, setup, points.tobytes()), study, most=2)
+        return self.memo.get("blank", (hypotheses, names, setup, points.tobytes()), study, most=4)
 
     @cached
     def study(self) -> Study:
@@ -298,18 +349,27 @@ class Campaign(Steppable):
 
     def observed(self, positions: list[int]) -> Study:
         """The study of these rows of `data`."""
+        return self._observed(self.blank, positions)
+
+    def _observed(self, blank: Study, positions: list[int]) -> Study:
         y = np.full(len(self.data.y), np.nan)
         y[positions] = self.scaling.target(self.data.y[positions])
         if self.ranges:
-            return self.blank.tell_many(list(self.scaling(self.data.x[positions])), y[positions])
-        return replay.revealed(self.blank, y, [(position, "user") for position in positions])
+            return blank.tell_many(list(self.points(self.data.x[positions])), y[positions])
+        return replay.revealed(blank, y, [(position, "user") for position in positions])
+
+    @cached
+    def coverage(self) -> Coverage:
+        study = self.study
+        return Coverage(
+            self._spaced(study.candidates), study.available, self._spaced(study.x), self.data.factors
+        )
 
     def planned(self, size: int) -> Batch:
         """Picks fill the space at the start, and while a leader has passed the threshold untested."""
-        study, factors = self.study, self.data.factors
-        batch = plan_batch(study, size, self.strategy, self.alpha)
-        untested = study.probabilities.max() > self.threshold and not coverage.could_refute(study, factors)
-        fills = self.strategy != "random" and (untested or not coverage.has_started(study, factors))
+        batch = replace(plan_batch(self.study, size, self.strategy, self.alpha), scale=self._spaced)
+        untested = self.study.probabilities.max() > self.threshold and not self.coverage.could_refute
+        fills = self.strategy != "random" and (untested or not self.coverage.has_started)
         return replace(batch, rank=None) if fills else batch
 
     @property
@@ -347,6 +407,11 @@ class Campaign(Steppable):
 
     def validate(self) -> None:
         """Raise a ValueError if the settings do not fit the data."""
+        self._check_values()
+        if self.question == "formula" and not any(fit.defined for fit in fits(self.study).values()):
+            raise ValueError("Every formula is undefined at the measured points. Change one, or its ranges.")
+
+    def _check_values(self) -> None:
         strategies.named(self.strategy, self.study.labels)
 
     def but(self, **changes: Any) -> Self:
@@ -379,7 +444,7 @@ class Campaign(Steppable):
         value = None if typed is None or failed else target.parse(typed, self.measured, self.table)
         pending = tuple(proposal for proposal in self.pending if proposal.row != row)
         entered = self.but(entries=(*self.entries, Entry(self.target, row, value, x)), pending=pending)
-        entered.validate()
+        entered._check_values()
         return entered
 
     @cached

@@ -4,58 +4,60 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from amsel._util.words import counted, percent
-from amsel.advisor import coverage, equations
+from amsel._util.words import counted, listing, percent
+from amsel.advisor import doubts, nesting
 from amsel.advisor.campaign import Campaign
+from amsel.advisor.doubts import Doubt
 from amsel.diagnostics import Adequacy, adequacy
-from amsel.families import Family
 from amsel.families.mixture import Mixture
-from amsel.formulas import Formula
-from amsel.formulas.priors import WIDER
-from amsel.study import Study
 
 FUTILE = 1e-3  # nats: a best information gain under this tells nothing apart
+FUTILE_IF_NESTED = 0.02  # the same, where a formula is a special case of its rivals
 
 
 @dataclass(frozen=True)
 class Conclusion:
-    """`winner` names the hypothesis that is the verdict, and `stop` is the id of a reason to stop."""
+    """`winner` names the hypothesis that is the verdict, `stop` is the id of a reason to stop, and `again` lists the
+    table's rows that a verdict waits to have measured again."""
 
     headline: str
     details: tuple[str, ...]
     fit: Adequacy | None
     winner: str | None = None
     stop: str | None = None
+    again: tuple[int, ...] = ()
 
 
 def conclude(campaign: Campaign) -> Conclusion:
+    """The gate that every verdict passes. Where there is none, a detail says what to do next."""
     study = campaign.study
-    fit, end = adequacy(study), _end(campaign)
-    tested = coverage.could_refute(study, campaign.data.factors)
+    fit, end = adequacy(study, campaign.data.factors), _end(campaign)
 
     def undecided(headline: str, *details: str, stop: tuple[str, str] | None = end) -> Conclusion:
         return Conclusion(headline, (*details, stop[1]) if stop else details, fit, None, stop and stop[0])
 
+    def withheld(headline: str, doubt: Doubt) -> Conclusion:
+        return Conclusion(headline, (doubt.reason, doubt.remedy), fit, None, end and end[0], doubt.again)
+
     if fit is None:
         return undecided("No verdict yet: that takes three measured values that are not all the same.")
-    if not fit.adequate and tested:
-        return undecided(f"No verdict. {fit}", _remedy(campaign, fit))
-    winner = _passed(campaign)
-    if not tested:
+    standing = _standing(campaign)
+    if not campaign.coverage.could_refute:
         more = "It takes more values, spread over the inputs, to put that to the test."
-        return undecided(f"No verdict yet. {_standing(campaign)}", more)
-    if winner is not None:
-        reached = f"You can stop: the threshold of {100 * campaign.threshold:g}% is reached."
-        return Conclusion(
-            _verdict(campaign, winner),
-            (str(fit), *_if_wider(campaign, winner), reached),
-            fit,
-            study.hypotheses[winner].name,
-            "threshold",
-        )
-    if not end and study.scores("entropy").max() < FUTILE:
-        end = "indistinguishable", "No candidate can tell the remaining hypotheses apart."
-    return undecided(f"No verdict{'' if end else ' yet'}. {_standing(campaign)}", str(fit), stop=end)
+        return undecided(f"No verdict yet. {standing}", more)
+    if not fit.adequate:
+        if doubt := doubts.about_misfit(campaign, fit):
+            return withheld(f"No verdict. {fit}", doubt)
+        return undecided(f"No verdict. {fit}", _remedy(campaign, fit))
+    if (winner := _passed(campaign)) is None:
+        end = _cannot_part(campaign) or end
+        return undecided(f"No verdict{'' if end else ' yet'}. {standing}", str(fit), stop=end)
+    if doubt := doubts.about(campaign, winner):
+        return withheld(f"No verdict yet. {standing}", doubt)
+    reached = f"You can stop: the threshold of {100 * campaign.threshold:g}% is reached."
+    return Conclusion(
+        _verdict(campaign, winner), (str(fit), reached), fit, study.hypotheses[winner].name, "threshold"
+    )
 
 
 def input_probabilities(campaign: Campaign) -> dict[str, float]:
@@ -70,27 +72,21 @@ def period(campaign: Campaign) -> float | None:
     return leader.period if isinstance(leader, Mixture) and not campaign.scaling.inputs[0].is_log else None
 
 
-def _if_wider(campaign: Campaign, winner: int) -> list[str]:
-    """Said if the verdict on formulas rests on their ranges."""
-    study = campaign.study
-    if not (wider := [equations.widened(each) for each in study.hypotheses if isinstance(each, Formula)]):
-        return []
-
-    def probabilities() -> list[float]:
-        candidates = dict(zip(study.names, study.x.T, strict=True))
-        return (
-            Study(wider, candidates, study.task, seed=study.seed)
-            .tell_many(study.x, study.y)
-            .probabilities.tolist()
+def _cannot_part(campaign: Campaign) -> tuple[str, str] | None:
+    """A reason to stop, if more values would hardly tell the remaining hypotheses apart."""
+    end = _end(campaign)
+    if end and campaign.question != "formula":
+        return None
+    gain = campaign.study.scores("entropy").max()
+    if gain < FUTILE_IF_NESTED and (found := nesting.nested(campaign)):
+        simple, *others = (f"“{campaign.titles[index]}”" for index in (found[0], *found[1]))
+        return end[0] if end else "indistinguishable", (
+            f"{simple} is a special case of {listing(others, 8)}, and these values cannot part them. "
+            "More would do so only slowly: use the simpler one, or narrow the other's ranges."
         )
-
-    p = campaign.memo.get("wider", (campaign.hypotheses, study.observations, study.seed), probabilities)[
-        winner
-    ]
-    said = (
-        f"With ranges {WIDER} times as wide it would have only {percent(p)}, so the verdict rests on yours."
-    )
-    return [] if p > campaign.threshold else [said]
+    if gain < FUTILE and not end:
+        return "indistinguishable", "No candidate can tell the remaining hypotheses apart."
+    return None
 
 
 def _end(campaign: Campaign) -> tuple[str, str] | None:
@@ -106,9 +102,8 @@ def _passed(campaign: Campaign) -> int | None:
     if campaign.question != "features":
         return int(study.probabilities.argmax()) if study.probabilities.max() > campaign.threshold else None
     _, idle, unsettled = _sorted_inputs(campaign)
-    used = [i for i, name in enumerate(campaign.data.inputs) if name not in idle]
-    subsets = [list(each.features or ()) for each in campaign.hypotheses if isinstance(each, Family)]
-    return None if unsettled else subsets.index(used)
+    used = [name not in idle for name in campaign.data.inputs]
+    return None if unsettled else study.uses.tolist().index(used)
 
 
 def _sorted_inputs(campaign: Campaign) -> tuple[list[str], list[str], list[str]]:
@@ -132,8 +127,8 @@ def _verdict(campaign: Campaign, winner: int) -> str:
     if campaign.question != "features":
         return f"{_leader(campaign)} is the best on this list, with {percent(campaign.study.probabilities[winner])}."
     matter, idle, _ = _sorted_inputs(campaign)
-    said = f"{', '.join(matter)} {'matters' if len(matter) == 1 else 'matter'}." if matter else ""
-    return f"Verdict: {said}" + (f" No effect of {', '.join(idle)} shows in these values." if idle else "")
+    said = f" {', '.join(matter)} {'matters' if len(matter) == 1 else 'matter'}." if matter else ""
+    return f"Verdict:{said}" + (f" No effect of {', '.join(idle)} shows in these values." if idle else "")
 
 
 def _leader(campaign: Campaign) -> str:
@@ -147,9 +142,17 @@ def _leader(campaign: Campaign) -> str:
 def _remedy(campaign: Campaign, fit: Adequacy) -> str:
     rescale = f"Try another scale for {campaign.measured.name}"
     if campaign.question == "formula":
-        return "Try another formula, or wider ranges for its parameters and the noise."
-    if not fit.beats_mean:
+        return _remedy_for_formulas(campaign, fit)
+    if not fit.predicts:
         return "Perhaps no input matters. Else add the input that drives the target, or widen the ranges."
     if fit.uneven:
         return f"{rescale}, or study the quiet and the noisy range of {fit.uneven} apart."
     return f"{rescale}, add an input, or check the rows with the largest residuals."
+
+
+def _remedy_for_formulas(campaign: Campaign, fit: Adequacy) -> str:
+    if unused := [name for name in fit.patterned if name in campaign.unused_inputs]:
+        return f"No formula uses {' or '.join(unused)}. Add one that does, or study each of its values apart."
+    if not fit.patterned and not fit.predicts:
+        return "Measure more values, or add a simpler formula, such as Constant."
+    return "Try another formula" + ("." if fit.patterned else ", or a wider range for the noise.")

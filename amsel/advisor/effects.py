@@ -8,21 +8,22 @@ from scipy.special import ndtr
 from amsel import diagnostics
 from amsel._util import progress
 from amsel._util.checks import Array
-from amsel.advisor import conclusion
 from amsel.advisor.campaign import Campaign
+from amsel.formulas.fits import Fit
 from amsel.gp.variance import Correlated
 from amsel.study import Study, is_exploring
 
 MOST_INPUTS = 12
 STEPS, BACKGROUND, DRAWS = 13, 12, 400
+FORMULA_STEPS = 1000
 
 
 @dataclass(frozen=True, eq=False)
 class Effect:
     """The target along one input, averaged over measured values of the others (its partial dependence).
 
-    `curves` has the 2.5%, 50% and 97.5% points at each `x`. `size` has the same of the change from the `x` where the
-    curve is lowest to where it is highest; those are `ends`.
+    `curves` has the 2.5%, 50% and 97.5% points at each `x`. `size` has the same of the curve's largest rise
+    or fall, which runs between the two x in `ends`.
     """
 
     column: int
@@ -33,10 +34,11 @@ class Effect:
 
 
 def effects(campaign: Campaign) -> list[Effect]:
-    """Of the inputs in question, or else of the first dozen."""
+    """Of the inputs in question, or else of the first dozen that a hypothesis uses."""
     if is_exploring(campaign.study) or not campaign.used:
         return []
-    names = campaign.in_question if campaign.question == "features" else campaign.data.inputs[:MOST_INPUTS]
+    used = [name for name in campaign.data.inputs if name not in campaign.unused_inputs]
+    names = campaign.in_question if campaign.question == "features" else used[:MOST_INPUTS]
     found = []
     for done, name in enumerate(names):
         progress.report("Finding the effects", done / len(names))
@@ -44,50 +46,66 @@ def effects(campaign: Campaign) -> list[Effect]:
     return found
 
 
-def _steps(campaign: Campaign, column: int) -> Array:
-    """Values that the input really takes, spread evenly on its scale. A factor keeps every level. A season needs more
-    steps, and can afford them, as it has no other inputs to average over."""
-    x = np.unique(campaign.candidates[:, column])
-    most = STEPS if conclusion.period(campaign) is None else STEPS * BACKGROUND
-    if len(x) <= most or column in campaign.data.factors:
+def _steps(campaign: Campaign, column: int, backgrounds: int) -> Array:
+    """A factor keeps every level. A formula holds between the measured values too, and is quick to follow there.
+    Else they are values that the input really takes, spread evenly on its scale, and more of them the fewer
+    `backgrounds` there are to average over."""
+    x, scale = np.unique(campaign.candidates[:, column]), campaign.scaling.inputs[column]
+    if column in campaign.data.factors:
         return x
-    scaled = campaign.scaling.inputs[column](x)
-    even = np.linspace(scaled[0], scaled[-1], most)
-    return x[np.unique(np.interp(even, scaled, np.arange(len(x))).round().astype(int))]
+    if campaign.question == "formula":
+        return scale.grid(x, FORMULA_STEPS)
+    most = STEPS * BACKGROUND // backgrounds
+    if len(x) <= most:
+        return x
+    return x[
+        np.unique(np.interp(scale(scale.grid(x, most)), scale(x), np.arange(len(x))).round().astype(int))
+    ]
 
 
 def _effect(campaign: Campaign, column: int) -> Effect:
-    study, scale = campaign.study, campaign.scaling.inputs[column]
-    x = _steps(campaign, column)
-    others = (
-        np.unique(np.delete(study.x, column, axis=1), axis=0) if len(study.names) > 1 else np.empty((1, 0))
-    )
+    study = campaign.study
+    others = np.unique(np.delete(campaign.data.x[campaign.used], column, axis=1), axis=0)
     others = others[np.random.default_rng(0).permutation(len(others))[:BACKGROUND]]
-    points = np.insert(np.tile(others, (len(x), 1)), column, np.repeat(scale(x), len(others)), axis=1)
-    latent = _draws(study, points)
+    x = _steps(campaign, column, len(others))
+    points = np.insert(np.tile(others, (len(x), 1)), column, np.repeat(x, len(others)), axis=1)
+    latent = _draws(study, campaign.points(points))
     values = ndtr(latent) if study.labels else campaign.scaling.target.back(latent)
     curves = values.reshape(len(values), len(x), -1).mean(axis=2)
+    defined = np.isfinite(curves).sum(axis=0)  # a formula may end short of the candidates
+    x, curves = x[defined >= 0.9 * defined.max()], curves[:, defined >= 0.9 * defined.max()]
+    curves = curves[np.isfinite(curves).all(axis=1)]
     shares = [0.025, 0.5, 0.975]
-    low, high = np.argsort(curves.mean(axis=0), kind="stable")[[0, -1]]
-    size = np.quantile(curves[:, high] - curves[:, low], shares)
-    size[np.abs(size) < 1e-6 * np.ptp(values)] = 0  # what rounding leaves of no effect
-    return Effect(column, x, np.quantile(curves, shares, axis=0), size, (float(x[low]), float(x[high])))
+    start, end = _ends(curves.mean(axis=0), ordered=column not in campaign.data.factors)
+    size = np.quantile(curves[:, end] - curves[:, start], shares)
+    size[np.abs(size) < 1e-6 * np.ptp(curves)] = 0  # what rounding leaves of no effect
+    return Effect(column, x, np.quantile(curves, shares, axis=0), size, (float(x[start]), float(x[end])))
+
+
+def _ends(curve: Array, ordered: bool) -> tuple[int, int]:
+    """Where the largest change starts and ends. Along an `ordered` input it runs from left to right, and so can be a
+    fall. A wave or a peak, which falls about as far as it rises, reads as a rise."""
+    if not ordered:
+        return int(curve.argmin()), int(curve.argmax())
+    rises, falls = curve - np.minimum.accumulate(curve), np.maximum.accumulate(curve) - curve
+    if falls.max() > 1.05 * rises.max():
+        curve, rises = -curve, falls
+    end = int(rises.argmax())
+    return int(curve[: end + 1].argmin()), end
 
 
 def _draws(study: Study, points: Array) -> Array:
-    """Functions from the averaged posterior, shape (about DRAWS, N)."""
+    """Functions from the averaged posterior, shape (about DRAWS, N). A formula gives its own curves."""
     rng, drawn = np.random.default_rng(study.seed), []
-    for posterior, count in zip(
-        study.posteriors, (DRAWS * study.probabilities).round().astype(int), strict=True
-    ):
-        if count:
+    counts = (DRAWS * study.probabilities).round().astype(int)
+    for posterior, count in zip(study.posteriors, counts, strict=True):
+        if count and isinstance(posterior, Fit):
+            drawn.append(posterior.model.latent(rng.permutation(posterior.curves(points))[:count]))
+        elif count:
             assert isinstance(posterior, Correlated)
-            mean, variance, _ = posterior.predict(points)
-            covariance = posterior.between(points, points)  # of a family's likeliest member only
-            stretch = np.sqrt(variance / np.maximum(covariance.diagonal(), 1e-300))
-            values, vectors = np.linalg.eigh(covariance)
-            root = stretch[:, None] * vectors * np.sqrt(values.clip(0))
-            drawn.append(mean + rng.standard_normal((count, len(points))) @ root.T)
+            values, vectors = np.linalg.eigh(posterior.between(points, points))
+            root = vectors * np.sqrt(values.clip(0))
+            drawn.append(posterior.predict(points)[0] + rng.standard_normal((count, len(points))) @ root.T)
     return np.vstack(drawn)
 
 
@@ -105,6 +123,6 @@ def residuals(campaign: Campaign) -> Residuals:
     data, study, back = campaign.data, campaign.study, campaign.scaling.target.back
     predicted, aside = diagnostics.left_out(study)[0], list(campaign.slips)
     if aside:
-        predicted = np.r_[predicted, study.predict(campaign.scaling(data.x[aside])).average]
+        predicted = np.r_[predicted, study.predict(campaign.points(data.x[aside])).average]
     positions = [*campaign.used, *aside]
     return Residuals(data.rows[positions], data.y[positions], back(predicted), np.isin(positions, aside))

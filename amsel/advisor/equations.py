@@ -1,83 +1,118 @@
 """The rival formulas of a campaign, as the user typed or picked them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy.stats import rankdata
 
 from amsel._util import checks
+from amsel._util.checks import Array
+from amsel.advisor import catalogue
+from amsel.advisor.catalogue import CATALOGUE, Extent
 from amsel.advisor.dataset import Dataset
-from amsel.advisor.scales import Scale, Scaling
 from amsel.formulas import Formula, expressions, priors
-from amsel.formulas.catalogue import CATALOGUE, Extent
 from amsel.formulas.priors import Interval
 
 FEWEST, MOST = 2, 8
 
+Extents = Mapping[str, Extent]  # by input, those of numbers first
+
 
 @dataclass(frozen=True)
 class Equation:
-    """`ranges` are the user's own. With an `entry` of the catalogue, the others follow from the data."""
+    """`ranges` are the user's own. With an `entry` of the catalogue, the others follow from the data: from the input
+    `along` (default: the first of numbers), counted from `origin`."""
 
     name: str
     text: str
     ranges: tuple[tuple[str, Interval], ...] = ()
     entry: str | None = None
+    along: str | None = None
+    origin: float = 0.0
 
     def __post_init__(self) -> None:
         checks.text(self.name, "A formula's name", 40, empty=False)
         checks.whole(len(self.ranges), "The number of ranges", 0, 40)
+        checks.within(self.origin, "The origin", -checks.LARGEST, checks.LARGEST)
         expressions.parse(self.text)
         if self.entry is not None:
             checks.one_of(self.entry, "formula", CATALOGUE)
 
     @classmethod
-    def of(cls, entry: str, data: Dataset) -> "Equation":
-        """From the catalogue, in the first input that holds numbers. A parameter that has an input's name, such as
-        a, becomes a_p, or it would stand for that input."""
-        text = CATALOGUE[checks.one_of(entry, "formula", CATALOGUE)].text
-        renamed = {name: f"{name}_p" for name in data.inputs if name != "x"}
-        if len(data.inputs) > 1:
-            renamed["x"] = expressions.quoted(data.inputs[data.first_number])
-        return cls(entry, expressions.substituted(text, renamed), entry=entry)
+    def of(cls, entry: str, inputs: Mapping[str, Array], along: str) -> "Equation":
+        """From the catalogue, in the input `along`. `inputs` has each one's values. A parameter that has an input's
+        name, such as a, becomes a_p, or it would stand for that input."""
+        listed, x = CATALOGUE[checks.one_of(entry, "formula", CATALOGUE)], inputs[along]
+        text = listed.with_negatives if listed.with_negatives and x.min() < 0 else listed.text
+        written = expressions.quoted(along) if len(inputs) > 1 else "x"
+        if origin := catalogue.origin(x) if listed.shifts else 0.0:
+            written = f"({written} {'-' if origin > 0 else '+'} {abs(origin):.15g})"
+        renamed = {name: f"{name}_p" for name in inputs} | {"x": written}
+        return cls(entry, expressions.substituted(text, renamed), (), entry, along, origin)
 
-    def parameters(self, inputs: Sequence[str]) -> list[str]:
+    def moved(self, inputs: Mapping[str, Array], old: str, new: str) -> "Equation":
+        """A formula of the catalogue, in the input `new` instead. What the user changed in its text stays."""
+        if self.entry is None:
+            return self
+        if self.text == Equation.of(self.entry, inputs, old).text:
+            return replace(Equation.of(self.entry, inputs, new), name=self.name, ranges=self.ranges)
+        return replace(
+            self, text=expressions.substituted(self.text, {old: expressions.quoted(new)}), along=new
+        )
+
+    def parameters(self, inputs: Collection[str]) -> list[str]:
         known = (*inputs, "x") if len(inputs) == 1 else inputs
         return [name for name in expressions.parse(self.text).names if name not in known]
 
-    def priors(self, inputs: Sequence[str], extent: Extent) -> dict[str, Interval]:
+    def priors(self, extents: Extents) -> dict[str, Interval]:
         """Of those parameters that have a range."""
-        usual = CATALOGUE[self.entry].ranges(extent) if self.entry else {}
+        usual = self._usual_ranges(extents)
         every = usual | {f"{name}_p": each for name, each in usual.items()} | dict(self.ranges)
-        return {name: every[name] for name in self.parameters(inputs) if name in every}
+        return {name: every[name] for name in self.parameters(extents) if name in every}
 
     def with_range(self, name: str, interval: Interval) -> "Equation":
         return replace(self, ranges=tuple((dict(self.ranges) | {name: interval}).items()))
 
-    def formula(self, inputs: Sequence[str], extent: Extent, noise: Interval | None) -> Formula:
-        """In the user's units."""
-        self._check_names(inputs, extent)
-        made = Formula(self.name, self.text, self.priors(inputs, extent), noise)
-        made.model(inputs, noise is None)
+    def formula(self, extents: Extents, noise: Interval | None) -> Formula:
+        """Unless the `noise` is known, it may be even or grow with the value."""
+        self._check_names(extents)
+        relative = catalogue.RELATIVE_NOISE if noise and not priors.is_fixed(noise) else None
+        made = Formula(self.name, self.text, self.priors(extents), noise, relative_noise=relative)
+        made.model(list(extents), noise is None)
         return made
 
-    def _check_names(self, inputs: Sequence[str], extent: Extent) -> None:
+    def _usual_ranges(self, extents: Extents) -> dict[str, Interval]:
+        if self.entry is None:
+            return {}
+        extent = extents.get(self.along or "") or next(iter(extents.values()))
+        return CATALOGUE[self.entry].ranges(replace(extent, x=extent.x - self.origin))
+
+    def _check_names(self, extents: Extents) -> None:
         """A column can become an input after a formula of the catalogue was added."""
         written = expressions.parse(self.text).names
-        for name in CATALOGUE[self.entry].ranges(extent) if self.entry else ():
-            if name in inputs and name in written and f"{name}_p" not in written:
+        for name in self._usual_ranges(extents):
+            if name in extents and name in written and f"{name}_p" not in written and name != self.along:
                 raise ValueError(
                     f"'{self.name}' has a parameter {name}, and an input has that name. Write the parameter as "
                     f"{name}_p. If you mean the input, add the formula as “Your own”."
                 )
 
 
+def rising_hill(stored: dict[str, Any]) -> dict[str, Any]:
+    """A stored campaign of version 1, whose Hill formula could only rise, keeps that range of h."""
+    for each in stored.get("formulas", ()):
+        ranges = each.setdefault("ranges", [])
+        name = "h_p" if "h_p" in each["text"] else "h"
+        if each.get("entry") == "Hill" and name not in dict(ranges):
+            ranges.append([name, {"low": 0.3, "high": 6.0, "log": True}])
+    return stored
+
+
 def typed_noise(text: str) -> Interval | None:
     """A range of noise is always log-uniform."""
     return replace(priors.typed(text), log=True) if text.strip() else None
-
-
-def exact(scaling: Scaling) -> Scaling:
-    """Formulas need the target as it is, and a 0 as 0. An input's log scale only spaces the plots and the start."""
-    return Scaling(tuple(Scale() if each.zero else each for each in scaling.inputs), Scale(), scaling.slips)
 
 
 def check(equations: Sequence[Equation]) -> None:
@@ -86,22 +121,12 @@ def check(equations: Sequence[Equation]) -> None:
         raise ValueError("Two formulas have the same name. Give each its own.")
 
 
-def on_scales(formula: Formula, inputs: Sequence[str], scaling: Scaling) -> Formula:
-    """For a study that holds some inputs as their logarithms."""
-    logs = {
-        name: f"exp({expressions.quoted(name)})"
-        for name, scale in zip(inputs, scaling.inputs, strict=True)
-        if scale.is_log
-    }
-    if len(inputs) == 1 and logs:
-        logs["x"] = logs[inputs[0]]
-    return Formula(
-        formula.name, expressions.substituted(str(formula.formula), logs), formula.parameters, formula.noise
-    )
-
-
-def widened(formula: Formula) -> Formula:
-    wider = {
-        name: prior.widened() if isinstance(prior, Interval) else prior for name, prior in formula.parameters
-    }
-    return Formula(formula.name, formula.formula, wider, formula.noise)
+def likely_x(data: Dataset, rows: Sequence[int]) -> str:
+    """The input of numbers that the target follows most closely in these rows, by Spearman's correlation. Every
+    formula of the catalogue only rises or only falls."""
+    if len(rows) < 3 or len(data.factors) == len(data.inputs):
+        return data.inputs[data.first_number]
+    x, y = (rankdata(values[list(rows)], axis=0) - (len(rows) + 1) / 2 for values in (data.x, data.y))
+    closeness = np.abs(y @ x) / np.maximum(np.linalg.norm(x, axis=0), 1e-9)
+    closeness[list(data.factors)] = -1
+    return data.inputs[int(closeness.round(9).argmax())]

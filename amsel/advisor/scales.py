@@ -38,6 +38,11 @@ class Scale:
     def back(self, values: Array) -> Array:
         return np.exp(np.minimum(values, 300)) if self.is_log else values
 
+    def grid(self, values: Array, count: int) -> Array:
+        """Evenly spaced on this scale, from exactly the lowest of the values to exactly the highest."""
+        low, high = self(np.array([values.min(), values.max()]))
+        return np.r_[values.min(), self.back(np.linspace(low, high, count)[1:-1]), values.max()]
+
 
 @dataclass(frozen=True)
 class Scaling:
@@ -107,10 +112,12 @@ def decide(
     best = Scaling(
         tuple(max(each, key=each.__getitem__) for each in inputs), max(targets, key=targets.__getitem__)
     )
-    order, parts, slips = np.lexsort([y, *x.T[::-1]]), (len(y) - 1) // MOST_ROWS + 1, list[int]()
+    order, parts, slips = np.lexsort([y, *x.T[::-1]]), max(len(y) - 1, 0) // MOST_ROWS + 1, list[int]()
+    # Each stretch of rows is dealt to the parts in a random order: every k-th row of a grid can share a value.
+    dealt = np.random.default_rng(0).random((len(y) // parts + 1, parts)).argsort(axis=1).ravel()[: len(y)]
     for part in range(parts):
         progress.report("Looking for scales and slips", part / parts)
-        rows = order[part::parts]
+        rows = order[dealt == part]
         for _ in range(MOST_SLIPS + 1):
             if len(rows) < 4 or not informative(y[rows]):
                 break

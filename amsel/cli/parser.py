@@ -85,6 +85,9 @@ def _add_suggest(subparsers: Any) -> None:
         "--parameter", action="append", default=[], metavar="K=0.01..1[:log]", help="its range"
     )
     parser.add_argument("--noise", metavar="SD|LOW..HIGH", help="for formulas; default: a wide range")
+    parser.add_argument(
+        "--x", metavar="COLUMN", help="of the catalogue's formulas; default: the input that matters most"
+    )
     parser.add_argument("--ask", metavar="a,b", help="up to 6 inputs in question; the rest are always used")
     parser.add_argument("--kind", choices=KINDS, default="auto", help="of the target")
     parser.add_argument("--missing", action="append", default=[], metavar="VALUE", help="such as -99.99")

@@ -12,12 +12,11 @@ from amsel._util import checks, progress
 from amsel._util.words import percent
 from amsel.advisor import account, advice, conclusion, effects, equations
 from amsel.advisor.campaign import MOST_LABELS, Campaign, Entry
-from amsel.advisor.dataset import Dataset
+from amsel.advisor.catalogue import CATALOGUE
 from amsel.advisor.equations import Equation
 from amsel.cli import output
 from amsel.figures import report
 from amsel.formulas import priors
-from amsel.formulas.catalogue import CATALOGUE
 from amsel.formulas.estimates import parameter_rows
 from amsel.tables import Table
 from amsel.tables.files import read_bytes
@@ -35,6 +34,7 @@ def run(args: argparse.Namespace) -> None:
             bar.update(share - bar.n)
 
         with progress.listening(listen):
+            campaign.validate()
             said = json.dumps(account.summary(campaign), indent=2) if args.json else _in_words(campaign)
             if args.report:
                 output.write(args.report, report.html(campaign))
@@ -46,9 +46,9 @@ _SETTINGS = ("question", "kind", "batch", "strategy", "alpha", "threshold", "bud
 
 def _campaign(args: argparse.Namespace) -> Campaign:
     args.question = args.question or ("formula" if args.formula else "kernel")
-    if args.question != "formula" and (args.formula or args.parameter or args.noise):
+    if args.question != "formula" and (args.formula or args.parameter or args.noise or args.x):
         raise ValueError(
-            "--formula, --parameter and --noise apply to --question formula only. Leave them out."
+            "--formula, --parameter, --noise and --x apply to --question formula only. Leave them out."
         )
     if args.ask and args.question != "features":
         raise ValueError("--ask applies to --question features only. Add that, or leave it out.")
@@ -85,14 +85,17 @@ def _campaign(args: argparse.Namespace) -> Campaign:
         )
     if unscaled := dict(campaign.scales).keys() - account.scales(campaign).keys():
         raise ValueError(f"'{min(unscaled)}' is no column of numbers in use. Leave it out of --scale.")
-    return campaign.but(
-        formulas=_equations(args, campaign.data), noise=equations.typed_noise(args.noise or "")
-    )
+    return campaign.but(formulas=_equations(args, campaign), noise=equations.typed_noise(args.noise or ""))
 
 
-def _equations(args: argparse.Namespace, data: Dataset) -> tuple[Equation, ...]:
+def _equations(args: argparse.Namespace, campaign: Campaign) -> tuple[Equation, ...]:
     """A range applies to every formula with that parameter."""
-    entries = {name.lower(): name for name in CATALOGUE}
+    data, entries = campaign.data, {name.lower(): name for name in CATALOGUE}
+    along = campaign.table.column(args.x).name if args.x else campaign.along
+    if along not in data.inputs or (args.x and data.inputs.index(along) in data.factors):
+        raise ValueError(
+            f"--x {args.x} is no input of numbers. Name one, and add it to --inputs if it is set aside."
+        )
     listed = []
     for given in args.formula:
         name, colon, text = map(str.strip, given.partition(":"))
@@ -100,7 +103,9 @@ def _equations(args: argparse.Namespace, data: Dataset) -> tuple[Equation, ...]:
             raise ValueError(
                 f"--formula {given} has no name. Write 'NAME: EXPRESSION', or one of: {', '.join(CATALOGUE)}."
             )
-        listed.append(Equation(name, text) if colon else Equation.of(entries[name.lower()], data))
+        listed.append(
+            Equation(name, text) if colon else Equation.of(entries[name.lower()], campaign.columns, along)
+        )
     for given in args.parameter:
         name, _, typed = (part.strip(" `") for part in given.rpartition("="))
         if not any(name in each.parameters(data.inputs) for each in listed):
@@ -139,7 +144,9 @@ def _in_words(campaign: Campaign) -> str:
         lines += ["", *_probabilities(campaign), *_effects(campaign)]
     if rows := parameter_rows(campaign.study):
         lines += ["Parameters, with their 95% intervals:"]
-        lines += ["  {}, {}: {} ({}) {}".format(*row.values()).rstrip() for row in rows]
+        lines += [
+            f"  {formula}, {name}: {_estimate(*cells)}" for formula, name, *cells in map(dict.values, rows)
+        ]
     if batch := advice.proposals(campaign):
         lines += ["", "To go on, measure:" if found.stop else "Measure next:"]
         lines += [
@@ -161,5 +168,12 @@ def _probabilities(campaign: Campaign) -> list[str]:
 
 def _effects(campaign: Campaign) -> list[str]:
     rows = [account.effect_row(campaign, each) for each in effects.effects(campaign)]
-    lines = ["  {} from {}: {} ({})".format(*row.values()) for row in rows]
-    return [f"{list(rows[0])[2]}, with its 95% interval:", *lines]
+    lines = [
+        f"  {name}{ends and f' from {ends}'}: {_estimate(size, interval)}"
+        for name, ends, size, interval in map(dict.values, rows)
+    ]
+    return [f"{list(rows[0])[2]}, with its 95% interval:", *lines] if rows else []
+
+
+def _estimate(value: str, interval: str, remark: str = "") -> str:
+    return " ".join(filter(None, [value, interval and f"({interval})", remark]))

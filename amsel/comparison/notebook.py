@@ -128,7 +128,7 @@ def _drawn(study: Study, seed: int) -> _World:
         return _World(draws.draw(covariance, factor, rng)(points), np.full(len(points), noise))
     if isinstance(hypothesis, Formula):
         function, sd = truths.draw_formula(hypothesis.model(study.names, study.labels), points, rng)
-        return _World(function(points), np.full(len(points), sd))
+        return _World(function(points), sd)
     # Any hypothesis can imagine observations one by one, each given the earlier ones.
     alone = Study([hypothesis], dict(zip(study.names, points.T, strict=True)), study.task)
     for x in np.resize(rng.permutation(points), (MOST_IMAGINED, points.shape[1])):

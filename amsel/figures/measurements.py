@@ -8,11 +8,13 @@ import numpy as np
 
 from amsel import belief
 from amsel._util.checks import Array, Indices
+from amsel._util.spacing import subsample
 from amsel.advisor import conclusion, equations
 from amsel.advisor.campaign import Campaign, Proposal
 from amsel.diagnostics import milestones
 from amsel.figures import beliefs, maps, parameters, scored, style, text
 from amsel.figures.style import Figure, Pen, Trace
+from amsel.formulas.estimates import fits
 from amsel.simulation.choosers import from_label, title_of
 from amsel.strategies import STRATEGIES
 from amsel.study import Study, is_exploring
@@ -61,7 +63,8 @@ def trace(campaign: Campaign, at_random: Study | None) -> Figure:
 
 
 def _stretch(study: Study, start: int, end: int, name: str, pen: Pen) -> Trace:
-    affordable = milestones(study, 6 if len(study.hypotheses) > 8 or len(study.y) > 200 else 12)
+    slow = len(study.hypotheses) > 8 or len(study.y) > 200 or fits(study)
+    affordable = milestones(study, 6 if slow else 12)
     counts = sorted({start, end, *(count for count in affordable if start < count < end)})
     return style.trail(counts, belief.entropy(study.trace(counts).T), name, pen)
 
@@ -106,19 +109,26 @@ def target_axis(campaign: Campaign, kind: str = "") -> dict[str, Any]:
     return style.log_axis(f"{title} (log scale)") if scale.is_log and not scale.zero else style.axis(title)
 
 
-def prior_curves(campaign: Campaign, equation: equations.Equation, pen: Pen) -> Figure:
-    """Along the first input of numbers, with the others at their medians, and under the measured values."""
-    data, along = campaign.data, campaign.data.first_number
+def prior_curves(campaign: Campaign, equation: equations.Equation, rows: list[int], pen: Pen) -> Figure:
+    """Along its first input, with the others at their medians, and under the values of these `rows`."""
+    data, formula = campaign.data, equation.formula(campaign.extents(rows), campaign.noise_prior(rows))
+    along = next(
+        (data.inputs.index(name) for name in formula.inputs if name in data.inputs), data.first_number
+    )
     scale, values = campaign.scaling.inputs[along], campaign.candidates[:, along]
     points = np.tile(np.median(campaign.candidates, axis=0), (60, 1))
-    points[:, along] = scale.back(np.linspace(scale(values).min(), scale(values).max(), 60))
-    formula = equation.formula(data.inputs, campaign.extent, campaign.noise_prior)
+    points[:, along] = scale.grid(values[values > 0] if scale.is_log else values, 60)
     x_axis = scored.along(values, text.plot(data.inputs[along], 20), scale.is_log)
     figure = parameters.prior_curves(formula, data.inputs, points, x_axis, target_axis(campaign), pen, along)
-    figure["data"].append(
-        style.dots(data.x[campaign.used, along], data.y[campaign.used], "measured", style.INK, 5)
-    )
+    figure["data"].append(style.dots(data.x[rows, along], data.y[rows], "measured", style.INK, 5))
     return figure
+
+
+def first_shown(campaign: Campaign) -> int:
+    """The input to plot along: the first of numbers, or the first such that a formula uses."""
+    data = campaign.data
+    used = [i for i, name in enumerate(data.inputs) if name not in campaign.unused_inputs]
+    return next((i for i in used if i not in data.factors), data.first_number)
 
 
 def predictions(campaign: Campaign, along: int, batch: Sequence[Proposal]) -> Figure:
@@ -133,12 +143,14 @@ def predictions(campaign: Campaign, along: int, batch: Sequence[Proposal]) -> Fi
     if is_exploring(study):
         traces = []
     elif len(data.inputs) == 1 and not data.factors:
-        grid = np.linspace(study.candidates.min(), study.candidates.max(), 300 if len(study.y) < 300 else 900)
-        traces = _curve(campaign, grid[:, None], at(campaign.scaling.inputs[0].back(grid)[:, None]))
+        grid = campaign.scaling.inputs[0].grid(campaign.candidates, 300 if len(study.y) < 300 else 900)[
+            :, None
+        ]
+        traces = _curve(campaign, campaign.points(grid), at(grid))
     else:
         some = rows[_spread(study.candidates[rows, along], 150)]
         traces = [_whiskers(campaign, study.candidates[some], at(campaign.candidates[some]))]
-    used, slips = campaign.used[:: len(campaign.used) // 1000 + 1], campaign.slips
+    used, slips = [campaign.used[i] for i in subsample(len(campaign.used), 1000)], campaign.slips
     traces.append(
         style.dots(at(data.x[used]), data.y[used], "measured", style.INK, 8 if len(used) < 100 else 4)
     )

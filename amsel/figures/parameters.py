@@ -7,7 +7,7 @@ import numpy as np
 from amsel._util.checks import Array
 from amsel.figures import style, text
 from amsel.figures.style import Figure, Pen
-from amsel.formulas import Formula
+from amsel.formulas import Formula, marginals
 from amsel.formulas.fits import Fit
 from amsel.formulas.priors import Interval
 
@@ -39,11 +39,12 @@ def prior_curves(
 
 
 def posterior(fit: Fit, name: str, pen: Pen) -> Figure:
-    prior, values = fit.model.priors[name], fit.model.parameters(fit.sample.z)[name][:, 0]
-    low, high = np.quantile(values, [0.001, 0.999], weights=fit.sample.weights, method="inverted_cdf")
+    sample = marginals.shown(fit, name)
+    prior, values = fit.model.priors[name], fit.model.parameters(sample.z)[name][:, 0]
+    low, high = np.quantile(values, [0.001, 0.999], weights=sample.weights, method="inverted_cdf")
     log = isinstance(prior, Interval) and prior.log and 0 < 10 * low < high
     edges = (np.geomspace if log else np.linspace)(low, high, 21)
-    mass = np.histogram(values, edges, weights=fit.sample.weights)[0]
+    mass = np.histogram(values, edges, weights=sample.weights)[0]
     steps = style.line(
         edges, np.r_[mass, mass[-1]], "posterior", Pen(pen.colour), fill="tozeroy", fillcolor=pen.tint(0.3)
     )

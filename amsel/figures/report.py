@@ -32,7 +32,7 @@ def html(campaign: Campaign) -> str:
         _list([*account.suspects(campaign).values(), *account.treatment(campaign)]),
         plots(
             measurements.probabilities(campaign),
-            measurements.predictions(campaign, campaign.data.first_number, batch),
+            measurements.predictions(campaign, measurements.first_shown(campaign), batch),
         ),
     ]
     if estimated := parameter_rows(campaign.study):
@@ -43,10 +43,13 @@ def html(campaign: Campaign) -> str:
         ]
     if not is_exploring(campaign.study):
         each, misses = effects.effects(campaign), effects.residuals(campaign)
+        if each:
+            parts += [
+                "<h2>How much each input matters</h2>",
+                _table([account.effect_row(campaign, effect) for effect in each]),
+                plots(*(checks.effect(campaign, effect, each) for effect in each)),
+            ]
         parts += [
-            "<h2>How much each input matters</h2>",
-            _table([account.effect_row(campaign, effect) for effect in each]),
-            plots(*(checks.effect(campaign, effect, each) for effect in each)),
             "<h2>How well it predicts</h2>",
             plots(checks.against_measured(campaign, misses), checks.residuals(campaign, misses)),
         ]

@@ -6,9 +6,12 @@ from dataclasses import dataclass, fields
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from amsel._util.checks import Array
 from amsel.formulas import expressions, fits, priors
-from amsel.formulas.fits import Fit, Model
+from amsel.formulas.fits import Fit
+from amsel.formulas.model import NOISE, RELATIVE_NOISE, Model
 from amsel.formulas.priors import Prior
 from amsel.hypothesis import Context, Learner, check_name_and_prior
 
@@ -21,8 +24,9 @@ class Formula:
     input can also be called x.
 
     A parameter's prior is a pair (uniform), a pair with "log", a frozen SciPy distribution, or a number (fixed).
-    `noise` is a standard deviation: a number, a pair (log-uniform) or a distribution. Labels need none, and the
-    formula is then the chance of class 1.
+    `noise` is a standard deviation: a number, a pair (log-uniform) or a distribution. `relative_noise`, given in the
+    same ways, grows with the value: sd² = noise² + (relative_noise · value)². Labels need neither, and the formula is
+    then the chance of class 1.
     """
 
     name: str
@@ -30,6 +34,7 @@ class Formula:
     parameters: tuple[tuple[str, Prior], ...]
     noise: Prior | None
     prior: float
+    relative_noise: Prior | None
 
     def __init__(
         self,
@@ -38,6 +43,7 @@ class Formula:
         parameters: Mapping[str, Any] | Sequence[tuple[str, Any]] = (),
         noise: Any = None,
         prior: float = 1.0,
+        relative_noise: Any = None,
     ) -> None:
         if not isinstance(formula, str) and not callable(formula):
             raise ValueError(
@@ -50,8 +56,9 @@ class Formula:
                 "parameters is not a mapping. Pass each one's prior by name, as {'a': (0, 1)}."
             ) from None
         listed = tuple((key, priors.read(value, key)) for key, value in given.items())
-        sd = None if noise is None else priors.read(noise, fits.NOISE, log=True)
-        for field, value in zip(fields(self), (name, formula, listed, sd, prior), strict=True):
+        sd = None if noise is None else priors.read(noise, NOISE, log=True)
+        relative = None if relative_noise is None else priors.read(relative_noise, RELATIVE_NOISE, log=True)
+        for field, value in zip(fields(self), (name, formula, listed, sd, prior, relative), strict=True):
             object.__setattr__(self, field.name, value)
         object.__setattr__(self, "prior", check_name_and_prior(self))
         if (unknown := sum(not priors.is_fixed(each) for _, each in listed)) > MOST_PARAMETERS:
@@ -62,12 +69,23 @@ class Formula:
             raise ValueError(
                 f"{unused[0]!r} has a range, but {name!r} does not use it. Remove it, or check its spelling."
             )
-        if fits.NOISE in given:
+        self._check_noise()
+
+    def _check_noise(self) -> None:
+        parameters, far_below = dict(self.parameters), np.array([-8.0])
+        if NOISE in parameters or (self.relative_noise and RELATIVE_NOISE in parameters):
+            taken = NOISE if NOISE in parameters else RELATIVE_NOISE
             raise ValueError(
-                "A parameter is called 'noise', as the measurements' sd is. Give it another name."
+                f"A parameter is called {taken!r}, as the measurements' sd is. Give it another name."
             )
-        if sd and not sd.quantile(fits.LOWEST_SHARE) >= 1e-60:
-            raise ValueError(f"The noise of {name!r} can be 0 or less. Keep it above 0.")
+        if self.noise and not self.noise.from_normal(far_below) >= 1e-60:
+            raise ValueError(f"The noise of {self.name!r} can be 0 or less. Keep it above 0.")
+        if self.relative_noise and not self.relative_noise.from_normal(far_below) >= 0:
+            raise ValueError(f"The relative noise of {self.name!r} can be negative. Keep it at 0 or above.")
+        if self.relative_noise and not self.noise:
+            raise ValueError(
+                f"{self.name!r} has a relative noise alone, so a value of 0 would have none. Pass a noise= too."
+            )
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -115,8 +133,13 @@ class Formula:
                     f"input: {', '.join(map(expressions.quoted, inputs[:12]))}."
                 )
             columns.setdefault(name, 0)
-        unknowns = dict(self.parameters) | ({} if labels or not self.noise else {fits.NOISE: self.noise})
-        return Model(self._evaluate, columns, unknowns, labels)
+        noise = {} if labels else {NOISE: self.noise, RELATIVE_NOISE: self.relative_noise}
+        return Model(
+            self._evaluate,
+            columns,
+            dict(self.parameters),
+            {name: each for name, each in noise.items() if each},
+        )
 
     def _evaluate(self, values: Mapping[str, Any]) -> Any:
         if isinstance(self.formula, str):

@@ -1,4 +1,4 @@
-"""A parameter's prior. The sampler needs only its quantile function."""
+"""A parameter's prior, as a map from a standard normal number z to the value at the same quantile, and back."""
 
 import re
 from dataclasses import dataclass, field
@@ -6,12 +6,11 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from amsel._util import checks
 from amsel._util.checks import Array
 from amsel._util.words import multiple_of_pi
-
-WIDER = 5  # the factor by which a range is widened, to see whether a verdict rests on it
 
 
 @dataclass(frozen=True)
@@ -42,22 +41,53 @@ class Interval:
         )
 
     def quantile(self, share: Array) -> Array:
-        return (
-            self.low * (self.high / self.low) ** share
-            if self.log
-            else self.low + (self.high - self.low) * share
-        )
+        if self.log:
+            return self.low * (self.high / self.low) ** share
+        return self.low + (self.high - self.low) * share
 
-    def widened(self) -> "Interval":
-        """It keeps to the side of 0 that it is on."""
-        if self.log and self.low < self.high:
-            factor = WIDER if self.low > 0 else 1 / WIDER
-            return Interval(self.low / factor, self.high * factor, True)
-        more = (self.high - self.low) * (WIDER - 1) / 2
-        shift = (
-            max(more - self.low, 0) if self.low >= 0 else -max(more + self.high, 0) if self.high <= 0 else 0
-        )
-        return Interval(self.low - more + shift, self.high + more + shift)
+    def share_below(self, value: Array) -> Array:
+        """The inverse of `quantile`. It leaves 0 to 1, or is NaN, outside the range."""
+        with np.errstate(all="ignore"):
+            if self.log:
+                return np.log(value / self.low) / np.log(self.high / self.low)
+            return (value - self.low) / (self.high - self.low)
+
+    def from_normal(self, z: Array) -> Array:
+        return self.quantile(ndtr(z))
+
+    def to_normal(self, value: Array) -> Array:
+        return ndtri(self.share_below(value).clip(0, 1))
+
+    def widened(self, factor: float, across_zero: bool = False) -> "Interval":
+        """A log range reaches `factor` times as far at both ends. A uniform one becomes that many times as wide, and
+        keeps to the side of 0 that it is on, unless it may reach `across_zero`."""
+        if self.log:
+            factor = factor if self.low > 0 else 1 / factor
+            return _bounded(self.low / factor, self.high * factor, True)
+        more, shift = (self.high - self.low) * (factor - 1) / 2, 0.0
+        if self.low >= 0 and not across_zero:
+            shift = max(more - self.low, 0)
+        elif self.high <= 0 and not across_zero:
+            shift = -max(more + self.high, 0)
+        return _bounded(self.low - more + shift, self.high + more + shift)
+
+    def holding(self, value: float) -> "Interval":
+        """Extended, if need be, to a round number that leaves this value as much room again."""
+        if self.low <= value <= self.high:
+            return self
+        passed, other = (self.low, self.high) if value < self.low else (self.high, self.low)
+        if self.log:
+            end = float(f"{value * (3 if value / passed > 1 else 1 / 3):.1g}")
+        else:
+            end = round(2 * value - other, 1 - int(np.log10(abs(value - other)) // 1))
+            end = 0 if end * value < 0 else end
+        return _bounded(min(end, other), max(end, other), self.log)
+
+
+def _bounded(low: float, high: float, log: bool = False) -> Interval:
+    """Within the sizes that a range may have."""
+    sizes = np.abs([low, high]).clip(1 / checks.LARGEST if log else 0, checks.LARGEST)
+    return Interval(np.copysign(sizes[0], low), np.copysign(sizes[1], high), log)
 
 
 @dataclass(frozen=True)
@@ -68,11 +98,34 @@ class Distribution:
     arguments: tuple[tuple[str, float], ...]
     frozen: Any = field(compare=False, repr=False)
 
-    def quantile(self, share: Array) -> Array:
-        return self.frozen.ppf(share)
+    def from_normal(self, z: Array) -> Array:
+        """The far upper tail is reached from its own end, since Φ(z) rounds to 1 there."""
+        z = z.clip(-37, 37)
+        values = self.frozen.ppf(ndtr(z))
+        if (far := z > 3).any():
+            values[far] = self.frozen.isf(ndtr(-z[far]))
+        return values
+
+    def to_normal(self, value: Array) -> Array:
+        below = self.frozen.cdf(value)
+        return np.where(below < 0.5, ndtri(below), -ndtri(self.frozen.sf(value)))
 
 
-Prior = Interval | Distribution
+@dataclass(frozen=True)
+class ZeroOr:
+    """Exactly 0 or else from `interval`, with equal chances. It averages over a formula with and without a term."""
+
+    interval: Interval
+
+    def from_normal(self, z: Array) -> Array:
+        return np.where(z > 0, self.interval.quantile(2 * ndtr(z) - 1), 0)
+
+    def to_normal(self, value: Array) -> Array:
+        share = self.interval.share_below(value).clip(1e-3, 1)
+        return ndtri(np.where(value == 0, 0.25, (1 + share) / 2))
+
+
+Prior = Interval | Distribution | ZeroOr
 
 
 def is_fixed(prior: Prior) -> bool:

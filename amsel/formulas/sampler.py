@@ -1,146 +1,130 @@
-"""The evidence: a likelihood averaged over parameters z whose prior is N(0, I).
+"""The evidence: a likelihood averaged over parameters z whose prior is N(0, I), by importance sampling.
 
-Tempered sequential Monte Carlo finds the posterior (Del Moral, Doucet and Jasra 2006). A mixture of Student t
-distributions is fitted to its particles, and importance sampling from that mixture gives the integral.
+The first draws come from around the posterior's modes. Each later round adds components around points of the last
+round's sample, so that the proposal spreads over the posterior, whatever its shape.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from math import lgamma
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import softmax
 
-from amsel._util import progress
-from amsel._util.checks import Array, Indices
+from amsel._util import keyed, progress
+from amsel._util.checks import Array, Indices, Mask
+from amsel.formulas import proposals, search
+from amsel.formulas.laplace import Laplace
+from amsel.formulas.likelihood import Likelihood, log_prior
+from amsel.formulas.proposals import Linear, Straightened
 
-LogLikelihood = Callable[[Array], Array]  # (S, d) → (S,), and −inf where there is none
-
-PARTICLES, DRAWS = 1024, 4096
-MOST_STAGES, MOST_ROUNDS = 120, 4
-ENOUGH, TOO_FEW = 1000, 50  # effective sample sizes
-COMPONENTS, FREEDOM = 8, 6  # of the mixture, and of each Student t
+DRAWS, PRIOR_DRAWS, DRAWS_ON_A_RIDGE = 4096, 256, 1024
+COMPONENTS = 24  # beside those at the modes
+MOST_ROUNDS, MOST_PICKS = 5, 8
+ENOUGH = 0.04  # nats: the error at which to stop
+BENT = 5  # by how many sd a linear step may leave the ridge
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """The posterior as points `z` (S, d) with `weights` (S,) that sum to 1."""
+    """The posterior as points `z` (S, d) with `weights` (S,) that sum to 1. `error` is the log evidence's."""
 
     z: Array
     weights: Array
     log_evidence: float
+    error: float = 0.0
 
-    @property
-    def effective_size(self) -> float:
-        return float(1 / (self.weights**2).sum())
+    @classmethod
+    def of(cls, z: Array, log_weights: Array, count: int) -> "Sample":
+        """Of `count` draws, those that are not listed weigh 0."""
+        weights = softmax(log_weights)
+        log_evidence = log_weights.max() - np.log(weights.max() * count)
+        return cls(z, weights, float(log_evidence), float(np.sqrt(max(weights @ weights - 1 / count, 0))))
+
+    def where(self, kept: Mask) -> "Sample":
+        """The posterior given that it is among these points."""
+        return replace(self, z=self.z[kept], weights=self.weights[kept] / self.weights[kept].sum())
 
     def resampled(self, count: int) -> Indices:
         """The rows of `count` points of equal weight, by systematic resampling."""
-        return np.searchsorted(np.cumsum(self.weights), (np.arange(count) + 0.5) / count)
+        return _spread(self.weights, count)
 
 
-def integrate(log_likelihood: LogLikelihood, dimensions: int, rng: np.random.Generator) -> Sample:
-    z = rng.standard_normal((DRAWS, dimensions))
-    from_prior = log_likelihood(z)
-    if not np.isfinite(from_prior).any():
-        return Sample(z, np.full(DRAWS, 1 / DRAWS), -np.inf)
-    if (sample := _weighed(z, from_prior)).effective_size >= ENOUGH:
+def integrate(likelihood: Likelihood, seed: int) -> Sample:
+    """With no observations, or none at which the formula is defined, the points are the prior's."""
+    dimensions, rng = len(likelihood.model.unknown), np.random.default_rng([seed, 0, keyed.SAMPLER])
+    prior = Sample.of(rng.standard_normal((DRAWS, dimensions)), np.zeros(DRAWS), DRAWS)
+    if not (dimensions and len(likelihood.y)):
+        return replace(
+            prior, log_evidence=float(likelihood.log_joint(prior.z[:1])[0] - log_prior(prior.z)[0])
+        )
+    with np.errstate(all="ignore"):
+        if not (found := search.modes(likelihood, rng)):
+            return replace(prior, log_evidence=-np.inf)
+        modes, unseen = found
+        sample = _adapted(likelihood, modes, rng)
+    return replace(sample, error=max(sample.error, unseen))
+
+
+def _adapted(likelihood: Likelihood, modes: Laplace, rng: np.random.Generator) -> Sample:
+    """Rounds go on until the error is small and two of them agree. The longer that takes, the more error will do."""
+    # Laplace's masses are only a guess, so light modes get more than their share.
+    shares = (softmax(modes.log_mass) + softmax(modes.log_mass / 3)) / 2
+    sample = _round(likelihood, modes, shares, rng)
+    if sample.error < ENOUGH / 2:
         return sample
-    best = tempered = _tempered(log_likelihood, z, from_prior, rng)
-    for done in range(MOST_ROUNDS):
-        z, log_density = _Mixture.fitted(best.z[best.resampled(PARTICLES)], rng).draw(DRAWS * (done + 1), rng)
-        sample = _weighed(z, log_likelihood(z) + _log_prior(z) - log_density)
-        best = (
-            sample if sample.effective_size > (TOO_FEW if best is tempered else best.effective_size) else best
-        )
-        if sample.effective_size >= ENOUGH:
+    for done in range(1, MOST_ROUNDS):
+        progress.report("Integrating over the parameters", done / MOST_ROUNDS)
+        rows, counts = np.unique(sample.resampled(COMPONENTS * done), return_counts=True)
+        around, last = Laplace.at(likelihood, np.vstack([modes.z, sample.z[rows]])), sample
+        sample = _round(likelihood, around, np.r_[0.25 * shares, 0.75 * counts / counts.sum()], rng)
+        change = abs(sample.log_evidence - last.log_evidence)
+        if sample.error < ENOUGH * 2 ** (done - 1) and change < 2 * np.hypot(sample.error, last.error):
+            return sample
+    return replace(sample, error=max(sample.error, change))
+
+
+def _round(likelihood: Likelihood, around: Laplace, shares: Array, rng: np.random.Generator) -> Sample:
+    """Each draw is weighed against the mixture of all the proposals, the prior included, so that a gap in one of
+    them does no harm (Veach and Guibas 1995)."""
+    bent = shares @ (around.departure(likelihood) > BENT) > 0.1
+    dimensions, component = around.z.shape[1], _spread(shares, DRAWS_ON_A_RIDGE if bent else DRAWS)
+    linear, straightened = Linear(around), Straightened(around, likelihood)
+    drawn = [rng.standard_normal((PRIOR_DRAWS, dimensions))]
+    for proposal in (linear, straightened) if bent else (linear,):
+        drawn.append(proposal.draw(component, proposals.student_draws(len(component), dimensions, rng)))
+    z = np.vstack(drawn)
+    log_joint = likelihood.log_joint(z)
+    # Draws so far below the modes weigh nothing, and need no density.
+    if not (kept := log_joint > min(around.height.min(), log_joint.max()) - 30).any():
+        return Sample.of(around.z, around.log_mass, 1)
+    total, z, counts = len(z), z[kept], np.bincount(component, minlength=len(shares))
+    density = PRIOR_DRAWS * np.exp(log_prior(z)) + counts @ linear.densities(z)
+    if bent:
+        density = _with_straightened(density, straightened, counts, z, rng)
+    sample = Sample.of(z, log_joint[kept] - np.log(density / total), total)
+    # On a ridge the weights have a heavy tail, and the true error is up to twice what their spread suggests.
+    return replace(sample, error=2 * sample.error) if bent else sample
+
+
+def _with_straightened(
+    others: Array, proposal: Straightened, counts: Indices, z: Array, rng: np.random.Generator
+) -> Array:
+    """The mixture's density at z, of which `others` is the rest.
+
+    A straightened component's density counts only if Newton's method finds z from there, and trying them all would
+    be slow. So parts of the mixture are picked by their claimed density until one holds. The number of picks has the
+    mean claimed / true density, and a weight that is multiplied by it stays unbiased.
+    """
+    claimed = np.cumsum(np.vstack([others, counts[:, None] * proposal.densities(z)]), axis=0)
+    picks, trying = np.zeros(len(z)), np.arange(len(z))
+    for _ in range(MOST_PICKS):
+        picks[trying] += 1
+        part = (claimed[:, trying] < rng.random(len(trying)) * claimed[-1, trying]).sum(axis=0)
+        if not len(trying := trying[part > 0]):
             break
-    return best
+        trying = trying[~proposal.finds(part[part > 0] - 1, z[trying])]
+    return claimed[-1] / picks
 
 
-def _log_prior(z: Array) -> Array:
-    return -0.5 * (np.einsum("sd,sd->s", z, z) + z.shape[1] * np.log(2 * np.pi))
-
-
-def _weighed(z: Array, log_weights: Array) -> Sample:
-    weights = np.exp(log_weights - log_weights.max())
-    return Sample(z, weights / weights.sum(), float(log_weights.max() + np.log(weights.mean())))
-
-
-def _tempered(log_likelihood: LogLikelihood, z: Array, fit: Array, rng: np.random.Generator) -> Sample:
-    """Raise the likelihood's power from 0 to 1, in steps that each keep a good part of the particles alive."""
-    power, log_evidence, count = 0.0, 0.0, PARTICLES
-    for stage in range(MOST_STAGES):
-        progress.report("Integrating over the parameters", power)
-        step = 1 - power
-        while stage < MOST_STAGES - 1 and _weighed(z, step * fit).effective_size < 0.3 * min(
-            count, np.isfinite(fit).sum()
-        ):
-            step /= 2
-        sample = _weighed(z, step * fit)
-        last, power, log_evidence = step == 1 - power, power + step, log_evidence + sample.log_evidence
-        z, fit = z[rows := sample.resampled(count)], fit[rows]
-        for _ in range(2 + 2 * z.shape[1]):
-            # Metropolis moves along differences of other particles (ter Braak 2006), at lengths from whole to tiny.
-            lengths = np.minimum(2 * 10 ** (-1.5 * rng.random((count, 1))), 1)
-            difference = z[rng.integers(count, size=count)] - z[rng.integers(count, size=count)]
-            moved = z + lengths * (difference + 1e-2 * (z.std(axis=0) + 1e-9) * rng.standard_normal(z.shape))
-            new = log_likelihood(moved)
-            taken = -rng.standard_exponential(count) < power * (new - fit) + _log_prior(moved) - _log_prior(z)
-            z, fit = np.where(taken[:, None], moved, z), np.where(taken, new, fit)
-        if last:
-            break
-    return Sample(z, np.full(count, 1 / count), log_evidence)
-
-
-@dataclass(frozen=True, eq=False)
-class _Mixture:
-    """Student t components with `shares` (K,), `means` (K, d), and Cholesky `factors` (K, d, d) of their scales."""
-
-    shares: Array
-    means: Array
-    factors: Array
-
-    @classmethod
-    def fitted(cls, z: Array, rng: np.random.Generator) -> "_Mixture":
-        """By a few rounds of expectation maximisation, from clusters around random particles."""
-        count = len(z)
-        spread = np.atleast_2d(np.cov(z.T)) + 1e-12 * np.diag(z.var(axis=0) + 1e-12)
-        whole = np.linalg.cholesky(spread)
-        centres = z[rng.choice(count, COMPONENTS, replace=False)]
-        mixture = cls(np.full(COMPONENTS, 1 / COMPONENTS), centres, np.tile(0.3 * whole, (COMPONENTS, 1, 1)))
-        for _ in range(6):
-            each = mixture._log_densities(z)
-            belongs = np.exp(each - each.max(axis=0)) + 1e-12
-            belongs /= belongs.sum(axis=0)
-            sizes = belongs.sum(axis=1)
-            means = belongs @ z / sizes[:, None]
-            centred = z.T - means[:, :, None]
-            scales = (centred * belongs[:, None]) @ centred.transpose(0, 2, 1) / sizes[:, None, None]
-            mixture = cls(sizes / count, means, np.linalg.cholesky(scales + 1e-4 * spread))
-        # One broad component covers what the others miss.
-        shares = np.r_[0.9 * mixture.shares, 0.1]
-        return cls(
-            shares,
-            np.vstack([mixture.means, z.mean(axis=0)]),
-            np.vstack([mixture.factors, 1.5 * whole[None]]),
-        )
-
-    def draw(self, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
-        """Points, and the log of the mixture's density at each."""
-        which = np.searchsorted(np.cumsum(self.shares), (np.arange(count) + 0.5) / count)
-        unit = rng.standard_normal((count, self.means.shape[1])) / np.sqrt(
-            rng.chisquare(FREEDOM, (count, 1)) / FREEDOM
-        )
-        z = self.means[which] + np.einsum("sij,sj->si", self.factors[which], unit)
-        each = self._log_densities(z)
-        return z, each.max(axis=0) + np.log(np.exp(each - each.max(axis=0)).sum(axis=0))
-
-    def _log_densities(self, z: Array) -> Array:
-        """Each component's, times its share: (S, d) → (K, S)."""
-        d = z.shape[1]
-        whitened = np.linalg.inv(self.factors) @ (z.T - self.means[:, :, None])
-        constant = lgamma((FREEDOM + d) / 2) - lgamma(FREEDOM / 2) - d / 2 * np.log(FREEDOM * np.pi)
-        heights = (
-            constant + np.log(self.shares) - np.log(np.diagonal(self.factors, axis1=1, axis2=2)).sum(axis=1)
-        )
-        return heights[:, None] - (FREEDOM + d) / 2 * np.log1p((whitened**2).sum(axis=1) / FREEDOM)
+def _spread(shares: Array, count: int) -> Indices:
+    """`count` indices, each about as often as its share."""
+    return np.searchsorted(np.cumsum(shares), (np.arange(count) + 0.5) / count)

@@ -9,7 +9,7 @@ import numpy as np
 from amsel._util import checks, keyed
 from amsel._util.checks import Array
 from amsel.candidates import Observation
-from amsel.formulas.fits import NOISE, Model
+from amsel.formulas.model import Model
 from amsel.gp import draws
 from amsel.gp.covariance import Covariance
 from amsel.gp.draws import Function
@@ -70,10 +70,11 @@ def draw(settings: Settings, anchors: Array, seed: int, given: Sequence[Observat
     return draws.conditioned(function, covariance, settings.noise, x, y, rng)
 
 
-def draw_formula(model: Model, points: Array, rng: np.random.Generator) -> tuple[Function, float]:
-    """The formula with parameters from its prior, and the noise's sd. It is defined at all the `points`."""
+def draw_formula(model: Model, points: Array, rng: np.random.Generator) -> tuple[Function, Array]:
+    """The formula with parameters from its prior, and the noise's sd at the `points`, where it is defined."""
     drawn = model.draw(points, rng)
-    return lambda x: model.latent(model.curves(drawn, x))[0], 1.0 if model.labels else drawn[NOISE].item()
+    variance = 1.0 if model.labels else model.noise_variance(drawn, model.curves(drawn, points))[0]
+    return lambda x: model.latent(model.curves(drawn, x))[0], np.sqrt(np.full(len(points), variance))
 
 
 @lru_cache(maxsize=4)

@@ -7,7 +7,7 @@ import streamlit as st
 
 from amsel.figures import parameters
 from amsel.figures.style import Pen
-from amsel.formulas import priors
+from amsel.formulas import marginals, priors
 from amsel.formulas.estimates import parameter_rows
 from amsel.formulas.fits import Fit
 from amsel.formulas.priors import Interval
@@ -58,7 +58,9 @@ def estimates(study: Study, pens: Sequence[Pen]) -> None:
     """A table of every formula's parameters, and the posterior of one formula's."""
     prose.table(parameter_rows(study))
     fits = {
-        i: each for i, each in enumerate(study.posteriors) if isinstance(each, Fit) and each.model.unknown
+        i: each
+        for i, each in enumerate(study.posteriors)
+        if isinstance(each, Fit) and each.model.unknown and each.defined
     }
     if not fits:
         return
@@ -72,7 +74,7 @@ def estimates(study: Study, pens: Sequence[Pen]) -> None:
         "posterior-of",
         width=320,
     )
-    names = fits[index].model.unknown
+    names = [name for name in marginals.estimates(fits[index]) if name in fits[index].model.unknown]
     for first in range(0, len(names), 4):
         for number, column in zip(range(first, len(names)), st.columns(4), strict=False):
             with column:

@@ -4,15 +4,21 @@ import numpy as np
 import pytest
 
 from amsel._util import documents
-from amsel.advisor import advice, conclusion
+from amsel.advisor import account, advice, conclusion
 from amsel.advisor.campaign import Campaign
+from amsel.advisor.catalogue import CATALOGUE
 from amsel.advisor.equations import Equation
 from amsel.advisor.starts import on_ranges
-from amsel.formulas.catalogue import CATALOGUE
+from amsel.formulas.priors import Interval
 from tests.advisor.truths import campaign
+from tests.support import FAULTS, SAMPLES
 
 DOSES = np.repeat([0, 0.03, 0.1, 0.3, 1, 2, 4, 7, 10], 2)
 TRUTHS = {
+    "Constant": 7 + 0 * DOSES,
+    "Decay to a plateau": 5 + 20 * np.exp(-0.7 * DOSES),
+    "Two decays": 20 * np.exp(-4 * DOSES) + 10 * np.exp(-0.3 * DOSES),
+    "Four-parameter logistic": 5 + 20 / (1 + DOSES**2),
     "Line": 3 + 2 * DOSES,
     "Power": 6 * DOSES**0.5,
     "Exponential decay": 20 * np.exp(-0.7 * DOSES),
@@ -21,36 +27,69 @@ TRUTHS = {
 }
 
 
-def table(y, x=DOSES):
+def table(y, x=DOSES, open_row="5,\n"):
     noisy = y + 0.1 * np.random.default_rng(0).standard_normal(len(y))
-    return "dose (mM),rate\n" + "".join(f"{a:g},{b:.3f}\n" for a, b in zip(x, noisy, strict=True)) + "5,\n"
+    return "dose (mM),rate\n" + "".join(f"{a:g},{b:.3f}\n" for a, b in zip(x, noisy, strict=True)) + open_row
 
 
 @pytest.mark.parametrize("unit", [1, 1e-4])
 @pytest.mark.parametrize("name", TRUTHS)
-def test_the_catalogue_finds_each_shape_with_its_proposed_ranges(suggest, name, unit):
-    options = [word for entry in CATALOGUE for word in ("--formula", entry)]
-    result = suggest(table(TRUTHS[name], DOSES * unit), "--target", "rate", *options)
-    assert max(result["probabilities"], key=result["probabilities"].get) == name
-    noise = result["parameters"][name]["noise"]
-    assert noise["low"] < 0.1 < noise["high"]
+def test_the_catalogue_finds_each_shape_with_its_proposed_ranges(name, unit):
+    now = campaign(table(TRUTHS[name], DOSES * unit), target="rate", question="formula")
+    others = [each for each in CATALOGUE if each != name]
+    for rivals in (others[:5], others[5:]):
+        formulas = tuple(Equation.of(each, now.columns, now.along) for each in (name, *rivals))
+        study = now.but(formulas=formulas).study
+        assert study.probabilities.argmax() == 0
+    assert study.parameters(name).loc["noise", "low"] < 0.1 < study.parameters(name).loc["noise", "high"]
 
 
-def test_a_verdict_that_rests_on_a_range_says_so(suggest):
-    options = ["--formula", "A: a + 2 * `dose (mM)`", "--formula", "B: 3 + b * x", "--noise", "0.1"]
-    result = suggest(
-        table(TRUTHS["Line"]),
-        "--target",
-        "rate",
-        *options,
-        "--parameter",
-        "a=2.5..3.5",
-        "--parameter",
-        "b=2.05..2.2",
+@pytest.mark.parametrize("start", [0, 3, 2000, -50])
+@pytest.mark.parametrize(("name", "plateau"), [("Exponential decay", 0), ("Decay to a plateau", 30)])
+def test_a_decay_is_found_wherever_x_starts(suggest, name, plateau, start):
+    t = np.arange(16) * 0.5
+    options = ["--formula", name, "--formula", "Line"]
+    result = suggest(table(plateau + 80 * np.exp(-0.6 * t), start + t, ""), "--target", "rate", *options)
+    assert (result["verdict"], result["parameters"][name]["k"]["median"]) == (
+        name,
+        pytest.approx(0.6, abs=0.01),
     )
-    assert result["verdict"] == "A"
-    assert "5 times as wide" in result["conclusion"]
-    assert "b of B" in result["conclusion"]
+
+
+def test_the_four_parameter_logistic_takes_doses_or_their_logarithms(suggest):
+    doses, options = np.geomspace(1e-3, 10, 16), ["--formula", "Four-parameter logistic", "--formula", "Line"]
+    y = 12 + 80 / (1 + (doses / 0.1) ** 1.5)
+    for x, name, half_way in ((doses, "K", 0.1), (np.log10(doses), "x0", -1)):
+        found = suggest(table(y, x, ""), "--target", "rate", *options)["parameters"][
+            "Four-parameter logistic"
+        ]
+        assert [found[each]["median"] for each in ("A", "B", name)] == pytest.approx(
+            [92, 12, half_way], rel=0.02
+        )
+
+
+def test_x_can_be_changed_and_what_was_typed_stays(suggest):
+    options = ["--target", "rate", "--formula", "Line", "--formula", "Power"]
+    assert "b * batch" in suggest(FAULTS / "batch-first.csv", *options, "--x", "batch")["formulas"][0]
+    assert "no input of numbers" in suggest(FAULTS / "unused-factor.csv", *options, "--x", "enzyme")
+    columns = {"S": np.arange(5.0), "year": np.arange(2000.0, 2005)}
+    line = Equation.of("Line", columns, "S").with_range("b", Interval(0, 1))
+    moved = line.moved(columns, "S", "year")
+    assert (moved.text, moved.ranges) == ("a + b * (year - 2000)", line.ranges)
+    assert replace(line, text="a - b * S").moved(columns, "S", "year").text == "a - b * year"
+
+
+def test_stored_studies_keep_their_formulas():
+    old, new = (
+        documents.load("data", Campaign, (SAMPLES / f"formulas-v{n}.json").read_bytes()) for n in (1, 2)
+    )
+    assert (
+        account.formulas(old)[0]
+        == "Hill: V * x^h / (K^h + x^h), V = 0..340, h = 0.3..6:log, K = 0.05..160:log"
+    )
+    assert (new.along, new.formulas[0].text) == ("S", "V / (1 + (K / S)^h)")
+    for each in (old, new):
+        assert each.study.parameters("Michaelis-Menten").loc["V", "median"] == pytest.approx(40, abs=1)
 
 
 @pytest.mark.parametrize(
@@ -74,7 +113,8 @@ def test_an_inputs_name_does_not_change_the_catalogues_formulas(inputs):
         rows = np.column_stack([*columns, TRUTHS["Line"] + np.random.default_rng(0).normal(size=len(DOSES))])
         now = campaign(f"{header},y\n" + "".join(",".join(map(str, row)) + "\n" for row in rows))
         formulas = tuple(
-            Equation.of(name, now.data) for name in ("Line", "Exponential decay", "Michaelis-Menten")
+            Equation.of(name, now.columns, now.along)
+            for name in ("Line", "Exponential decay", "Michaelis-Menten")
         )
         return np.log(now.but(question="formula", formulas=formulas).study.probabilities)
 
@@ -85,7 +125,7 @@ def test_an_inputs_name_does_not_change_the_catalogues_formulas(inputs):
 def test_a_column_that_becomes_an_input_later_takes_no_parameters_place(first):
     rows = "".join(f"{dose},{i * 7 % 5},{3 + 2 * dose + i % 2}\n" for i, dose in enumerate(DOSES))
     now = campaign(f"{first},b,y\n{rows}", inputs=(first,), question="formula")
-    line, other = (Equation.of(name, now.data) for name in ("Line", "Michaelis-Menten"))
+    line, other = (Equation.of(name, now.columns, now.along) for name in ("Line", "Michaelis-Menten"))
     now = now.but(inputs=(first, "b"))
     line, other = (replace(each, text=each.text.replace("x", first)) for each in (line, other))
     with pytest.raises(ValueError, match="'Line' has a parameter b, and an input has that name"):
@@ -98,7 +138,7 @@ def test_formulas_with_ranges_and_no_table():
     now = on_ranges("S 0.01 10 log", "rate", Campaign())
     now = now.but(
         question="formula",
-        formulas=tuple(Equation.of(name, now.data) for name in ("Line", "Michaelis-Menten")),
+        formulas=tuple(Equation.of(name, now.columns, now.along) for name in ("Line", "Michaelis-Menten")),
     )
     rng = np.random.default_rng(0)
     for _ in range(9):

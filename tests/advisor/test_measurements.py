@@ -14,9 +14,8 @@ from amsel.families.members import Stationary
 from amsel.tables import ranges
 from amsel.tables.source import Source
 from tests.advisor.truths import TRUTHS, campaign, table, trials
-from tests.support import ROOT, shared
+from tests.support import FAULTS, shared
 
-FAULTS = ROOT / "tests" / "faults"
 FEATURES = "--question", "features"
 
 
@@ -267,7 +266,7 @@ def test_an_effect_follows_a_season_at_values_that_occur():
 
 
 def test_an_effect_among_several_inputs_keeps_whole_numbers_whole():
-    rows = [f"{i * 7 % 30 * 2},{i % 4},{i * 7 % 30 + np.sin(i * i):.2f}" for i in range(30)]
+    rows = [f"{i * 7 % 30 * 2},{i % 13},{i * 7 % 30 + np.sin(i * i):.2f}" for i in range(30)]
     found = effects.effects(campaign("\n".join(["cycles,shelf,y", *rows])))[0]
     assert (found.x[0], found.x[-1], len(found.x), (found.x % 1).any()) == (0, 58, effects.STEPS, False)
 

@@ -1,7 +1,12 @@
-"""Three rate laws' evidences against nested sampling, and their calibration on truths from the priors.
+"""Three rate laws' evidences against nested sampling, the slowest of NIST's problems, and the rate laws' calibration
+on truths from the priors.
 
 Run with `uv run --with dynesty`.
 """
+
+import subprocess
+import sys
+from functools import partial
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -9,8 +14,8 @@ from threadpoolctl import threadpool_limits
 
 import amsel
 from tests.benchmarks.timing import report, seconds
-from tests.formulas.cases import trial
-from tests.support import reference
+from tests.formulas.cases import nist_study, trial
+from tests.support import ROOT, reference
 
 RUNS, QUERIES = 120, 20
 CURVES = [
@@ -52,16 +57,27 @@ def speed():
         priors = [[*dict(law.parameters).values(), law.noise] for law in laws]
         found["dynesty"] = np.array([nested(*pair, x, y) for pair in zip(CURVES, priors, strict=True)])
 
-    report("three evidences", seconds(ours, 7), seconds(theirs, 1), "at most 0.02")
+    report("three evidences", seconds(ours, 7), seconds(theirs, 1), "at most 0.01")
     for name, values in found.items():
         print(
             f"{name}'s worst error: {np.abs(values - [h['log_evidence'] for h in case['hypotheses']]).max():.3f} nats"
         )
 
 
+def slowest_of_nist():
+    if not (ROOT.parent / "shared" / "data" / "nist").exists():
+        return print("NIST's files are not in ../shared/data/nist.")
+    slowest = max(
+        seconds(partial(lambda case: nist_study(case).log_evidence, case), 3) for case in reference("nist")
+    )
+    importing = seconds(lambda: subprocess.run([sys.executable, "-c", "import sklearn"], check=True), 5)
+    report("the slowest of NIST's problems, to importing scikit-learn", slowest, importing, "at most 5")
+
+
 if __name__ == "__main__":
     threadpool_limits(1)
     speed()
+    slowest_of_nist()
     for strategy in ("maxce", "random"):
         runs = Parallel(2)(delayed(trial)(seed, strategy, QUERIES) for seed in range(RUNS))
         needed, wrong, covered = np.transpose(runs)

@@ -1,6 +1,7 @@
 import numpy as np
 
 from amsel import Formula, Study
+from tests.support import shared
 
 GRID = np.geomspace(0.005, 2, 60)
 RATE_LAWS = {
@@ -13,6 +14,13 @@ RATE_LAWS = {
 def rate_laws():
     shared = {"V": (50, 300), "K": (0.01, 1, "log")}
     return [Formula(name, text, shared | own, 8) for name, (text, own) in RATE_LAWS.items()]
+
+
+def nist_study(case, seed=0):
+    y, x = np.loadtxt(shared(f"nist/{case['file']}"), skiprows=60).T
+    return Study([Formula("f", case["formula"], case["parameters"], case["noise"])], x, seed=seed).tell_many(
+        x, y
+    )
 
 
 def trial(seed, strategy, queries):

@@ -7,61 +7,11 @@ from sklearn.gaussian_process.kernels import RBF
 
 import amsel
 from amsel import Formula, Hypothesis, Study
+from amsel.advisor.catalogue import CATALOGUE, Extent
 from amsel.figures import parameters, style
-from amsel.formulas import expressions, priors, typeset
-from amsel.formulas.catalogue import CATALOGUE, Extent
+from amsel.formulas import expressions, marginals, priors, typeset
 from amsel.strategies import usable
 from tests.formulas.cases import GRID, RATE_LAWS, rate_laws, trial
-from tests.support import reference, shared
-
-CASES = reference("formulas")
-
-
-def misra():
-    y, x = np.loadtxt(shared("Misra1a.dat"), skiprows=60).T
-    return x, y
-
-
-def solved(case, seed=0):
-    x, y = misra() if "data" in case else (case["x"], case["y"])
-    rivals = [Formula(h["name"], h["formula"], h["parameters"], case["noise"]) for h in case["hypotheses"]]
-    return Study(rivals, x, case["task"], seed=seed).tell_many(x, y)
-
-
-@pytest.mark.parametrize("seed", range(5))
-@pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])
-def test_evidences_agree_with_brute_force(case, seed):
-    study, modes = solved(case, seed), case["name"] == "several modes"
-    assert study.log_evidence == pytest.approx(
-        [h["log_evidence"] for h in case["hypotheses"]], abs=0.3 if modes else 0.1
-    )
-    assert study.probabilities == pytest.approx(
-        [h["probability"] for h in case["hypotheses"]], abs=0.05 if modes else 0.025
-    )
-
-
-def test_parameters_agree_with_nists_certified_values():
-    found = solved(CASES[-1]).parameters("Misra1a")
-    for name, value, sd in (("b1", 238.94212918, 2.7070075241), ("b2", 5.5015643181e-4, 7.2668688436e-6)):
-        assert found.loc[name, "median"] == pytest.approx(value, abs=0.1 * sd)
-        assert found.loc[name, "high"] - found.loc[name, "low"] == pytest.approx(
-            2 * stats.t(12).ppf(0.975) * sd, rel=0.08
-        )
-    assert not found["piles_up"].any()
-
-
-def test_eight_parameters_agree_with_the_closed_form_of_a_linear_model():
-    x = np.linspace(-1, 1, 30)
-    design, y = np.vander(x, 8, increasing=True), np.sin(3 * x)
-    text = " + ".join(f"a{i} * x^{i}" for i in range(8))
-    fit = Formula("polynomial", text, {f"a{i}": stats.norm(0, 2) for i in range(8)}, 0.05).condition(
-        x[:, None], y
-    )
-    covariance = 4 * design @ design.T + 0.05**2 * np.eye(30)
-    assert fit.log_evidence == pytest.approx(stats.multivariate_normal(cov=covariance).logpdf(y), abs=0.1)
-    assert fit.predict(x[:, None])[0] == pytest.approx(
-        4 * design @ design.T @ np.linalg.solve(covariance, y), abs=0.01
-    )
 
 
 def test_undefined_values_have_no_likelihood():
@@ -101,7 +51,6 @@ def test_a_posterior_at_the_end_of_its_range_is_named():
     x = np.linspace(1, 2, 8)
     study = Study([Formula("line", "a * x + b", {"a": (0, 2), "b": (-9, 9)}, 0.1)], x).tell_many(x, 2.3 * x)
     assert study.parameters("line")["piles_up"].to_dict() == {"a": True, "b": False}
-    assert "a of line" in str(amsel.adequacy(study))
 
 
 def test_maxce_needs_fewer_queries_than_random_on_truths_from_the_priors():
@@ -162,11 +111,11 @@ def test_verdicts_and_intervals_are_calibrated():
 def test_the_catalogues_power_law_fits_a_negative_target():
     x = np.arange(1.0, 7)
     y = -2 * x**2
-    ranges = CATALOGUE["Power"].ranges(Extent.of(x, y, False))
+    ranges = CATALOGUE["Power"].ranges(Extent(x, y, False))
     fit = Formula("Power", CATALOGUE["Power"].text, ranges, noise=0.3).condition(x[:, None], y)
-    assert fit.estimates()["a"].median == pytest.approx(-2, abs=0.1)
+    assert marginals.estimates(fit)["a"].median == pytest.approx(-2, abs=0.1)
     assert parameters.posterior(fit, "a", style.HYPOTHESES[0])["layout"]["xaxis"].get("type") != "log"
-    assert priors.typed("-10..-1:log").widened() == priors.typed("-50..-0.2:log")
+    assert priors.typed("-10..-1:log").widened(5) == priors.typed("-50..-0.2:log")
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ import streamlit as st
 
 from amsel.advisor import equations
 from amsel.advisor.campaign import Campaign
+from amsel.advisor.catalogue import CATALOGUE
 from amsel.advisor.equations import Equation
 from amsel.figures import measurements, style
-from amsel.formulas.catalogue import CATALOGUE
 from amsel.ui import formula_fields
 from amsel.ui.shell import controls, forms, prose
 from amsel.ui.shell.chart import chart
@@ -23,7 +23,7 @@ OWN = "Your own"
 def sidebar(store: Store[Campaign]) -> None:
     now = store.value
     try:
-        inputs, extent = now.data.inputs, now.extent
+        inputs, rows = now.data.inputs, _rows(now)
     except ValueError:  # the page shows the cause
         return
     select = controls.remember("editing-formula")
@@ -37,6 +37,7 @@ def sidebar(store: Store[Campaign]) -> None:
         controls.choice("Add a formula", options, None, add, "add-formula", placeholder="Choose one")
     if not now.formulas:
         return
+    _choice_of_x(store)
     index = _selected(now)
     equation, key = now.formulas[index], "equation"
 
@@ -62,7 +63,7 @@ def sidebar(store: Store[Campaign]) -> None:
     )
     formula_fields.editor(
         equation.text,
-        dict.fromkeys(equation.parameters(inputs)) | equation.priors(inputs, extent),
+        dict.fromkeys(equation.parameters(inputs)) | equation.priors(now.extents(rows)),
         lambda typed: edit(lambda e: replace(e, text=typed)),
         lambda name, typed: edit(lambda e: with_range(e, name, typed)),
         key,
@@ -71,16 +72,42 @@ def sidebar(store: Store[Campaign]) -> None:
     if equation.entry:
         prose.caption("Ranges that you have not typed follow from the data's scales.")
     with st.container(), suppress(ValueError):  # the page shows the cause
-        figure = measurements.prior_curves(now, equation, style.HYPOTHESES[index])
+        figure = measurements.prior_curves(now, equation, rows, style.HYPOTHESES[index])
         chart(figure, "prior-curves", "Curves drawn from the prior", 180, fixed=True)
     controls.button(f"Remove {equation.name}", f"remove-formula-{index}", remove)
-    if now.noise_prior:
+    if noise := now.noise_prior(rows):
         forms.line(
             "Noise (sd)",
-            str(now.noise_prior),
+            str(noise),
             lambda typed: store.change(lambda old: old.but(noise=equations.typed_noise(typed))),
             "formula-noise",
-            help="One number if you know it, or a range. Empty: from the data's scale.",
+            help="One number if you know it. With a range, it may also grow with the value. Empty: from the data.",
+        )
+
+
+def _rows(now: Campaign) -> list[int]:
+    """Those that set the ranges. Until the formulas can be fitted, no row counts as a slip."""
+    try:
+        return now.used
+    except ValueError:
+        return now.told
+
+
+def _choice_of_x(store: Store[Campaign]) -> None:
+    def move(old: Campaign, name: str) -> Campaign:
+        return old.but(formulas=tuple(each.moved(old.columns, old.along, name) for each in old.formulas))
+
+    now = store.value
+    numbers = {name: name for i, name in enumerate(now.data.inputs) if i not in now.data.factors}
+    if len(numbers) > 1 and any(each.entry for each in now.formulas):
+        hint = "The input of the formulas from the catalogue. At first it is the one that the target follows most."
+        controls.choice(
+            "x is",
+            numbers,
+            now.along,
+            lambda name: store.change(lambda old: move(old, name)),
+            "x-is",
+            help=hint,
         )
 
 
@@ -90,9 +117,9 @@ def _selected(now: Campaign) -> int:
 
 
 def _new(now: Campaign, entry: str) -> Equation:
-    made = Equation.of("Line" if entry == OWN else entry, now.data)
+    made = Equation.of("Line" if entry == OWN else entry, now.columns, now.along)
     taken, stem = {each.name for each in now.formulas}, "Formula" if entry == OWN else entry
     name = next(name for n in count(1) if (name := stem if n == 1 else f"{stem} {n}") not in taken)
     if entry == OWN:
-        return Equation(name, made.text, tuple(made.priors(now.data.inputs, now.extent).items()))
+        return Equation(name, made.text, tuple(made.priors(now.extents(_rows(now))).items()))
     return replace(made, name=name)

@@ -14,8 +14,8 @@ from amsel.ui.shell import controls, forms, prose
 from amsel.ui.shell.forms import Field, Request, Row
 
 
-def measure(now: Campaign, batch: list[Proposal]) -> None:
-    """A field for each proposal."""
+def measure(now: Campaign, batch: list[Proposal], optional: bool) -> None:
+    """A field for each proposal. Once there is a reason to stop they are `optional`, and no longer asked for."""
 
     def proposals() -> list[Proposal]:
         if STORE.value is now:
@@ -27,7 +27,7 @@ def measure(now: Campaign, batch: list[Proposal]) -> None:
         STORE.change(lambda campaign: campaign.record(proposals(), {index: typed}), label=said)
 
     def requests() -> list[Request]:
-        return [_request(STORE.value, proposal) for proposal in proposals()]
+        return [_request(STORE.value, proposal, optional) for proposal in proposals()]
 
     hint = " or ".join(now.measured.classes or ()) or now.target
     forms.measurements(requests, now.target, hint, "Skip", record, corrections=now.count - len(now.latest))
@@ -87,8 +87,8 @@ def _index(row: str) -> int:
     return int(row) - 1
 
 
-def suspects(now: Campaign) -> None:
-    """Each suspected slip, with a field to correct it and a button to keep it."""
+def suspects(now: Campaign, again: tuple[int, ...]) -> None:
+    """Each suspected slip, and each row to measure `again`, with a field to correct it and a button to keep it."""
 
     def correct(row: int, typed: str) -> None:
         if not typed:
@@ -100,7 +100,10 @@ def suspects(now: Campaign) -> None:
             raise ValueError("The field holds text. Press “Correct” to enter it, or delete it first.")
         _change(now, lambda old: old.but(trusted=(*old.trusted, row)))
 
-    found = list(account.suspects(now).items())
+    decisive = {
+        row: f"Row {row + 1} holds {now.measured.y[row]:.10g}, which decides the verdict." for row in again
+    }
+    found = list((decisive | account.suspects(now)).items())
     rows = [
         Row(
             [Field(f"{_identity(now)} slip {row}", f"Right value of row {row + 1}")],
@@ -147,10 +150,11 @@ def _identity(now: Campaign) -> str:
     return f"{table} {now.target}"
 
 
-def _request(now: Campaign, proposal: Proposal) -> Request:
+def _request(now: Campaign, proposal: Proposal, optional: bool) -> Request:
+    lead = "If you go on," if optional else "Measure"
     where = account.where(now, proposal, 20)
     if proposal.row is None:
         repeat = sum(entry.x == proposal.x for entry in now.latest.values())
-        return Request(f"{_identity(now)} at {proposal.x} {repeat}", "Measure at", where)
-    heading = f"Measure {account.row_name(now, proposal.row)}:"
+        return Request(f"{_identity(now)} at {proposal.x} {repeat}", f"{lead} at", where)
+    heading = f"{lead} {account.row_name(now, proposal.row)}:"
     return Request(f"{_identity(now)} in {proposal.row}", heading, account.where(now, proposal, 6))

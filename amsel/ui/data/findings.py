@@ -23,7 +23,7 @@ def parameters(now: Campaign) -> None:
 
 def each_input(now: Campaign) -> None:
     if not (found := now.memo.get("effects", now, lambda: effects.effects(now))):
-        prose.caption(TOO_FEW)
+        prose.caption("No formula uses an input." if now.unused_inputs and now.used else TOO_FEW)
         return
     prose.table([account.effect_row(now, each) for each in found])
     prose.caption(

@@ -1,0 +1,126 @@
+"""What could overturn a verdict: anything that was approximated or guessed on the way to it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from amsel._util.checks import Mask
+from amsel._util.remedies import remedy
+from amsel._util.words import listing, percent
+from amsel.advisor import slips, widening
+from amsel.advisor.campaign import Campaign
+from amsel.diagnostics import Adequacy, adequacy
+from amsel.study import Study
+
+ERRORS = 2  # by how many of its errors a log evidence may be off
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Why there is no verdict, what to do next, and the table's rows to measure `again`."""
+
+    reason: str
+    remedy: str
+    again: tuple[int, ...] = ()
+
+
+def about(campaign: Campaign, winner: int) -> Doubt | None:
+    """The first doubt about a hypothesis that has passed the threshold."""
+    checks = [_errors, _slips, *([_ranges, _one_row] if campaign.question == "formula" else [])]
+    return next(filter(None, (check(campaign, winner) for check in checks)), None)
+
+
+def about_misfit(campaign: Campaign, fit: Adequacy) -> Doubt | None:
+    """One row or one range that is all that keeps a formula from fitting."""
+    if campaign.question != "formula":
+        return None
+    if not fit.patterned and (doubt := _one_row(campaign, int(campaign.study.probabilities.argmax()))):
+        return doubt
+    wide = widening.study(campaign)
+    doubt = _outside_range(campaign, int(wide.probabilities.argmax()))
+    return doubt if doubt and (refit := adequacy(wide, campaign.data.factors)) and refit.adequate else None
+
+
+def _claims(campaign: Campaign, winner: int) -> Mask:
+    """For each thing that the verdict says, the hypotheses that agree, shape (claims, M). A verdict on inputs says
+    of each one whether it matters."""
+    if campaign.question != "features":
+        return np.arange(len(campaign.hypotheses))[None] == winner
+    uses = campaign.study.uses[:, [campaign.data.inputs.index(name) for name in campaign.in_question]]
+    return (uses == uses[winner]).T
+
+
+def _support(campaign: Campaign, winner: int, study: Study, errors: float = 0) -> float:
+    """The probability in `study` of the verdict's weakest claim, with each evidence off by so many `errors`
+    against it."""
+    claims = _claims(campaign, winner)
+    shifted = study.log_probabilities + errors * np.where(claims, -1, 1) * study.errors
+    return float((softmax(shifted, axis=1) * claims).sum(axis=1).min())
+
+
+def _errors(campaign: Campaign, winner: int) -> Doubt | None:
+    if (least := _support(campaign, winner, campaign.study, ERRORS)) > campaign.threshold:
+        return None
+    return Doubt(
+        f"Within the errors of the numerical integrals, that could be as little as {percent(least)}.",
+        "Measure one more value.",
+    )
+
+
+def _slips(campaign: Campaign, winner: int) -> Doubt | None:
+    if not campaign.slips:
+        return None
+    rows = tuple(campaign.data.rows[campaign.slips].tolist())
+    kept = campaign.but(trusted=(*campaign.trusted, *rows))
+    if _support(campaign, winner, kept.study) > campaign.threshold:
+        return None
+    return _measure_again(f"That rests on leaving out {_named(rows)}.", rows)
+
+
+def _one_row(campaign: Campaign, winner: int) -> Doubt | None:
+    """A formula with a term to spare can fit a slip. So a rival is not ruled out by one row that would be a slip
+    under it, if it leads on all the others."""
+    study = campaign.study
+    for rival, suspicion in enumerate(slips.suspicions(study)):
+        if rival == winner or not suspicion or suspicion.log_evidence < study.log_evidence[rival]:
+            continue
+        row = int(campaign.data.rows[campaign.used[suspicion.observation]])
+        if row not in campaign.trusted and slips.leader_without(study, suspicion.observation) == rival:
+            reason = f"That rests on {_named((row,))} alone: without it, “{campaign.titles[rival]}” leads."
+            return _measure_again(reason, (row,))
+    return None
+
+
+def _ranges(campaign: Campaign, winner: int) -> Doubt | None:
+    wide = widening.study(campaign)
+    if (support := _support(campaign, winner, wide)) > campaign.threshold:
+        return None
+    rival = next(int(index) for index in np.argsort(-wide.probabilities) if index != winner)
+    if doubt := _outside_range(campaign, rival):
+        return doubt
+    index, name, interval = widening.most_costly(campaign, winner, rival)
+    return Doubt(
+        f"With ranges {widening.WIDER} times as wide it would have only {percent(support)}.",
+        f"Measure more, or try {name} = {interval} in “{campaign.titles[index]}”.",
+    )
+
+
+def _outside_range(campaign: Campaign, index: int) -> Doubt | None:
+    if not (found := widening.outside(campaign, index)):
+        return None
+    name, best, interval = found
+    return Doubt(
+        f"“{campaign.titles[index]}” fits best with {name} near {best:.4g}, outside its range.",
+        f"Try {name} = {interval}.",
+    )
+
+
+def _measure_again(reason: str, rows: tuple[int, ...]) -> Doubt:
+    numbers = ",".join(str(row + 1) for row in rows)
+    keep = remedy(f"give --keep {numbers}", "press “Keep it”")
+    return Doubt(reason, f"Measure {_named(rows)} again, and correct it; if it holds, {keep}.", rows)
+
+
+def _named(rows: tuple[int, ...]) -> str:
+    return f"{'row' if len(rows) == 1 else 'rows'} {listing([str(row + 1) for row in rows], 8)}"
