@@ -72,7 +72,8 @@ def _either_sign(size: float) -> Interval:
 
 
 def _power(e: Extent) -> dict[str, Interval]:
-    """The factor reaches far enough to meet the largest value at either end of x, with any of the exponents."""
+    """The factor reaches far enough to meet the largest value at the high end of a steep curve (b = ±3), or at
+    either end of a nearly flat one (b = ±0.1)."""
     smallest, largest = e.sizes.min(), e.sizes.max()
     factors = abs(e.top) / np.array([largest**3, largest**-0.1, smallest**-3, smallest**0.1])
     low, high = np.clip([factors.min() / 10, factors.max() * 10], 1e-50, 1e50)

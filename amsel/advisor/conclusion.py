@@ -77,7 +77,8 @@ def _cannot_part(campaign: Campaign) -> tuple[str, str] | None:
     end = _end(campaign)
     if end and campaign.question != "formula":
         return None
-    gain = campaign.study.scores("entropy").max()
+    study = campaign.study  # with no row left, the gain is that of a replicate
+    gain = study.scores("entropy", at=None if study.available.any() else study.candidates).max()
     if gain < FUTILE_IF_NESTED and (found := nesting.nested(campaign)):
         simple, *others = (f"“{campaign.titles[index]}”" for index in (found[0], *found[1]))
         return end[0] if end else "indistinguishable", (

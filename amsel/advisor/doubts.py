@@ -99,7 +99,7 @@ def _ranges(campaign: Campaign, winner: int) -> Doubt | None:
     rival = next(int(index) for index in np.argsort(-wide.probabilities) if index != winner)
     if doubt := _outside_range(campaign, rival):
         return doubt
-    index, name, interval = widening.most_costly(campaign, winner, rival)
+    index, name, interval = widening.most_costly(campaign, winner)
     return Doubt(
         f"With ranges {widening.WIDER} times as wide it would have only {percent(support)}.",
         f"Measure more, or try {name} = {interval} in “{campaign.titles[index]}”.",

@@ -14,16 +14,19 @@ from amsel.formulas.model import NOISE
 from amsel.formulas.priors import Interval
 
 CLOSE = 0.02  # in sd of the noise: a curve this close to another is the same one
+CLEAR_ODDS = 3
 
 
 def nested(campaign: Campaign) -> tuple[int, list[int]] | None:
-    """The simple formula and the others, if together they pass the threshold."""
+    """The simple formula and the others, if together they pass the threshold and none clearly beats it."""
     study, each = campaign.study, list(fits(campaign.study).values())
     if not each:
         return None
     order = np.argsort(-study.probabilities)
     count = np.searchsorted(np.cumsum(study.probabilities[order]), campaign.threshold, "right") + 1
     simple, *others = sorted(order[:count].tolist(), key=lambda index: len(each[index].model.free))
+    if study.probabilities.max() > CLEAR_ODDS * study.probabilities[simple]:
+        return None
     return (simple, others) if others and all(_holds(each[other], each[simple]) for other in others) else None
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import softmax
 
 from amsel.advisor.campaign import Campaign
 from amsel.formulas import Formula, marginals, search
@@ -20,34 +21,26 @@ def study(campaign: Campaign) -> Study:
     given = campaign.study
 
     def told() -> Study:
-        wide = [_wider(each, given) for each in given.hypotheses if isinstance(each, Formula)]
-        candidates = dict(zip(given.names, given.x.T, strict=True))
-        return Study(wide, candidates, given.task, seed=given.seed).tell_many(given.x, given.y)
+        return _told([_wider(each, given) for each in given.hypotheses], given)
 
-    return campaign.memo.get("wider", (campaign.hypotheses, given.observations, given.seed), told)
+    return campaign.memo.get("wider", _key(campaign), told)
 
 
-def _wider(formula: Formula, given: Study) -> Formula:
-    def with_ranges(ranges: dict[str, Interval]) -> Formula:
-        return replace(formula, parameters=tuple((dict(formula.parameters) | ranges).items()))
-
+def _wider(formula: object, given: Study) -> Formula:
     def best_fit(ranges: dict[str, Interval]) -> tuple[float, dict[str, float]]:
-        model = with_ranges(ranges).model(given.names, given.labels)
+        model = _with_ranges(formula, ranges).model(given.names, given.labels)
         return search.best_fit(model, given.seed, given.x, given.y)
 
     own = _ranges(formula)
     wide = chosen = {name: interval.widened(WIDER) for name, interval in own.items()}
     reached = best_fit(wide)[0]
     for factor in FAR if own else ():
-        height, values = best_fit(
-            {name: each.widened(factor, across_zero=True) for name, each in own.items()}
-        )
+        far = {name: each.widened(factor, across_zero=True) for name, each in own.items()}
+        height, values = best_fit(far)
         if height > reached + BETTER:
-            reached, chosen = (
-                height,
-                {name: interval.holding(values[name]) for name, interval in wide.items()},
-            )
-    return with_ranges(chosen)
+            reached = height
+            chosen = {name: interval.holding(values[name]) for name, interval in wide.items()}
+    return _with_ranges(formula, chosen)
 
 
 def outside(campaign: Campaign, index: int) -> tuple[str, float, Interval] | None:
@@ -66,13 +59,39 @@ def outside(campaign: Campaign, index: int) -> tuple[str, float, Interval] | Non
     return name, found[name].median, ranges[name].holding(found[name].median)
 
 
-def most_costly(campaign: Campaign, winner: int, rival: int) -> tuple[int, str, Interval]:
-    """A formula, its parameter and a wider range for that, which would cost the winner its lead. It is best one that
-    the winner has and the rival lacks."""
-    own, other = _ranges(campaign.hypotheses[winner]), _ranges(campaign.hypotheses[rival])
-    index, ranges = (winner, own) if own else (rival, other)
-    name = min(ranges, key=lambda name: name in other)
-    return index, name, ranges[name].widened(WIDER)
+def most_costly(campaign: Campaign, winner: int) -> tuple[int, str, Interval]:
+    """The formula, parameter and wider range that alone would cost the winner most of its probability."""
+    given, wide = campaign.study, study(campaign)
+
+    def left_to_winner(change: tuple[int, str, Interval]) -> float:
+        index, name, interval = change
+        changed = _told([_with_ranges(campaign.hypotheses[index], {name: interval})], given)
+        log_evidence = given.log_evidence.copy()
+        log_evidence[index] = changed.log_evidence[0]
+        return float(softmax(log_evidence)[winner])
+
+    changes = [
+        (index, name, interval.widened(WIDER))
+        for index, formula in enumerate(campaign.hypotheses)
+        if index == winner or wide.log_evidence[index] > given.log_evidence[index]
+        for name, interval in _ranges(formula).items()
+    ]
+    return campaign.memo.get("costly", _key(campaign), lambda: min(changes, key=left_to_winner))
+
+
+def _key(campaign: Campaign) -> tuple[object, ...]:
+    return campaign.hypotheses, campaign.study.observations, campaign.seed
+
+
+def _told(formulas: list[Formula], given: Study) -> Study:
+    """These formulas, with the observations of the `given` study."""
+    candidates = dict(zip(given.names, given.x.T, strict=True))
+    return Study(formulas, candidates, given.task, seed=given.seed).tell_many(given.x, given.y)
+
+
+def _with_ranges(formula: object, ranges: dict[str, Interval]) -> Formula:
+    assert isinstance(formula, Formula)
+    return replace(formula, parameters=tuple((dict(formula.parameters) | ranges).items()))
 
 
 def _ranges(formula: object) -> dict[str, Interval]:

@@ -53,7 +53,7 @@ class Fit:
         mean, variance, noise = np.hstack(
             [self._moments(points[block]) for block in blocks(len(points), 4096)]
         )
-        if self.model.labels:
+        if self.model.labels:  # since E Φ(f) = Φ(mean / √(1 + variance))
             return self.model.latent(mean) * np.sqrt(1 + variance), variance, np.ones(len(points))
         return mean, variance, noise
 
@@ -88,6 +88,7 @@ class Fit:
         curves = self.curves(self.x)
         weights = softmax(-self.model.log_densities(self.drawn, curves, self.y), axis=0)
         found = self._judged(self.x, self.y, weights)
+        # Over 1 if the leverage is over ½, or under an eighth of the curves effectively remain.
         pull = np.maximum(2 * self.leverages, CURVES * (weights**2).sum(axis=0) / 8)
         for index in np.argsort(-pull)[: min((pull > 1).sum(), 2 * len(self.model.unknown))]:
             found[:, [index]] = self.without(index)._judged(

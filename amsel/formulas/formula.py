@@ -92,13 +92,8 @@ class Formula:
         """Of the inputs and parameters that it uses."""
         if isinstance(self.formula, str):
             return expressions.parse(self.formula).names
-        arguments = inspect.signature(self.formula).parameters.values()
-        return tuple(
-            each.name
-            for each in arguments
-            if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
-            and (each.default is each.empty or each.name in dict(self.parameters))
-        )
+        arguments = _arguments(self.formula)
+        return tuple(name for name, needed in arguments.items() if needed or name in dict(self.parameters))
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -124,7 +119,8 @@ class Formula:
             raise ValueError(
                 f"{both[0]!r} is both an input and a parameter of {self.name!r}. Rename the parameter."
             )
-        columns = {name: inputs.index(name) for name in self.inputs if name in inputs}
+        named = _arguments(self.formula) if callable(self.formula) else self.inputs
+        columns = {name: inputs.index(name) for name in named if name in inputs}
         for name in self.inputs:
             alias = name == "x" or (callable(self.formula) and len(self.inputs) == 1)
             if name not in columns and not (alias and len(inputs) == 1):
@@ -135,17 +131,17 @@ class Formula:
             columns.setdefault(name, 0)
         noise = {} if labels else {NOISE: self.noise, RELATIVE_NOISE: self.relative_noise}
         return Model(
-            self._evaluate,
+            partial(self._evaluate, (*columns, *dict(self.parameters))),
             columns,
             dict(self.parameters),
             {name: each for name, each in noise.items() if each},
         )
 
-    def _evaluate(self, values: Mapping[str, Any]) -> Any:
+    def _evaluate(self, names: Sequence[str], values: Mapping[str, Any]) -> Any:
         if isinstance(self.formula, str):
             return expressions.parse(self.formula).evaluate(values)
         try:
-            result = self.formula(**{name: values[name] for name in self.names})
+            result = self.formula(**{name: values[name] for name in names})
         except (TypeError, ValueError) as error:
             raise ValueError(
                 f"The function of {self.name!r} failed on arrays ({error}). Write it with NumPy."
@@ -153,3 +149,12 @@ class Formula:
         if result is None:
             raise ValueError(f"The function of {self.name!r} returns nothing. Return its values.")
         return result
+
+
+def _arguments(function: Callable[..., Any]) -> dict[str, bool]:
+    """Their names, and whether each needs a value, having no default."""
+    return {
+        each.name: each.default is each.empty
+        for each in inspect.signature(function).parameters.values()
+        if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+    }

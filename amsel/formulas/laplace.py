@@ -26,12 +26,13 @@ class Laplace:
     curves: Array  # (K, n)
     root: Array  # (K, d, d), triangular
     inverse: Array  # of the root
-    of_curve: Array  # (K, d, n)
-    of_z: Array  # (K, d, d)
+    of_curve: Array  # (K, d, n), du / dcurve
+    of_z: Array  # (K, d, d), du / dz at a fixed curve
 
     @classmethod
     def at(cls, likelihood: Likelihood, z: Array) -> "Laplace":
-        """By a QR factorisation of the Jacobian of the standardised residuals, with the prior's rows below it."""
+        """By a QR factorisation of the Jacobian of the standardised residuals, with the prior's rows below it. R is
+        the root, and u is Qᵀ times the change of those residuals."""
         model, count, free = likelihood.model, len(likelihood.y), len(likelihood.model.free)
         parameters = model.parameters(z)
         curves = model.curves(parameters, likelihood.x)
@@ -56,9 +57,8 @@ class Laplace:
         step = self.inverse @ u
         curves = likelihood.curves((self.z[:, None] + step.mT).reshape(-1, dimensions))
         change = curves.reshape(count, 2 * dimensions, -1) - self.curves[:, None]
-        return np.nan_to_num(np.linalg.norm(self.of_curve @ change.mT + self.of_z @ step - u, axis=1)).max(
-            axis=1
-        )
+        miss = self.of_curve @ change.mT + self.of_z @ step - u
+        return np.nan_to_num(np.linalg.norm(miss, axis=1)).max(axis=1)
 
     @property
     def log_det(self) -> Array:
@@ -67,5 +67,5 @@ class Laplace:
 
     @property
     def log_mass(self) -> Array:
-        """Each point's estimate of the evidence, up to a constant."""
-        return self.height - self.log_det
+        """Each point's estimate of the log evidence."""
+        return self.height - self.log_det + self.z.shape[1] / 2 * np.log(2 * np.pi)

@@ -101,6 +101,7 @@ def _one_solution(fit: Fit) -> tuple[Sample, set[str]]:
     """The likeliest of the posterior's separate parts, since a blend of them fits nothing, and the parameters in
     which the others differ."""
     sample, several = _with_twins_merged(fit), set[str]()
+    # Twice, since a cut in one parameter can open a gap in another.
     for column, name in [*enumerate(fit.model.free)] * 2:
         while (border := _gap(sample.z[sample.resampled(CURVES), column])) is not None:
             below = sample.z[:, column] < border
@@ -115,14 +116,13 @@ def _with_twins_merged(fit: Fit) -> Sample:
     if free < 2 or len(np.unique(fit.x, axis=0)) < free:
         return sample
     drawn = sample.z[sample.resampled(CURVES)]
-    best, priors = (
-        drawn[fit.likelihood.log_joint(drawn).argmax()],
-        [model.priors[name] for name in model.free],
-    )
+    best = drawn[fit.likelihood.log_joint(drawn).argmax()]
+    priors = [model.priors[name] for name in model.free]
     orders = search.symmetries(model, fit.likelihood.x, best)
     orders = orders[[[priors[i] for i in order] == priors for order in orders]]
     swapped, z = sample.z[:, orders], sample.z.copy()
-    z[:, :free] = swapped[np.arange(len(z)), (swapped @ max(best[orders].tolist())).argmax(axis=1)]
+    shown_twin = max(best[orders].tolist())  # the same, whichever of the twins was drawn
+    z[:, :free] = swapped[np.arange(len(z)), (swapped @ shown_twin).argmax(axis=1)]
     return replace(sample, z=z)
 
 

@@ -78,7 +78,7 @@ class Interval:
         passed, other = (self.low, self.high) if value < self.low else (self.high, self.low)
         if self.log:
             end = float(f"{value * (3 if value / passed > 1 else 1 / 3):.1g}")
-        else:
+        else:  # rounded to two digits of the distance
             end = round(2 * value - other, 1 - int(np.log10(abs(value - other)) // 1))
             end = 0 if end * value < 0 else end
         return _bounded(min(end, other), max(end, other), self.log)
@@ -121,6 +121,7 @@ class ZeroOr:
         return np.where(z > 0, self.interval.quantile(2 * ndtr(z) - 1), 0)
 
     def to_normal(self, value: Array) -> Array:
+        """0 maps to the middle of its half of the prior, and any other value to the other half."""
         share = self.interval.share_below(value).clip(1e-3, 1)
         return ndtri(np.where(value == 0, 0.25, (1 + share) / 2))
 

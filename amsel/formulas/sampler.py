@@ -20,6 +20,7 @@ DRAWS, PRIOR_DRAWS, DRAWS_ON_A_RIDGE = 4096, 256, 1024
 COMPONENTS = 24  # beside those at the modes
 MOST_ROUNDS, MOST_PICKS = 5, 8
 ENOUGH = 0.04  # nats: the error at which to stop
+GUESS = 10.0  # nats: the error if the formula is undefined at every draw, which leaves Laplace's estimate
 BENT = 5  # by how many sd a linear step may leave the ridge
 
 
@@ -34,7 +35,8 @@ class Sample:
 
     @classmethod
     def of(cls, z: Array, log_weights: Array, count: int) -> "Sample":
-        """Of `count` draws, those that are not listed weigh 0."""
+        """The evidence is the mean weight of `count` draws, of which those not listed weigh 0. Its relative error is
+        √(1 / effective sample size − 1 / count)."""
         weights = softmax(log_weights)
         log_evidence = log_weights.max() - np.log(weights.max() * count)
         return cls(z, weights, float(log_evidence), float(np.sqrt(max(weights @ weights - 1 / count, 0))))
@@ -85,7 +87,8 @@ def _adapted(likelihood: Likelihood, modes: Laplace, rng: np.random.Generator) -
 def _round(likelihood: Likelihood, around: Laplace, shares: Array, rng: np.random.Generator) -> Sample:
     """Each draw is weighed against the mixture of all the proposals, the prior included, so that a gap in one of
     them does no harm (Veach and Guibas 1995)."""
-    bent = shares @ (around.departure(likelihood) > BENT) > 0.1
+    share_on_a_bend = shares @ (around.departure(likelihood) > BENT)
+    bent = share_on_a_bend > 0.1
     dimensions, component = around.z.shape[1], _spread(shares, DRAWS_ON_A_RIDGE if bent else DRAWS)
     linear, straightened = Linear(around), Straightened(around, likelihood)
     drawn = [rng.standard_normal((PRIOR_DRAWS, dimensions))]
@@ -95,7 +98,7 @@ def _round(likelihood: Likelihood, around: Laplace, shares: Array, rng: np.rando
     log_joint = likelihood.log_joint(z)
     # Draws so far below the modes weigh nothing, and need no density.
     if not (kept := log_joint > min(around.height.min(), log_joint.max()) - 30).any():
-        return Sample.of(around.z, around.log_mass, 1)
+        return replace(Sample.of(around.z, around.log_mass, 1), error=GUESS)
     total, z, counts = len(z), z[kept], np.bincount(component, minlength=len(shares))
     density = PRIOR_DRAWS * np.exp(log_prior(z)) + counts @ linear.densities(z)
     if bent:

@@ -136,7 +136,9 @@ def _step(likelihood: Likelihood, z: Array, damping: Array) -> tuple[Array, Arra
         return step
 
     velocity = solve(gradient)
-    bend = 200 * (likelihood.curves(z + velocity / 10) - curves - times(jacobian.mT, velocity[:, :free]) / 10)
+    # The curves' second derivative along the step, from a probe a share h of the way.
+    h, slope = 0.1, times(jacobian.mT, velocity[:, :free])
+    bend = 2 / h**2 * (likelihood.curves(z + h * velocity) - curves - h * slope)
     acceleration = -solve(times(weighted, bend))
     tame = np.linalg.norm(acceleration, axis=1) <= np.linalg.norm(velocity, axis=1)
     moved = z + velocity + np.where(tame[:, None], acceleration, 0) / 2

@@ -1,5 +1,6 @@
 """Tables on which a verdict could go wrong, and what they must be told."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -114,19 +115,19 @@ def test_a_rival_whose_best_fit_is_out_of_range_is_named_with_a_range_that_holds
     assert estimate(again, "MM", "Km")[0] == pytest.approx(22, abs=2)
 
 
-def test_a_verdict_that_wider_ranges_would_change_is_withheld(suggest):
+@pytest.mark.parametrize("level", ["a", "c"])
+def test_a_verdict_that_wider_ranges_would_change_is_withheld(suggest, level):
     x = np.arange(12.0)
     text = rows(x, 5 + 0.031 * x + 0.1 * np.sin(40 * x))
-    result = suggest(
-        text,
-        "--target",
-        "y",
-        "--noise",
-        "0.1",
-        *options("flat: a", "slope: a + b * x", a="4..6", b="-0.2..0.2"),
-    )
-    assert result["probabilities"]["slope"] > 0.95
-    assert is_withheld(result) and "try b = -1..1" in result["conclusion"]
+
+    def found(**ranges):
+        rivals = options("flat: a", f"slope: {level} + b * x", **{"a": "4..6", level: "4..6"} | ranges)
+        return suggest(text, "--target", "y", "--noise", "0.1", *rivals)
+
+    result = found(b="-0.2..0.2")
+    assert result["probabilities"]["slope"] > 0.95 and is_withheld(result)
+    name, offered = re.search(r"try (\w) = (\S+) in “slope”", result["conclusion"]).groups()
+    assert found(**{"b": "-0.2..0.2", name: offered})["probabilities"]["slope"] < 0.95
 
 
 def test_the_one_point_on_a_peak_is_no_slip_but_is_measured_again(fault):
@@ -240,6 +241,13 @@ def test_a_special_case_that_the_data_cannot_part_from_its_rival_is_a_reason_to_
     assert "“Michaelis-Menten” is a special case of “Hill”" in result["conclusion"]
     close = fault("falling-dose", "Hill", "Exponential decay")
     assert close["verdict"] is None and "special case" not in close["conclusion"]
+
+
+def test_the_simpler_formula_is_not_advised_against_the_data():
+    x = np.geomspace(0.1, 10, 16)
+    y = 100 / (1 + x**-1.25) + np.random.default_rng(1).normal(0, 3, 16)
+    found = conclusion.conclude(with_formulas(rows(x, y), "Hill", "Michaelis-Menten"))
+    assert "“Hill” leads" in found.headline and "special case" not in " ".join(found.details)
 
 
 @pytest.mark.parametrize(

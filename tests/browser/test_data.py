@@ -1,6 +1,6 @@
 import numpy as np
 
-from tests.support import partly_measured, shared
+from tests.support import FAULTS, partly_measured, shared
 
 
 def suggestion(visitor):
@@ -118,7 +118,40 @@ def test_two_typed_formulas_on_misra1a(visit, tmp_path):
         v.type("Formula", formula)
         v.type("Range of b1", "100..1000")
         v.type("Range of b2", "1e-5..0.01:log")
+    v.type("Noise (sd)", 0.1)  # NIST's fit takes the noise to be even
     v.sees("“C” is the best on this list, with > 99.9%")
     v.click("The formulas' parameters")
     median = v.main.locator("tbody tr").first.locator("td").nth(2).inner_text()
     assert abs(float(median) - 238.94) < 0.5  # NIST's certified value
+
+
+def test_x_is_shown_and_changed_and_a_verdict_asks_for_no_more(visit, tmp_path):
+    (path := tmp_path / "rates.csv").write_text((FAULTS / "batch-first.csv").read_text() + "1,3,\n")
+    v = visit("/data")
+    v.upload("Your table", path)
+    v.choose("Question", "Which formula?")
+    for name in ("Michaelis-Menten", "Line"):
+        v.choose("Add a formula", name)
+    v.sees("You can stop")
+    assert (
+        suggestion(v).startswith("If you go on, row 25") and v.field("Formula").input_value() == "a + b * S"
+    )
+    v.choose("x is", "batch")
+    v.sees("No formula uses S")
+    assert suggestion(v).startswith("Measure row 25") and v.field("Formula").input_value() == "a + b * batch"
+
+
+def test_the_row_that_decides_a_verdict_is_corrected(visit, tmp_path):
+    x = np.arange(12)
+    y = 50 * np.exp(-0.3 * x) + 0.2 * np.random.default_rng(0).standard_normal(12)
+    np.savetxt(
+        path := tmp_path / "decay.csv", np.c_[x, np.r_[100, y[1:]]], "%g", ",", header="t,y", comments=""
+    )
+    v = visit("/data")
+    v.upload("Your table", path)
+    v.choose("Question", "Which formula?")
+    for name in ("Exponential decay", "Two decays"):
+        v.choose("Add a formula", name)
+    v.sees("Row 1 holds 100, which decides the verdict.")
+    v.type("Right value of row 1", 50)
+    v.sees("“Exponential decay” is the best on this list")

@@ -151,3 +151,9 @@ def test_an_unknown_noise_does_not_hide_a_wrong_shape(bend, adequate):
     y = x + bend * x**2 + 0.2 * np.random.default_rng(0).standard_normal(16)
     study = Study([Formula("line", "a * x + b", {"a": (-9, 9), "b": (-9, 9)}, (0.01, 9))], x).tell_many(x, y)
     assert amsel.adequacy(study).adequate == adequate
+
+
+def test_an_input_takes_the_place_of_an_arguments_default():
+    law = Formula("f", lambda x, heat=25: x * heat, noise=1)
+    assert Study([law], {"x": [2], "heat": [10]}).predict().average == pytest.approx([20])
+    assert Study([law], {"x": [2], "other": [10]}).predict().average == pytest.approx([50])
