@@ -75,7 +75,7 @@ def treatment(campaign: Campaign) -> list[str]:
     """What was done with the values, where that is not plain."""
     logs = [name for name, scale in scales(campaign).items() if scale == "log"]
     said = [f"On a log scale: {listing(logs, 12)}."] if logs else []
-    if campaign.question == "formula":  # here a scale only spaces the plots and the picks
+    if campaign.question == "formula":  # whose results no scale changes
         said = _about_formulas(campaign)
     if bounded := campaign.measured.bounded:
         rows = listing([str(row + 1) for row in bounded], 8)

@@ -222,11 +222,23 @@ class Campaign(Steppable, Migrating):
 
     @cached
     def scaling(self) -> Scaling:
-        key = self._reading, tuple(self.told), self.scales, self.trusted
-        decided = self.memo.get("scaling", key, self._decide_scaling, most=4)
-        if self.question == "formula" and dict(self.scales).get(self.target) == "log":
+        """Formulas see no scale. For them it only spaces the plots and picks, and follows from the inputs alone."""
+        if self.question != "formula":
+            return self._scaling_by(self.told)
+        if dict(self.scales).get(self.target) == "log":
             raise ValueError("A formula gives the target in its own units. Choose a linear scale for it.")
-        return Scaling(decided.inputs) if self.question == "formula" else decided
+        return self._scaling_by([])
+
+    def _scaling_by(self, rows: list[int]) -> Scaling:
+        def decide() -> Scaling:
+            ranged = {each.name: scales.SCALES[each.log] for each in self.ranges if not each.values}
+            trusted = [i for i, position in enumerate(rows) if self.data.rows[position] in self.trusted]
+            chosen = ranged | dict(self.scales)
+            return scales.decide(self.data, self.measured, self.candidates, rows, chosen, trusted)
+
+        return self.memo.get(
+            "scaling", (self._reading, tuple(rows), self.scales, self.trusted), decide, most=4
+        )
 
     def points(self, x: Array) -> Array:
         """Points in the user's units, as the study holds them: families see the scales, and formulas x itself."""
@@ -235,13 +247,6 @@ class Campaign(Steppable, Migrating):
     def _spaced(self, points: Array) -> Array:
         """The study's points on the scales, on which distances are measured."""
         return self.scaling(points) if self.question == "formula" else points
-
-    def _decide_scaling(self) -> Scaling:
-        chosen = {each.name: scales.SCALES[each.log] for each in self.ranges if not each.values} | dict(
-            self.scales
-        )
-        trusted = [i for i, position in enumerate(self.told) if self.data.rows[position] in self.trusted]
-        return scales.decide(self.data, self.measured, self.candidates, self.told, chosen, trusted)
 
     @cached
     def slips(self) -> list[int]:

@@ -116,12 +116,19 @@ def prior_curves(campaign: Campaign, equation: equations.Equation, rows: list[in
         (data.inputs.index(name) for name in formula.inputs if name in data.inputs), data.first_number
     )
     scale, values = campaign.scaling.inputs[along], campaign.candidates[:, along]
-    points = np.tile(np.median(campaign.candidates, axis=0), (60, 1))
-    points[:, along] = scale.grid(values[values > 0] if scale.is_log else values, 60)
+    values = values[values > 0] if scale.is_log else values
+    points = _line_through(campaign, along, scale.grid(values, 60))
     x_axis = scored.along(values, text.plot(data.inputs[along], 20), scale.is_log)
     figure = parameters.prior_curves(formula, data.inputs, points, x_axis, target_axis(campaign), pen, along)
     figure["data"].append(style.dots(data.x[rows, along], data.y[rows], "measured", style.INK, 5))
     return figure
+
+
+def _line_through(campaign: Campaign, along: int, values: Array) -> Array:
+    """Points with these values of one input, and the others at their medians."""
+    points = np.tile(np.median(campaign.candidates, axis=0), (len(values), 1))
+    points[:, along] = values
+    return points
 
 
 def first_shown(campaign: Campaign) -> int:
@@ -142,10 +149,9 @@ def predictions(campaign: Campaign, along: int, batch: Sequence[Proposal]) -> Fi
     rows = rows[_spread(study.candidates[rows, along], MOST_DOTS)]
     if is_exploring(study):
         traces = []
-    elif len(data.inputs) == 1 and not data.factors:
-        grid = campaign.scaling.inputs[0].grid(campaign.candidates, 300 if len(study.y) < 300 else 900)[
-            :, None
-        ]
+    elif {*data.inputs} - {*campaign.unused_inputs} <= {data.inputs[along]} and along not in data.factors:
+        scale, count = campaign.scaling.inputs[along], 300 if len(study.y) < 300 else 900
+        grid = _line_through(campaign, along, scale.grid(campaign.candidates[:, along], count))
         traces = _curve(campaign, campaign.points(grid), at(grid))
     else:
         some = rows[_spread(study.candidates[rows, along], 150)]

@@ -9,6 +9,7 @@ import pytest
 from amsel.advisor import account, conclusion, doubts, effects
 from amsel.advisor.equations import Equation
 from amsel.cli import main
+from amsel.figures import measurements, style
 from amsel.formulas.fits import Fit
 from tests.advisor.made_up import trial
 from tests.advisor.truths import campaign, table
@@ -269,3 +270,15 @@ def test_labels_can_lack_fit(bump, adequate):
 def test_on_made_up_tables_verdicts_are_given_and_right():
     outcomes = [trial(seed)["outcome"] for seed in range(1, 17) if seed % 4]
     assert "wrong" not in outcomes and outcomes.count("right") >= 4
+
+
+def test_curves_are_drawn_with_a_zero_on_a_log_scale_and_an_unused_input():
+    doses = np.r_[0, np.geomspace(0.01, 100, 9)]
+    text = "shelf,dose,y\n" + "".join(
+        f"{i % 3},{x:g},{9 * x / (1 + x) + i % 2 / 9}\n" for i, x in enumerate(doses)
+    )
+    now = with_formulas(text, "Michaelis-Menten", "Line", scales=(("dose", "log"),))
+    prior = measurements.prior_curves(now, now.formulas[0], now.used, style.HYPOTHESES[0])
+    assert prior["layout"]["xaxis"]["range"] == pytest.approx([-2, 2], abs=0.3)
+    curve = measurements.predictions(now, measurements.first_shown(now), [])["data"][1]
+    assert (curve["mode"], curve["y"][-1]) == ("lines", pytest.approx(9, abs=0.2))
