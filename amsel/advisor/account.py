@@ -103,7 +103,7 @@ def _where_undefined(campaign: Campaign, fit: Fit) -> str:
     never = fit.x[np.isnan(fit.curves(fit.x)).all(axis=0)]
     if not len(never) or not fit.model.columns:
         return ""
-    data, columns = campaign.data, sorted(set(fit.model.columns.values()))
+    data, columns = campaign.data, fit.model.used
     point = min(never.tolist())
     return f" (such as {', '.join(f'{data.inputs[i]} = {data.value(i, point[i])}' for i in columns)})"
 

@@ -153,7 +153,7 @@ def _remedy(campaign: Campaign, fit: Adequacy) -> str:
 
 def _remedy_for_formulas(campaign: Campaign, fit: Adequacy) -> str:
     if unused := [name for name in fit.patterned if name in campaign.unused_inputs]:
-        return f"No formula uses {' or '.join(unused)}. Add one that does, or study each of its values apart."
+        return f"Add a formula that uses {' or '.join(unused)}, or study each of its values apart."
     if not fit.patterned and not fit.predicts:
         return "Measure more values, or add a simpler formula, such as Constant."
     return "Try another formula" + ("." if fit.patterned else ", or a wider range for the noise.")

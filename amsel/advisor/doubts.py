@@ -7,13 +7,17 @@ from scipy.special import softmax
 
 from amsel._util.checks import Mask
 from amsel._util.remedies import remedy
-from amsel._util.words import listing, percent
+from amsel._util.words import counted, listing, percent
 from amsel.advisor import slips, widening
 from amsel.advisor.campaign import Campaign
 from amsel.diagnostics import Adequacy, adequacy
+from amsel.formulas import marginals
+from amsel.formulas.estimates import fits
+from amsel.formulas.fits import Fit
 from amsel.study import Study
 
 ERRORS = 2  # by how many of its errors a log evidence may be off
+AS_GOOD = 3  # nats: a best log likelihood that is no further behind fits as well
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class Doubt:
 
 def about(campaign: Campaign, winner: int) -> Doubt | None:
     """The first doubt about a hypothesis that has passed the threshold."""
-    checks = [_errors, _slips, *([_ranges, _one_row] if campaign.question == "formula" else [])]
+    checks = [_errors, _slips, *([_ranges, _one_row, _equal_fit] if campaign.question == "formula" else [])]
     return next(filter(None, (check(campaign, winner) for check in checks)), None)
 
 
@@ -102,8 +106,41 @@ def _ranges(campaign: Campaign, winner: int) -> Doubt | None:
     index, name, interval = widening.most_costly(campaign, winner)
     return Doubt(
         f"With ranges {widening.WIDER} times as wide it would have only {percent(support)}.",
-        f"Measure more, or try {name} = {interval} in “{campaign.titles[index]}”.",
+        f"Measure more. To see how much the ranges matter, try {name} = {interval} in “{campaign.titles[index]}”.",
     )
+
+
+def _equal_fit(campaign: Campaign, winner: int) -> Doubt | None:
+    """A rival that fits as well has lost by the cost of its parameters alone. That settles nothing if the winner
+    only imitates it, as Michaelis-Menten does a line when K runs off, or if the values could not have refuted it."""
+    each, study = list(fits(campaign.study).values()), campaign.study
+    loose = _loose(each[winner]) or _loose(fits(widening.study(campaign))[study.hypotheses[winner].name])
+    for rival, fit in enumerate(each):
+        if rival == winner or fit.best_log_likelihood < each[winner].best_log_likelihood - AS_GOOD:
+            continue
+        fits_too = f"“{campaign.titles[rival]}” fits as well"
+        if loose:
+            return Doubt(
+                f"{fits_too}, and these values do not pin down the leader's {' or '.join(loose)}.",
+                "Measure over a wider range, where the two part.",
+            )
+        places = len(np.unique(study.x[:, fit.model.used], axis=0))
+        if fit.model.used and places <= len(fit.model.free):
+            return Doubt(
+                f"{fits_too}, and values at {counted(places, 'place')} cannot put it to the test.",
+                "Measure at other places.",
+            )
+    return None
+
+
+def _loose(fit: Fit) -> list[str]:
+    """The parameters that their ranges decide. A chance that reaches 0 or 1 piles up there, and rightly."""
+    found = marginals.estimates(fit)
+    return [
+        name
+        for name in fit.model.free
+        if not found[name].determined or (found[name].piles_up and not fit.model.labels)
+    ]
 
 
 def _outside_range(campaign: Campaign, index: int) -> Doubt | None:

@@ -12,6 +12,7 @@ from amsel._util.checks import Array
 from amsel.advisor import catalogue
 from amsel.advisor.catalogue import CATALOGUE, Extent
 from amsel.advisor.dataset import Dataset
+from amsel.families.screening import SLIP_CHANCE
 from amsel.formulas import Formula, expressions, priors
 from amsel.formulas.priors import Interval
 
@@ -76,10 +77,12 @@ class Equation:
         return replace(self, ranges=tuple((dict(self.ranges) | {name: interval}).items()))
 
     def formula(self, extents: Extents, noise: Interval | None) -> Formula:
-        """Unless the `noise` is known, it may be even or grow with the value."""
+        """Unless the `noise` is known, it may be even or grow with the value. Labels have none, but any may be a slip:
+        else one label would rule out a formula that gives it no chance."""
         self._check_names(extents)
         relative = catalogue.RELATIVE_NOISE if noise and not priors.is_fixed(noise) else None
-        made = Formula(self.name, self.text, self.priors(extents), noise, relative_noise=relative)
+        text = self.text if noise else f"{SLIP_CHANCE} + {1 - 2 * SLIP_CHANCE} * ({self.text})"
+        made = Formula(self.name, text, self.priors(extents), noise, relative_noise=relative)
         made.model(list(extents), noise is None)
         return made
 

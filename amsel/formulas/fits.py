@@ -9,7 +9,7 @@ from amsel._util.caching import Memo, cached
 from amsel._util.checks import Array
 from amsel._util.spacing import blocks
 from amsel.formulas import sampler
-from amsel.formulas.likelihood import Likelihood
+from amsel.formulas.likelihood import Likelihood, log_prior
 from amsel.formulas.model import Model
 from amsel.formulas.sampler import Sample
 from amsel.gp.left_out import LeftOut
@@ -64,23 +64,30 @@ class Fit:
     @cached
     def residuals(self) -> Array:
         """Each observation less the mean curve, in sd of the noise there."""
-        mean, _, noise = self._moments(self.x)
-        return (self.y - mean) / np.sqrt(noise)
+        return (self.y - self._moments(self.x)[0]) / self.noise_sd
+
+    @cached
+    def noise_sd(self) -> Array:
+        """At each observation."""
+        return np.sqrt(self._moments(self.x)[2])
+
+    @cached
+    def best_log_likelihood(self) -> float:
+        """How well it can fit, whatever its parameters cost."""
+        return float((self.likelihood.log_joint(self.sample.z) - log_prior(self.sample.z)).max())
 
     @cached
     def leverages(self) -> Array:
         """How closely the curve follows each observation: from 0 to 1, where it alone decides the curve there."""
-        return self.curves(self.x).var(axis=0) / self._moments(self.x)[2]
+        return self.curves(self.x).var(axis=0) / self.noise_sd**2
 
-    def without(self, index: int) -> "Fit":
-        """The fit to all observations but one."""
+    def without(self, *rows: int) -> "Fit":
+        """The fit to all observations but these."""
 
         def refit() -> Fit:
-            return condition(
-                self.model, self.seed, np.delete(self.x, index, axis=0), np.delete(self.y, index)
-            )
+            return condition(self.model, self.seed, np.delete(self.x, rows, axis=0), np.delete(self.y, rows))
 
-        return self._refits.get("without", index, refit, most=32)
+        return self._refits.get("without", rows, refit, most=32)
 
     def left_out(self) -> LeftOut:
         """Dividing each curve's weight by an observation's density takes that observation out. This fails for one

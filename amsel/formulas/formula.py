@@ -107,7 +107,7 @@ class Formula:
 
     def prepare(self, context: Context) -> Learner:
         model = self.model(context.names, context.labels)
-        return Learner(partial(fits.condition, model, context.seed), sorted(set(model.columns.values())))
+        return Learner(partial(fits.condition, model, context.seed), model.used)
 
     def model(self, inputs: Sequence[str], labels: bool) -> Model:
         """The formula, tied to a study's `inputs`."""

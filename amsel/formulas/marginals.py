@@ -60,7 +60,7 @@ def _estimate(
     moved = high - low < UNMOVED
     remarks = {
         f"acts only together with {partner}": partner,
-        "too small to be seen": hidden,
+        "hidden by the relative noise": hidden,
         "not determined by these values": not (moved or partner or hidden),
         "piles up at an end of its range": piles_up and not hidden,
         "one of several solutions": several,

@@ -32,6 +32,11 @@ class Model:
     def labels(self) -> bool:
         return not self.noise_priors
 
+    @property
+    def used(self) -> list[int]:
+        """The input columns that it uses."""
+        return sorted(set(self.columns.values()))
+
     @cached
     def priors(self) -> dict[str, Prior]:
         return {**self.curve_priors, **self.noise_priors}

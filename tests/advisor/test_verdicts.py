@@ -211,7 +211,7 @@ def test_x_is_the_input_that_the_target_depends_on(fault):
 def test_errors_that_follow_an_input_that_no_formula_uses(fault):
     result = fault("unused-factor", "Michaelis-Menten", "Line")
     assert is_withheld(result) and "enzyme" not in result["effects"]
-    assert "follow enzyme. No formula uses enzyme." in result["conclusion"]
+    assert "follow enzyme. Add a formula that uses enzyme," in result["conclusion"]
 
 
 def test_an_effect_is_taken_over_the_whole_range(fault):
@@ -242,6 +242,34 @@ def test_a_special_case_that_the_data_cannot_part_from_its_rival_is_a_reason_to_
     assert "“Michaelis-Menten” is a special case of “Hill”" in result["conclusion"]
     close = fault("falling-dose", "Hill", "Exponential decay")
     assert close["verdict"] is None and "special case" not in close["conclusion"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_formula_that_only_imitates_a_line_is_no_verdict(seed):
+    x = np.arange(1.0, 9)
+    now = with_formulas(rows(x, np.random.default_rng(seed).normal(2 * x, 0.6)), "Line", "Michaelis-Menten")
+    assert now.study.probabilities[1] > 0.5 and conclusion.conclude(now).winner is None
+
+
+def test_three_places_cannot_refute_three_parameters():
+    x = np.repeat([1.0, 10, 100], 4)
+    y = np.random.default_rng(0).normal(100 * x / (10 + x), 1)
+    found = conclusion.conclude(with_formulas(rows(x, y), "Michaelis-Menten", "Decay to a plateau"))
+    assert found.winner is None and "3 places" in found.details[0]
+
+
+def test_noise_in_proportion_hides_no_bend_at_the_high_end():
+    x = np.repeat([0.0, 1, 2, 5, 10, 20, 50, 100], 2)
+    y = np.random.default_rng(0).normal(0.02 + np.minimum(x, 88) / 100, 0.004)
+    assert conclusion.conclude(with_formulas(rows(x, y), "Line", "Constant")).fit.patterned == ("x",)
+
+
+def test_one_label_rules_out_no_formula():
+    x = np.repeat([0.0, 1, 2, 4, 8, 16, 32], 20)
+    y = np.random.default_rng(0).random(len(x)) < x**2 / (36 + x**2)
+    now = with_formulas(rows(x, np.r_[1, y[1:]]), "Hill", "Logistic", "Michaelis-Menten")
+    assert conclusion.conclude(now).winner in (None, "Hill") and np.isfinite(now.study.log_evidence).all()
+    assert now.study.parameters("Hill").loc["K", "median"] == pytest.approx(6, abs=1.5)
 
 
 def test_the_simpler_formula_is_not_advised_against_the_data():
