@@ -11,7 +11,6 @@ import pytest
 from amsel import Formula, Study
 from amsel._util import documents
 from amsel.advisor.campaign import Campaign
-from amsel.advisor.equations import Equation
 from amsel.advisor.starts import on_ranges, on_upload
 from amsel.comparison.experiments import Comparison
 from amsel.formulas import expressions, typeset
@@ -67,7 +66,7 @@ def damaged(text, rng):
 def states():
     table = on_upload(Source.read(b"x,y\n1,2\n2,4.1\n3,5.8\n4,\n5,\n", "a.csv")).enter(3, "8")
     ranged = on_ranges("a 1 9 log\nb = u, v", "y", Campaign()).enter(None, "3", (2.0, 0.0))
-    formulas = tuple(Equation.of(name, table.columns, table.along) for name in ("Line", "Power"))
+    formulas = tuple(table.rivals.of_catalogue(name) for name in ("Line", "Power"))
     yield from (("data", each) for each in (table, ranged, table.but(question="formula", formulas=formulas)))
     for preset in ("misleading-start", "enzyme", "features-2d-labels", "length-scale", "diabetes"):
         yield "run", Scene.of(preset).for_students().after(2)

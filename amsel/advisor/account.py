@@ -38,7 +38,8 @@ def formulas(campaign: Campaign) -> list[str]:
     """Each with its ranges, and then the noise's."""
     if campaign.question != "formula":
         return []
-    said, extents, noise = [], campaign.extents(campaign.used), campaign.noise_prior(campaign.used)
+    said, rivals, rows = [], campaign.rivals, campaign.used
+    extents, noise = rivals.extents(rows), rivals.noise_prior(rows)
     for each in campaign.formulas:
         ranges = [f"{name} = {prior}" for name, prior in each.priors(extents).items()]
         said.append(f"{each.name}: {', '.join([each.text, *ranges])}")

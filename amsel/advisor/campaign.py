@@ -1,6 +1,5 @@
 """The state of a study of one's own data. It is what the "Your data" page saves."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
@@ -13,16 +12,17 @@ from amsel._util.checks import Array
 from amsel._util.documents import Migrating
 from amsel._util.remedies import remedy
 from amsel._util.states import Steppable
-from amsel.advisor import catalogue, dataset, equations, scales, slips, target
+from amsel.advisor import dataset, equations, scales, slips, target
 from amsel.advisor.coverage import Coverage
 from amsel.advisor.dataset import Dataset
-from amsel.advisor.equations import Equation, Extents
+from amsel.advisor.equations import Equation
+from amsel.advisor.rivals import Rivals
 from amsel.advisor.scales import Scaling
 from amsel.advisor.target import Target
 from amsel.criteria.batches import Batch
 from amsel.families import Family, input_families, kernel_families
 from amsel.families.family import MOST_ASKED
-from amsel.formulas import Formula, expressions
+from amsel.formulas import Formula
 from amsel.formulas.estimates import fits
 from amsel.formulas.priors import Interval
 from amsel.study import TASKS, Study, plan_batch
@@ -255,7 +255,7 @@ class Campaign(Steppable, Migrating):
             return [self.told[i] for i in self.scaling.slips]
 
         def study_of(rows: list[int]) -> Study:
-            return self._observed(self._blank(self._formulas(rows)), rows)
+            return self._observed(self._blank(self.rivals.formulas(rows)), rows)
 
         key = self._reading, tuple(self.told), self.formulas, self.noise, self.seed
         found = self.memo.get("slips", key, lambda: slips.find(study_of, self.told), most=4)
@@ -265,61 +265,16 @@ class Campaign(Steppable, Migrating):
     def used(self) -> list[int]:
         return [position for position in self.told if position not in self.slips]
 
-    @property
-    def columns(self) -> dict[str, Array]:
-        """Each input's values, at the candidates and wherever else it was measured."""
-        return dict(zip(self.data.inputs, np.vstack([self.candidates, self.data.x]).T, strict=True))
-
-    @property
-    def along(self) -> str:
-        """The input that the catalogue's formulas call x."""
-        listed = [
-            each.along or self.data.inputs[self.data.first_number] for each in self.formulas if each.entry
-        ]
-        return next(
-            (name for name in listed if name in self.data.inputs), equations.likely_x(self.data, self.told)
-        )
-
-    @property
-    def unused_inputs(self) -> list[str]:
-        """Those that none of the formulas uses."""
-        named = {name for each in self.formulas for name in expressions.parse(each.text).names}
-        if self.question != "formula" or (len(self.data.inputs) == 1 and "x" in named):
-            return []
-        return [name for name in self.data.inputs if name not in named]
-
-    def extents(self, rows: Sequence[int]) -> Extents:
-        """Of each input in these rows of `data`, once they lie at three places."""
-        data, labels, found = self.data, self.measured.classes is not None, {}
-        for column in sorted(range(len(data.inputs)), key=lambda column: column in data.factors):
-            x = data.x[list(rows), column]
-            x = x if len(np.unique(x)) >= 3 else self.candidates[:, column]
-            found[data.inputs[column]] = catalogue.Extent(x, data.y[list(rows)], labels)
-        return found
-
-    def noise_prior(self, rows: Sequence[int]) -> Interval | None:
-        return (
-            None
-            if self.measured.classes is not None
-            else self.noise or catalogue.noise(self.data.y[list(rows)])
-        )
-
-    def _formulas(self, rows: Sequence[int]) -> tuple[Formula, ...]:
-        """With the ranges that follow from these rows."""
-        extents, noise = self.extents(rows), self.noise_prior(rows)
-        made = tuple(each.formula(extents, noise) for each in self.formulas)
-        if len(made) < equations.FEWEST:
-            raise ValueError(
-                "This question takes two formulas or more. "
-                + remedy("Add them with --formula.", "Choose them under “Add a formula”.")
-            )
-        return made
+    @cached
+    def rivals(self) -> Rivals:
+        labels = self.measured.classes is not None
+        return Rivals(self.formulas, self.noise, self.data, labels, self.candidates, self.told)
 
     @cached
     def hypotheses(self) -> tuple[Family | Formula, ...]:
         inputs, factors = self.data.inputs, self.data.factors
         if self.question == "formula":
-            return self._formulas(self.used)
+            return self.rivals.formulas(self.used)
         if self.question == "kernel":
             return tuple(kernel_families(len(inputs), factors, sums=self.measured.classes is None))
         return tuple(input_families(inputs, [inputs.index(name) for name in self.in_question], factors))
@@ -351,6 +306,11 @@ class Campaign(Steppable, Migrating):
         failed = np.isin(self.data.rows, list(self.measured.failed))
         closed = np.isnan(self.data.y) if self.replay else failed
         return self.observed(self.used).skip([*np.flatnonzero(closed).tolist(), *self.slips])
+
+    @property
+    def unused_inputs(self) -> list[str]:
+        """Those that no hypothesis uses."""
+        return [self.data.inputs[column] for column in np.flatnonzero(~self.study.uses.any(axis=0))]
 
     def observed(self, positions: list[int]) -> Study:
         """The study of these rows of `data`."""

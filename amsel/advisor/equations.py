@@ -4,14 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-from scipy.stats import rankdata
-
 from amsel._util import checks
 from amsel._util.checks import Array
 from amsel.advisor import catalogue
 from amsel.advisor.catalogue import CATALOGUE, Extent
-from amsel.advisor.dataset import Dataset
 from amsel.families.screening import SLIP_CHANCE
 from amsel.formulas import Formula, expressions, priors
 from amsel.formulas.priors import Interval
@@ -122,14 +118,3 @@ def check(equations: Sequence[Equation]) -> None:
     checks.whole(len(equations), "The number of formulas", 0, MOST)
     if len({each.name for each in equations}) < len(equations):
         raise ValueError("Two formulas have the same name. Give each its own.")
-
-
-def likely_x(data: Dataset, rows: Sequence[int]) -> str:
-    """The input of numbers that the target follows most closely in these rows, by Spearman's correlation. Every
-    formula of the catalogue only rises or only falls."""
-    if len(rows) < 3 or len(data.factors) == len(data.inputs):
-        return data.inputs[data.first_number]
-    x, y = (rankdata(values[list(rows)], axis=0) - (len(rows) + 1) / 2 for values in (data.x, data.y))
-    closeness = np.abs(y @ x) / np.maximum(np.linalg.norm(x, axis=0), 1e-9)
-    closeness[list(data.factors)] = -1
-    return data.inputs[int(closeness.round(9).argmax())]

@@ -91,21 +91,19 @@ def _campaign(args: argparse.Namespace) -> Campaign:
 def _equations(args: argparse.Namespace, campaign: Campaign) -> tuple[Equation, ...]:
     """A range applies to every formula with that parameter."""
     data, entries = campaign.data, {name.lower(): name for name in CATALOGUE}
-    along = campaign.table.column(args.x).name if args.x else campaign.along
+    along = campaign.table.column(args.x).name if args.x else campaign.rivals.along
     if along not in data.inputs or (args.x and data.inputs.index(along) in data.factors):
         raise ValueError(
             f"--x {args.x} is no input of numbers. Name one, and add it to --inputs if it is set aside."
         )
-    listed = []
+    listed, columns = [], campaign.rivals.columns
     for given in args.formula:
         name, colon, text = map(str.strip, given.partition(":"))
         if not colon and name.lower() not in entries:
             raise ValueError(
                 f"--formula {given} has no name. Write 'NAME: EXPRESSION', or one of: {', '.join(CATALOGUE)}."
             )
-        listed.append(
-            Equation(name, text) if colon else Equation.of(entries[name.lower()], campaign.columns, along)
-        )
+        listed.append(Equation(name, text) if colon else Equation.of(entries[name.lower()], columns, along))
     for given in args.parameter:
         name, _, typed = (part.strip(" `") for part in given.rpartition("="))
         if not any(name in each.parameters(data.inputs) for each in listed):

@@ -111,7 +111,8 @@ def target_axis(campaign: Campaign, kind: str = "") -> dict[str, Any]:
 
 def prior_curves(campaign: Campaign, equation: equations.Equation, rows: list[int], pen: Pen) -> Figure:
     """Along its first input, with the others at their medians, and under the values of these `rows`."""
-    data, formula = campaign.data, equation.formula(campaign.extents(rows), campaign.noise_prior(rows))
+    data, rivals = campaign.data, campaign.rivals
+    formula = equation.formula(rivals.extents(rows), rivals.noise_prior(rows))
     along = next(
         (data.inputs.index(name) for name in formula.inputs if name in data.inputs), data.first_number
     )
@@ -133,9 +134,12 @@ def _line_through(campaign: Campaign, along: int, values: Array) -> Array:
 
 def first_shown(campaign: Campaign) -> int:
     """The input to plot along: the first of numbers, or the first such that a formula uses."""
-    data = campaign.data
-    used = [i for i, name in enumerate(data.inputs) if name not in campaign.unused_inputs]
-    return next((i for i in used if i not in data.factors), data.first_number)
+    return next((i for i in _used(campaign) if i not in campaign.data.factors), campaign.data.first_number)
+
+
+def _used(campaign: Campaign) -> list[int]:
+    """The inputs that the prediction can depend on."""
+    return np.flatnonzero(campaign.study.uses.any(axis=0)).tolist()
 
 
 def predictions(campaign: Campaign, along: int, batch: Sequence[Proposal]) -> Figure:
@@ -149,7 +153,7 @@ def predictions(campaign: Campaign, along: int, batch: Sequence[Proposal]) -> Fi
     rows = rows[_spread(study.candidates[rows, along], MOST_DOTS)]
     if is_exploring(study):
         traces = []
-    elif {*data.inputs} - {*campaign.unused_inputs} <= {data.inputs[along]} and along not in data.factors:
+    elif _used(campaign) in ([], [along]) and along not in data.factors:
         scale, count = campaign.scaling.inputs[along], 300 if len(study.y) < 300 else 900
         grid = _line_through(campaign, along, scale.grid(campaign.candidates[:, along], count))
         traces = _curve(campaign, campaign.points(grid), at(grid))

@@ -28,6 +28,12 @@ GROUPS = [
     ["Constant", "Line", "Power", "Michaelis-Menten", "Hill", "Logistic"],
     ["Exponential decay", "Decay to a plateau", "Two decays", "Four-parameter logistic"],
 ]
+# The formulas of a truth's group that hold it as a special case.
+HELD_BY = {
+    "Constant": {"Line", "Power", "Hill", "Logistic"},
+    "Michaelis-Menten": {"Hill"},
+    "Exponential decay": {"Decay to a plateau", "Two decays"},
+}
 
 
 def suggest(text, *options):
@@ -69,4 +75,5 @@ def trial(seed):
     text, rivals, made = made_up(seed)
     found = suggest(text, "--target", "y", *(word for name in rivals for word in ("--formula", name)))
     outcome = {None: "none", made["truth"]: "right"}.get(found["verdict"], "wrong")
-    return made | {"outcome": outcome, "said": found["conclusion"]}
+    held = not HELD_BY.get(made["truth"], set()).isdisjoint(rivals)
+    return made | {"outcome": outcome, "held": held, "said": found["conclusion"]}

@@ -38,7 +38,7 @@ def test_the_catalogue_finds_each_shape_with_its_proposed_ranges(name, unit):
     now = campaign(table(TRUTHS[name], DOSES * unit), target="rate", question="formula")
     others = [each for each in CATALOGUE if each != name]
     for rivals in (others[:5], others[5:]):
-        formulas = tuple(Equation.of(each, now.columns, now.along) for each in (name, *rivals))
+        formulas = tuple(now.rivals.of_catalogue(each) for each in (name, *rivals))
         study = now.but(formulas=formulas).study
         assert study.probabilities.argmax() == 0
     assert study.parameters(name).loc["noise", "low"] < 0.1 < study.parameters(name).loc["noise", "high"]
@@ -87,7 +87,7 @@ def test_stored_studies_keep_their_formulas():
         account.formulas(old)[0]
         == "Hill: V * x^h / (K^h + x^h), V = 0..340, h = 0.3..6:log, K = 0.05..160:log"
     )
-    assert (new.along, new.formulas[0].text) == ("S", "V / (1 + (K / S)^h)")
+    assert (new.rivals.along, new.formulas[0].text) == ("S", "V / (1 + (K / S)^h)")
     for each in (old, new):
         assert each.study.parameters("Michaelis-Menten").loc["V", "median"] == pytest.approx(40, abs=1)
 
@@ -113,8 +113,7 @@ def test_an_inputs_name_does_not_change_the_catalogues_formulas(inputs):
         rows = np.column_stack([*columns, TRUTHS["Line"] + np.random.default_rng(0).normal(size=len(DOSES))])
         now = campaign(f"{header},y\n" + "".join(",".join(map(str, row)) + "\n" for row in rows))
         formulas = tuple(
-            Equation.of(name, now.columns, now.along)
-            for name in ("Line", "Exponential decay", "Michaelis-Menten")
+            now.rivals.of_catalogue(name) for name in ("Line", "Exponential decay", "Michaelis-Menten")
         )
         return np.log(now.but(question="formula", formulas=formulas).study.probabilities)
 
@@ -125,7 +124,7 @@ def test_an_inputs_name_does_not_change_the_catalogues_formulas(inputs):
 def test_a_column_that_becomes_an_input_later_takes_no_parameters_place(first):
     rows = "".join(f"{dose},{i * 7 % 5},{3 + 2 * dose + i % 2}\n" for i, dose in enumerate(DOSES))
     now = campaign(f"{first},b,y\n{rows}", inputs=(first,), question="formula")
-    line, other = (Equation.of(name, now.columns, now.along) for name in ("Line", "Michaelis-Menten"))
+    line, other = (now.rivals.of_catalogue(name) for name in ("Line", "Michaelis-Menten"))
     now = now.but(inputs=(first, "b"))
     line, other = (replace(each, text=each.text.replace("x", first)) for each in (line, other))
     with pytest.raises(ValueError, match="'Line' has a parameter b, and an input has that name"):
@@ -138,7 +137,7 @@ def test_formulas_with_ranges_and_no_table():
     now = on_ranges("S 0.01 10 log", "rate", Campaign())
     now = now.but(
         question="formula",
-        formulas=tuple(Equation.of(name, now.columns, now.along) for name in ("Line", "Michaelis-Menten")),
+        formulas=tuple(now.rivals.of_catalogue(name) for name in ("Line", "Michaelis-Menten")),
     )
     rng = np.random.default_rng(0)
     for _ in range(9):

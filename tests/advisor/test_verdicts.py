@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from amsel.advisor import account, conclusion, doubts, effects
-from amsel.advisor.equations import Equation
 from amsel.cli import main
 from amsel.figures import measurements, style
 from amsel.formulas.fits import Fit
@@ -59,7 +58,7 @@ def rows(x, y):
 
 def with_formulas(text, *names, **changes):
     now = campaign(text, question="formula", **changes)
-    return now.but(formulas=tuple(Equation.of(name, now.columns, now.along) for name in names))
+    return now.but(formulas=tuple(now.rivals.of_catalogue(name) for name in names))
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,10 @@ if __name__ == "__main__":
     report("… with proportional noise", [each for each in listed if each["proportional"]])
     report("… with noise under 1%", [each for each in listed if each["noise"] < 0.01])
     report("… with under 16 rows", [each for each in listed if each["rows"] < 16])
-    report("Off the list", [each for each in every if not each["listed"]])
-    report("… with noise under 1%", [each for each in every if not each["listed"] and each["noise"] < 0.01])
+    off = [each for each in every if not each["listed"]]
+    report("Off the list", off)
+    report("… but a special case of a rival", [each for each in off if each["held"]])
+    report(
+        "… and not, with noise under 1%", [each for each in off if not each["held"] and each["noise"] < 0.01]
+    )
     print("Wrong:", [each["seed"] for each in listed if each["outcome"] == "wrong"])

@@ -63,7 +63,7 @@ def sidebar(store: Store[Campaign]) -> None:
     )
     formula_fields.editor(
         equation.text,
-        dict.fromkeys(equation.parameters(inputs)) | equation.priors(now.extents(rows)),
+        dict.fromkeys(equation.parameters(inputs)) | equation.priors(now.rivals.extents(rows)),
         lambda typed: edit(lambda e: replace(e, text=typed)),
         lambda name, typed: edit(lambda e: with_range(e, name, typed)),
         key,
@@ -75,7 +75,7 @@ def sidebar(store: Store[Campaign]) -> None:
         figure = measurements.prior_curves(now, equation, rows, style.HYPOTHESES[index])
         chart(figure, "prior-curves", "Curves drawn from the prior", 180, fixed=True)
     controls.button(f"Remove {equation.name}", f"remove-formula-{index}", remove)
-    if noise := now.noise_prior(rows):
+    if noise := now.rivals.noise_prior(rows):
         forms.line(
             "Noise (sd)",
             str(noise),
@@ -95,7 +95,8 @@ def _rows(now: Campaign) -> list[int]:
 
 def _choice_of_x(store: Store[Campaign]) -> None:
     def move(old: Campaign, name: str) -> Campaign:
-        return old.but(formulas=tuple(each.moved(old.columns, old.along, name) for each in old.formulas))
+        columns, along = old.rivals.columns, old.rivals.along
+        return old.but(formulas=tuple(each.moved(columns, along, name) for each in old.formulas))
 
     now = store.value
     numbers = {name: name for i, name in enumerate(now.data.inputs) if i not in now.data.factors}
@@ -104,7 +105,7 @@ def _choice_of_x(store: Store[Campaign]) -> None:
         controls.choice(
             "x is",
             numbers,
-            now.along,
+            now.rivals.along,
             lambda name: store.change(lambda old: move(old, name)),
             "x-is",
             help=hint,
@@ -117,9 +118,9 @@ def _selected(now: Campaign) -> int:
 
 
 def _new(now: Campaign, entry: str) -> Equation:
-    made = Equation.of("Line" if entry == OWN else entry, now.columns, now.along)
+    made = now.rivals.of_catalogue("Line" if entry == OWN else entry)
     taken, stem = {each.name for each in now.formulas}, "Formula" if entry == OWN else entry
     name = next(name for n in count(1) if (name := stem if n == 1 else f"{stem} {n}") not in taken)
     if entry == OWN:
-        return Equation(name, made.text, tuple(made.priors(now.extents(_rows(now))).items()))
+        return Equation(name, made.text, tuple(made.priors(now.rivals.extents(_rows(now))).items()))
     return replace(made, name=name)
