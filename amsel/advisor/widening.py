@@ -44,12 +44,13 @@ def _wider(formula: object, given: Study) -> Formula:
 
 
 def outside(campaign: Campaign, index: int) -> tuple[str, float, Interval] | None:
-    """If a formula does better with wider ranges, the parameter whose best value lies farthest outside its own: its
+    """If a formula fits better with wider ranges, the parameter whose best value lies farthest outside its own: its
     name, that value, and a range that holds both."""
-    wide, formula = study(campaign), campaign.hypotheses[index]
-    if wide.log_evidence[index] <= campaign.study.log_evidence[index]:
+    formula = campaign.hypotheses[index]
+    own, wide = (fits(each)[formula.name] for each in (campaign.study, study(campaign)))
+    if wide.log_evidence <= own.log_evidence or wide.best_log_likelihood < own.best_log_likelihood + 1:
         return None
-    found, ranges = marginals.estimates(fits(wide)[formula.name]), _ranges(formula)
+    found, ranges = marginals.estimates(wide), _ranges(formula)
     from_middle = {
         name: abs(each.share_below(np.array(found[name].median)) - 0.5) for name, each in ranges.items()
     }
