@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from amsel import criteria
-from amsel._util import checks, spacing
+from amsel._util import checks
 from amsel._util.checks import Array, Indices, Mask
 from amsel.belief import CONFIDENT, Forecast
 from amsel.criteria import labels
@@ -97,7 +97,7 @@ def _averaged(gain: Callable[[variance.Correlated, Array, Array], Array]) -> Sco
     """Each hypothesis's own gain, with the candidates as reference points, averaged under the belief."""
 
     def score(s: Situation) -> Array:
-        reference = s.candidates[spacing.subsample(len(s.candidates), variance.MOST_REFERENCES, s.key[0])]
+        reference = variance.references(s.candidates, s.key[0])
         total = np.zeros(len(s.points))
         for weight, posterior in zip(np.exp(s.forecast.log_weights), s.posteriors, strict=True):
             if not isinstance(posterior, variance.Correlated):

@@ -182,9 +182,12 @@ class _NumbersFit:
         y, inverse, one = self.data.y, 1 / (self.values + self.ratio), self.vectors.sum(axis=0)
         scales = self.weights[:, None] * y.var() * self.square / max(len(y) - 3, 1)
         left, right = (self.vectors.T @ self.member.between(self.data.x, points) for points in (a, b))
-        level = (scales / self.ones * (1 - inverse * one @ left)).T @ (1 - inverse * one @ right)
-        explained = (left.T * (scales * inverse).sum(axis=0)) @ right
-        return scales.sum() * self.member.between(a, b) - explained + level
+        # The prior's, less what the observations explain, plus what the unknown level adds.
+        weights = np.r_[-(scales * inverse).sum(axis=0), (scales / self.ones)[:, 0]]
+        left, right = (np.vstack([each, 1 - inverse * one @ each]) for each in (left, right))
+        covariance = (left.T * weights) @ right
+        covariance += scales.sum() * self.member.between(a, b)
+        return covariance
 
     def left_out(self) -> LeftOut:
         """Dubrule's (1983) formulas, with μ and s integrated anew without each observation."""

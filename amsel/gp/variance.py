@@ -9,9 +9,10 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from amsel._util.checks import Array
-from amsel._util.spacing import blocks
+from amsel._util.spacing import blocks, subsample
 
-MOST_REFERENCES = 2000
+MOST_PAIRS = 2000**2  # of a candidate and a reference point
+FEWEST_REFERENCES = 300
 
 
 @runtime_checkable
@@ -21,6 +22,12 @@ class Correlated(Protocol):
     def predict(self, points: Array) -> tuple[Array, Array, Array]: ...
 
     def between(self, a: Array, b: Array) -> Array: ...
+
+
+def references(candidates: Array, seed: int) -> Array:
+    """All the candidates, or as many of a large pool as are affordable."""
+    count = max(MOST_PAIRS // len(candidates), FEWEST_REFERENCES)
+    return candidates[subsample(len(candidates), count, seed)]
 
 
 def reduction(posterior: Correlated, points: Array, reference: Array) -> Array:
