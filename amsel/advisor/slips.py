@@ -15,7 +15,7 @@ from amsel.study import Study
 
 
 class Suspicion(NamedTuple):
-    """The observation that a formula fits worst, and the formula's log evidence if that one is a slip."""
+    """The observation that a formula suspects most, and the formula's log evidence if that one is a slip."""
 
     observation: int
     log_evidence: float
@@ -43,14 +43,17 @@ def find(study_of: Callable[[list[int]], Study], rows: list[int]) -> list[int]:
 
 def suspicions(study: Study) -> list[Suspicion | None]:
     """For each formula. Labels and the first few values are never slips."""
-    as_slips = log_density_as_slips(study.y)
+    as_slips, sizes = log_density_as_slips(study.y), np.abs(study.y)
+    # A value over twice all others can draw the curve and its noise to itself, and so leave no large residual.
+    towering = [int(sizes.argmax())] if len(sizes) and (sizes >= sizes.max() / 2).sum() == 1 else []
 
     def suspicion(fit: Fit) -> Suspicion | None:
         if study.labels or not np.isfinite(as_slips).any() or not fit.defined:
             return None
         # Leaving a value out lowers the sum of squares by residual² / (1 − leverage).
-        index = int(np.argmax(fit.residuals**2 / (1 - fit.leverages.clip(max=0.95))))
-        return Suspicion(index, fit.without(index).log_evidence + as_slips[index])
+        worst = int(np.argmax(fit.residuals**2 / (1 - fit.leverages.clip(max=0.95))))
+        tried = [Suspicion(i, fit.without(i).log_evidence + as_slips[i]) for i in [worst, *towering]]
+        return max(tried, key=lambda each: each.log_evidence)
 
     return [suspicion(fit) for fit in fits(study).values()]
 

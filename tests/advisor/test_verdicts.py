@@ -309,3 +309,11 @@ def test_curves_are_drawn_with_a_zero_on_a_log_scale_and_an_unused_input():
     assert prior["layout"]["xaxis"]["range"] == pytest.approx([-2, 2], abs=0.3)
     curve = measurements.predictions(now, measurements.first_shown(now), [])["data"][1]
     assert (curve["mode"], curve["y"][-1]) == ("lines", pytest.approx(9, abs=0.2))
+
+
+@pytest.mark.parametrize("row", [0, 5, 10, 11])
+def test_a_misplaced_decimal_point_is_found_even_where_the_curve_can_bend_to_it(row):
+    x = np.geomspace(0.3, 50, 12)
+    y = np.random.default_rng(1).normal(50 * x / (3 + x), 1)
+    y[row] *= 10
+    assert with_formulas(rows(x, y), "Michaelis-Menten", "Line").slips == [row]
