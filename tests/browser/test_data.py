@@ -118,8 +118,8 @@ def test_two_typed_formulas_on_misra1a(visit, tmp_path):
         v.type("Formula", formula)
         v.type("Range of b1", "100..1000")
         v.type("Range of b2", "1e-5..0.01:log")
-    v.type("Noise (sd)", 0.1)  # NIST's fit takes the noise to be even
     v.sees("“C” is the best on this list, with > 99.9%")
+    v.type("Noise (sd)", 0.1)  # NIST's fit takes the noise to be even
     v.click("The formulas' parameters")
     median = v.main.locator("tbody tr").first.locator("td").nth(2).inner_text()
     assert abs(float(median) - 238.94) < 0.5  # NIST's certified value
