@@ -18,7 +18,7 @@ HEIGHT = 420
 
 def results(now: Campaign) -> None:
     """The fields stand above the verdict, whose length an entry changes, so that they stay where they are."""
-    study, found = now.study, conclusion.conclude(now)
+    study, found = now.study, now.memo.get("conclusion", now, lambda: conclusion.conclude(now))
     batch = advice.proposals(now.but(batch=1) if now.replay and now.batch > 1 else now)
     with st.container():
         if not now.replay:

@@ -19,6 +19,11 @@ def subsample(count: int, most: int, seed: int = 0) -> Indices:
     return np.sort(np.random.default_rng([seed, 0, keyed.SUBSAMPLE]).choice(count, most, replace=False))
 
 
+def by_shares(shares: Array, count: int) -> Indices:
+    """`count` indices, each about as often as its share: systematic resampling."""
+    return np.searchsorted(np.cumsum(shares), (np.arange(count) + 0.5) / count)
+
+
 def equal_to(points: Array, x: Array) -> Indices:
     """The indices of the points at `x`, or failing that of the nearest within rounding: 0.1 + 0.2 is 0.3."""
     found = np.arange(len(points))

@@ -307,10 +307,14 @@ class Campaign(Steppable, Migrating):
         closed = np.isnan(self.data.y) if self.replay else failed
         return self.observed(self.used).skip([*np.flatnonzero(closed).tolist(), *self.slips])
 
+    @cached
+    def used_columns(self) -> list[int]:
+        """Of the inputs that some hypothesis uses."""
+        return np.flatnonzero(self.study.uses.any(axis=0)).tolist()
+
     @property
     def unused_inputs(self) -> list[str]:
-        """Those that no hypothesis uses."""
-        return [self.data.inputs[column] for column in np.flatnonzero(~self.study.uses.any(axis=0))]
+        return [name for column, name in enumerate(self.data.inputs) if column not in self.used_columns]
 
     def observed(self, positions: list[int]) -> Study:
         """The study of these rows of `data`."""

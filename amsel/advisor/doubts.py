@@ -114,12 +114,12 @@ def _equal_fit(campaign: Campaign, winner: int) -> Doubt | None:
     """A rival that fits as well has lost by the cost of its parameters alone. That settles nothing if the winner
     only imitates it, as Michaelis-Menten does a line when K runs off, or if the values could not have refuted it."""
     each, study = list(fits(campaign.study).values()), campaign.study
-    loose = _loose(each[winner]) or _loose(fits(widening.study(campaign))[study.hypotheses[winner].name])
+    wide = fits(widening.study(campaign))[study.hypotheses[winner].name]
     for rival, fit in enumerate(each):
         if rival == winner or fit.best_log_likelihood < each[winner].best_log_likelihood - AS_GOOD:
             continue
         fits_too = f"“{campaign.titles[rival]}” fits as well"
-        if loose:
+        if loose := _loose(each[winner]) or _loose(wide):
             return Doubt(
                 f"{fits_too}, and these values do not pin down the leader's {' or '.join(loose)}.",
                 "Measure over a wider range, where the two part.",

@@ -37,7 +37,7 @@ def effects(campaign: Campaign) -> list[Effect]:
     """Of the inputs in question, or else of the first dozen that a hypothesis uses."""
     if is_exploring(campaign.study) or not campaign.used:
         return []
-    used = [name for name in campaign.data.inputs if name not in campaign.unused_inputs]
+    used = [campaign.data.inputs[column] for column in campaign.used_columns]
     names = campaign.in_question if campaign.question == "features" else used[:MOST_INPUTS]
     found = []
     for done, name in enumerate(names):

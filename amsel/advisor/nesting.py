@@ -37,6 +37,6 @@ def _holds(rival: Fit, simple: Fit) -> bool:
         return False
     curves = simple.curves(x)
     typical = np.argmin(((curves - curves.mean(axis=0)) ** 2).sum(axis=1))
-    sd = CLOSE * float(np.sqrt(simple.model.noise_variance(simple.drawn, simple.curves(x)).mean()))
+    sd = CLOSE * float(np.sqrt(simple.model.noise_variance(simple.drawn, curves).mean()))
     exact = replace(rival.model, noise_priors={NOISE: Interval(sd, sd)})
     return bool(np.mean(condition(exact, rival.seed, x, curves[typical]).residuals ** 2) < 1)

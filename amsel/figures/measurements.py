@@ -134,12 +134,8 @@ def _line_through(campaign: Campaign, along: int, values: Array) -> Array:
 
 def first_shown(campaign: Campaign) -> int:
     """The input to plot along: the first of numbers, or the first such that a formula uses."""
-    return next((i for i in _used(campaign) if i not in campaign.data.factors), campaign.data.first_number)
-
-
-def _used(campaign: Campaign) -> list[int]:
-    """The inputs that the prediction can depend on."""
-    return np.flatnonzero(campaign.study.uses.any(axis=0)).tolist()
+    data = campaign.data
+    return next((i for i in campaign.used_columns if i not in data.factors), data.first_number)
 
 
 def predictions(campaign: Campaign, along: int, batch: Sequence[Proposal]) -> Figure:
@@ -153,7 +149,7 @@ def predictions(campaign: Campaign, along: int, batch: Sequence[Proposal]) -> Fi
     rows = rows[_spread(study.candidates[rows, along], MOST_DOTS)]
     if is_exploring(study):
         traces = []
-    elif _used(campaign) in ([], [along]) and along not in data.factors:
+    elif campaign.used_columns in ([], [along]) and along not in data.factors:
         scale, count = campaign.scaling.inputs[along], 300 if len(study.y) < 300 else 900
         grid = _line_through(campaign, along, scale.grid(campaign.candidates[:, along], count))
         traces = _curve(campaign, campaign.points(grid), at(grid))

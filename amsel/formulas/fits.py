@@ -64,12 +64,12 @@ class Fit:
     @cached
     def residuals(self) -> Array:
         """Each observation less the mean curve, in sd of the noise there."""
-        return (self.y - self._moments(self.x)[0]) / self.noise_sd
+        return (self.y - self._observed_moments[0]) / self.noise_sd
 
     @cached
     def noise_sd(self) -> Array:
         """At each observation."""
-        return np.sqrt(self._moments(self.x)[2])
+        return np.sqrt(self._observed_moments[2])
 
     @cached
     def best_log_likelihood(self) -> float:
@@ -105,6 +105,10 @@ class Fit:
         if self.model.labels:
             return LeftOut.of_labels(np.ones(1), expected, self.y)
         return LeftOut(np.ones(1), expected, log_density, quantile)
+
+    @cached
+    def _observed_moments(self) -> Array:
+        return self._moments(self.x)
 
     @cached
     def _refits(self) -> Memo:

@@ -92,8 +92,12 @@ class Straightened:
     def finds(self, component: Indices, z: Array) -> Mask:
         """Whether each `component` can draw its z: whether Newton's method leads from that z's u back to it."""
         own = self.around[component]
-        u = times(own.of_curve, self.likelihood.curves(z) - own.curves) + times(own.of_z, z - own.z)
+        u = self._u(own, z, z - own.z)
         return _squares(self.draw(component, u) - z) <= 0.01 * _squares(z - own.z)
+
+    def _u(self, own: Laplace, z: Array, step: Array) -> Array:
+        """Of each z, which lies `step` from its `own` component."""
+        return times(own.of_curve, self.likelihood.curves(z) - own.curves) + times(own.of_z, step)
 
     def _curves_and_jacobian(self, z: Array) -> tuple[Array, Array]:
         parameters = self.likelihood.model.parameters(z)
@@ -103,9 +107,7 @@ class Straightened:
     def _solve(self, own: Laplace, u: Array) -> Array:
         """`own` has each draw's component. The first step, back on to the ridge, uses that component's slopes."""
         linear, solved = times(own.inverse, u), np.full(u.shape, np.nan)
-        reached = times(own.of_curve, self.likelihood.curves(own.z + linear) - own.curves) + times(
-            own.of_z, linear
-        )
+        reached = self._u(own, own.z + linear, linear)
         step, going = linear + times(own.inverse, u - reached), np.flatnonzero(_squares(u) < LONGEST**2)
         for _ in range(NEWTON_STEPS):
             curves, jacobian = self._curves_and_jacobian(own.z[going] + step[going])

@@ -11,6 +11,7 @@ from scipy.special import softmax
 
 from amsel._util import keyed, progress
 from amsel._util.checks import Array, Indices, Mask
+from amsel._util.spacing import by_shares
 from amsel.formulas import proposals, search
 from amsel.formulas.laplace import Laplace
 from amsel.formulas.likelihood import Likelihood, log_prior
@@ -47,7 +48,7 @@ class Sample:
 
     def resampled(self, count: int) -> Indices:
         """The rows of `count` points of equal weight, by systematic resampling."""
-        return _spread(self.weights, count)
+        return by_shares(self.weights, count)
 
 
 def integrate(likelihood: Likelihood, seed: int) -> Sample:
@@ -89,7 +90,7 @@ def _round(likelihood: Likelihood, around: Laplace, shares: Array, rng: np.rando
     them does no harm (Veach and Guibas 1995)."""
     share_on_a_bend = shares @ (around.departure(likelihood) > BENT)
     bent = share_on_a_bend > 0.1
-    dimensions, component = around.z.shape[1], _spread(shares, DRAWS_ON_A_RIDGE if bent else DRAWS)
+    dimensions, component = around.z.shape[1], by_shares(shares, DRAWS_ON_A_RIDGE if bent else DRAWS)
     linear, straightened = Linear(around), Straightened(around, likelihood)
     drawn = [rng.standard_normal((PRIOR_DRAWS, dimensions))]
     for proposal in (linear, straightened) if bent else (linear,):
@@ -126,8 +127,3 @@ def _with_straightened(
             break
         trying = trying[~proposal.finds(part[part > 0] - 1, z[trying])]
     return claimed[-1] / picks
-
-
-def _spread(shares: Array, count: int) -> Indices:
-    """`count` indices, each about as often as its share."""
-    return np.searchsorted(np.cumsum(shares), (np.arange(count) + 0.5) / count)

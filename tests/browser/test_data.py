@@ -7,6 +7,14 @@ def suggestion(visitor):
     return visitor.page.locator(".amsel-request p").first.inner_text()
 
 
+def comparing(visitor, table, *formulas):
+    visitor.upload("Your table", table)
+    visitor.choose("Question", "Which formula?")
+    for name in formulas:
+        visitor.choose("Add a formula", name)
+    return visitor
+
+
 def test_measure_save_and_go_on_in_another_browser(visit, tmp_path):
     (table := tmp_path / "table.csv").write_text(partly_measured())
     v, asked = visit("/data"), set()
@@ -106,9 +114,7 @@ def test_a_replicated_dose_response_with_a_factor_from_upload_to_report(visit, b
 def test_two_typed_formulas_on_misra1a(visit, tmp_path):
     y, x = np.loadtxt(shared("Misra1a.dat"), skiprows=60).T
     np.savetxt(path := tmp_path / "misra.csv", np.c_[x, y], "%g", ",", header="p (mmHg),volume", comments="")
-    v = visit("/data")
-    v.upload("Your table", path)
-    v.choose("Question", "Which formula?")
+    v = comparing(visit("/data"), path)
     for name, formula in (
         ("A", "b1 * (1 - exp(-b2 * x))"),
         ("C", "b1 * (1 - (1 + 2 * b2 * `p (mmHg)`)^-0.5)"),
@@ -127,11 +133,7 @@ def test_two_typed_formulas_on_misra1a(visit, tmp_path):
 
 def test_x_is_shown_and_changed_and_a_verdict_asks_for_no_more(visit, tmp_path):
     (path := tmp_path / "rates.csv").write_text((FAULTS / "batch-first.csv").read_text() + "1,3,\n")
-    v = visit("/data")
-    v.upload("Your table", path)
-    v.choose("Question", "Which formula?")
-    for name in ("Michaelis-Menten", "Line"):
-        v.choose("Add a formula", name)
+    v = comparing(visit("/data"), path, "Michaelis-Menten", "Line")
     v.sees("You can stop")
     assert (
         suggestion(v).startswith("If you go on, row 25") and v.field("Formula").input_value() == "a + b * S"
@@ -147,11 +149,7 @@ def test_the_row_that_decides_a_verdict_is_corrected(visit, tmp_path):
     np.savetxt(
         path := tmp_path / "decay.csv", np.c_[x, np.r_[100, y[1:]]], "%g", ",", header="t,y", comments=""
     )
-    v = visit("/data")
-    v.upload("Your table", path)
-    v.choose("Question", "Which formula?")
-    for name in ("Exponential decay", "Two decays"):
-        v.choose("Add a formula", name)
+    v = comparing(visit("/data"), path, "Exponential decay", "Two decays")
     v.sees("Row 1 holds 100, which decides the verdict.")
     v.type("Right value of row 1", 50)
     v.sees("“Exponential decay” is the best on this list")
