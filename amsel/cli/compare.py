@@ -32,7 +32,9 @@ def run(args: argparse.Namespace) -> int:
     results = journal.resume() if journal else {}
     complete = _fill(plan, results, args.workers, journal)
     finished = plan.finished(results)
-    if finished and args.out:
+    if args.out and args.out.is_file() and not complete:
+        print(f"{args.out} stays as it was until all runs are made.", file=sys.stderr)
+    elif args.out and finished:
         output.write(args.out, trials.to_csv(plan.setup, finished, comparison.alpha))
     if journal and (complete or not results):
         journal.path.unlink(missing_ok=True)

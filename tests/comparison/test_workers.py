@@ -58,6 +58,8 @@ def test_an_interrupted_comparison_keeps_its_runs_and_goes_on(tmp_path, victim):
     command = [sys.executable, "-m", "amsel", "compare", "regression", "--runs", "30", "--queries", "12"]
     command += ["--strategies", "maxce,random", "--out"]
     out, whole, journal = tmp_path / "out.csv", tmp_path / "whole.csv", tmp_path / "out.csv.unfinished"
+    if victim == "command":
+        out.write_text("an earlier result")
     with subprocess.Popen(
         [*command, out], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
     ) as process:
@@ -70,7 +72,10 @@ def test_an_interrupted_comparison_keeps_its_runs_and_goes_on(tmp_path, victim):
         assert "Traceback" not in process.communicate()[1]
     assert process.returncode == 130
     until(lambda: not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in children))
-    assert 12 < len(out.read_text().splitlines()) < 60 * 12
+    if victim == "command":
+        assert out.read_text() == "an earlier result"
+    else:
+        assert 12 < len(out.read_text().splitlines()) < 60 * 12
     assert "Going on" in subprocess.run([*command, out], capture_output=True, text=True, check=True).stderr
     subprocess.run([*command, whole], capture_output=True, check=True)
     assert (out.read_text(), journal.exists()) == (whole.read_text(), False)
