@@ -1,8 +1,10 @@
 """Bayesian optimisation."""
 
+from amsel._util.words import counted
 from amsel.figures import beliefs, surrogates
 from amsel.lecture.optimize.bayesian import Optimising
 from amsel.tables import cells, ranges
+from amsel.tables.renaming import OTHER_INPUTS, WHAT_START_KEEPS, Renaming, in_words
 from amsel.ui.lecture import lesson_page
 from amsel.ui.lecture.lesson_page import HEIGHT
 from amsel.ui.shell import controls, forms, frame, prose, stepping
@@ -14,18 +16,27 @@ from amsel.ui.shell.store import Store
 
 def personal(now: Optimising) -> Personal | None:
     names = ", ".join(each.name for each in now.ranges)
-    return Personal(f"Your own function of {names}", len(now.entries)) if now.entries else None
+    measured = sum(each.y is not None for each in now.entries)
+    return Personal(f"Your own function of {names}", measured, len(now.entries)) if now.entries else None
 
 
-STORE = Store("bayesian", Optimising, Optimising, personal=personal)
+STORE = Store("bayesian", Optimising, Optimising, personal=personal, merged=Optimising.merged)
 
 
 def own_ranges(now: Optimising) -> None:
     def start(lines: str) -> None:
-        STORE.open(lambda old: old.on_ranges(ranges.parse(lines)))
+        old, listed = STORE.value, ranges.parse(lines)
+        fresh = old.restarted(ranges=listed)
+        if renaming := Renaming.between(old.ranges, listed):
+            said = f"{in_words(renaming.changes)}The study goes on with your {counted(old.count, 'typed value')}."
+            STORE.carry(old.renamed(renaming), said if old.count else "", lambda: fresh)
+        else:
+            STORE.open(lambda _: fresh, said=OTHER_INPUTS)
 
     field = Field("box", "One or two inputs: name, from, to", initial=ranges.written(now.ranges), lines=2)
     forms.form("box", [Row([field], {"Start": start})])
+    if now.entries:
+        prose.caption(WHAT_START_KEEPS)
 
 
 def requests() -> list[Request]:

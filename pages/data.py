@@ -24,6 +24,8 @@ def results(now: Campaign) -> None:
         if not now.replay:
             entry.measure(now, batch, optional=found.stop is not None)
     with st.container():
+        entry.disputes(now)
+    with st.container():
         entry.suspects(now, found.again)
     with st.container(key="story"):
         prose.say(prose.bold(found.headline), *found.details, *account.treatment(now))
@@ -84,7 +86,9 @@ def main() -> None:
         prose.bold("What should you measure next?"),
         "Upload a table with some targets left empty, or replay a full one.",
         "Press Step to try it on this example." if now.linkable and now.replay else None,
-        None if now.linkable else "Your data is kept in this browser.",
+        None
+        if now.linkable
+        else "This browser keeps your data, but may clear it after a week: save the study.",
     )
     if now.replay and not problem:
         stepping.step_bar(STORE)

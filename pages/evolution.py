@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from amsel._util import documents
 from amsel.comparison.background import Running
 from amsel.comparison.runner import Plan
 from amsel.figures import comparisons, generations, style
@@ -9,16 +10,16 @@ from amsel.lecture.optimize import evolution
 from amsel.lecture.optimize.evolution import BUDGETS, CRITERIA, MARKS, METHODS, Evolving
 from amsel.ui.compare import many_runs
 from amsel.ui.lecture import lesson_page
-from amsel.ui.shell import controls, forms, frame, prose
+from amsel.ui.shell import controls, forms, frame, links, prose
 from amsel.ui.shell.chart import chart
 from amsel.ui.shell.keeping import Personal
 from amsel.ui.shell.store import Store
 
 
 def too_long_for_a_link(now: Evolving) -> Personal | None:
-    return (
-        None if now.linkable else Personal(f"{now.EXAMPLES[now.example].title}, {now.count} generations", 0)
-    )
+    if links.fits({"evolution": documents.pack("evolution", now)}):
+        return None
+    return Personal(f"{now.EXAMPLES[now.example].title}, {now.count} generations", now.spent, spare=True)
 
 
 STORE = Store("evolution", Evolving, Evolving, personal=too_long_for_a_link)

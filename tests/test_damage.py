@@ -65,7 +65,7 @@ def damaged(text, rng):
 
 def states():
     table = on_upload(Source.read(b"x,y\n1,2\n2,4.1\n3,5.8\n4,\n5,\n", "a.csv")).enter(3, "8")
-    ranged = on_ranges("a 1 9 log\nb = u, v", "y", Campaign()).enter(None, "3", (2.0, 0.0))
+    ranged = on_ranges("a 1 9 log\nb = u, v", "y").enter(None, "3", (2.0, 0.0))
     formulas = tuple(table.rivals.of_catalogue(name) for name in ("Line", "Power"))
     yield from (("data", each) for each in (table, ranged, table.but(question="formula", formulas=formulas)))
     for preset in ("misleading-start", "enzyme", "features-2d-labels", "length-scale", "diabetes"):
@@ -103,8 +103,8 @@ def test_a_damaged_state_is_refused_or_goes_on(kind, state):
         ("disagreement", LESSONS["disagreement"]().after(2), ("steps", 0, "arrived"), 50_000),
         ("disagreement", LESSONS["disagreement"]().after(2), ("steps", 0, "row"), -1),
         ("bayesian", LESSONS["bayesian"](), ("parked",), [{"x": [], "y": 1}]),
-        ("data", on_ranges("a 1 9", "y", Campaign()).enter(None, "3", (2.0,)), ("target",), "z"),
-        ("data", on_ranges("a 1 9", "y", Campaign()), ("ranges", 0, "values"), [-1]),
+        ("data", on_ranges("a 1 9", "y").enter(None, "3", (2.0,)), ("target",), "z"),
+        ("data", on_ranges("a 1 9", "y"), ("ranges", 0, "values"), [-1]),
         ("data", Campaign(), ("revealed",), [-1]),
         ("run", Scene.of().after(1), ("queries", 0, "by"), "x" * 50_000),
         ("compare", Comparison(), ("strategies",), ["maxce"] * 1500),

@@ -12,7 +12,7 @@ import numpy as np
 
 T = TypeVar("T")
 
-MAX_BYTES = 100_000_000
+MAX_BYTES = 200_000_000  # room for a table of 100 MB that hardly compresses, in base64
 MAX_LINK_BYTES = 200_000  # unpacked
 
 
@@ -59,7 +59,7 @@ def is_document(data: bytes) -> bool:
 
 def load(kind: str, cls: type[T], text: str | bytes) -> T:
     if not isinstance(text, str | bytes) or len(text) > MAX_BYTES:
-        raise ValueError("This is not the text of a study file of at most 100 MB. Choose one saved by amsel.")
+        raise ValueError("This is not the text of a study file of at most 200 MB. Choose one saved by amsel.")
     migrations = _migrations(cls)
     try:
         envelope = msgspec.json.decode(
@@ -96,11 +96,16 @@ def load(kind: str, cls: type[T], text: str | bytes) -> T:
 
 
 def pack(kind: str, value: Any) -> str:
-    """`value` as text that is safe in a URL. zlib's checksum shows up any damage."""
-    return base64.urlsafe_b64encode(zlib.compress(dump(kind, value), 9)).decode().rstrip("=")
+    return packed(dump(kind, value))
 
 
-def unpack(kind: str, cls: type[T], token: str) -> T:
+def packed(document: bytes) -> str:
+    """As text that is safe in a URL. zlib's checksum shows up any damage."""
+    return base64.urlsafe_b64encode(zlib.compress(document, 9)).decode().rstrip("=")
+
+
+def unpacked(token: str) -> bytes:
+    """The document that a link's `token` holds."""
     unpacker = zlib.decompressobj()
     try:
         text = unpacker.decompress(base64.urlsafe_b64decode(token + "=="), MAX_LINK_BYTES)
@@ -108,8 +113,12 @@ def unpack(kind: str, cls: type[T], token: str) -> T:
         text = b""
     if not unpacker.eof:
         raise ValueError("It is damaged or cut short. Ask for the whole link again.")
+    return text
+
+
+def unpack(kind: str, cls: type[T], token: str) -> T:
     try:
-        plain = msgspec.json.decode(text)
+        plain = msgspec.json.decode(unpacked(token))
         if _holds_upload(plain):
             raise ValueError("It holds a table, which no link of amsel's does. Ask for the study file.")
         return load(kind, cls, msgspec.json.encode(plain))

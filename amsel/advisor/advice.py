@@ -1,5 +1,7 @@
 """What to measure next."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from amsel._util import lattices
@@ -11,6 +13,18 @@ from amsel.tables import ranges
 
 def proposals(campaign: Campaign) -> list[Proposal]:
     """The batch to measure. With no table, each point is refined beyond the candidates."""
+    return campaign.memo.get("proposals", campaign, lambda: _proposals(campaign))
+
+
+def held(campaign: Campaign) -> Campaign:
+    """With its batch fixed, so that an edit leaves it alone: the rows may be in the middle of being measured."""
+    if campaign.batch > 1 and not campaign.replay:
+        with suppress(ValueError):  # settings that do not fit the data propose nothing
+            return campaign.but(pending=tuple(proposals(campaign)))
+    return campaign
+
+
+def _proposals(campaign: Campaign) -> list[Proposal]:
     study = campaign.study
     if campaign.still_pending or not study.available.any():
         return campaign.still_pending

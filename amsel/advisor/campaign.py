@@ -36,6 +36,7 @@ QUESTIONS = {
     "features": "Which inputs matter?",
     "formula": "Which formula?",
 }
+ORIGINS = {"file": "the new file", "tab": "another tab"}  # of a disputed value
 MOST_LABELS, MOST_SLOW_LABELS = 2000, 500
 MOST_BATCH = 50
 MOST_LISTED = 1_000_000  # entries, or items of any other list
@@ -56,6 +57,17 @@ class Entry:
     def __post_init__(self) -> None:
         _check_place(self.row, self.x)
         checks.text(self.value or "", "A value", MAX_LINE)
+
+
+@dataclass(frozen=True)
+class Dispute(Entry):
+    """A second value for a row that has an entry. It does not count, and waits for the user to choose."""
+
+    origin: str = "file"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        checks.one_of(self.origin, "origin", ORIGINS)
 
 
 @dataclass(frozen=True)
@@ -80,14 +92,15 @@ class Campaign(Steppable, Migrating):
     """The data is an `upload`, or inputs with `ranges`, or with neither the example.
 
     With `replay`, only the rows `revealed` count as measured; `choosers` says what chose the last of them, which
-    is all unless they come from an early file. `pending` holds the rest of a batch that is partly
-    entered. `asked` lists the inputs in question, where there are too many for all to be.
+    is all unless they come from an early file. `pending` holds what is left of a batch that is being
+    measured, and `parked` the same for other targets. `asked` lists the inputs in question, where there are too many
+    for all to be.
 
     `scales` overrides columns' scales, `failed` holds the words that mark a failed row, and the rows `trusted` are
     never taken for slips. The third question compares `formulas`, under a `noise` that defaults to a wide range.
     """
 
-    MIGRATIONS: ClassVar = (equations.rising_hill,)
+    MIGRATIONS: ClassVar = (equations.rising_hill, source.stored_once)
 
     upload: Source | None = None
     ranges: tuple[Range, ...] = ()
@@ -112,6 +125,8 @@ class Campaign(Steppable, Migrating):
     trusted: tuple[int, ...] = ()
     formulas: tuple[Equation, ...] = ()
     noise: Interval | None = None
+    disputes: tuple[Dispute, ...] = ()
+    parked: tuple[tuple[str, tuple[Proposal, ...]], ...] = ()
 
     def __post_init__(self) -> None:
         checks.one_of(self.question, "question", QUESTIONS)
@@ -122,14 +137,17 @@ class Campaign(Steppable, Migrating):
         checks.within(self.threshold, "The threshold", 0.5, 0.9999)
         checks.whole(self.budget or 1, "The budget", 1, MOST_LABELS)
         checks.seed(self.seed)
-        checks.whole(len(self.pending), "The number of pending points", 0, MOST_BATCH)
+        for batch in (self.pending, *dict(self.parked).values()):
+            checks.whole(len(batch), "The number of pending points", 0, MOST_BATCH)
         rows = (*self.revealed, *self.trusted)
         for row in (min(rows, default=0), max(rows, default=0)):
             checks.whole(row + 1, "The row", 1, MAX_ROWS)
         texts = [self.target, *(self.inputs or ()), *(self.asked or ()), *self.choosers, *self.failed]
         texts += dict(self.scales)
         checks.text(max(texts, key=len), "A name", MAX_LINE)
-        longest = max(len(rows), len(texts), len(self.entries), len(self.scales))
+        longest = max(
+            len(rows), len(texts), *map(len, (self.entries, self.scales, self.disputes, self.parked))
+        )
         checks.whole(longest, "The length of a list", 0, MOST_LISTED)
         for _, scale in self.scales:
             checks.one_of(scale, "scale", scales.SCALES)
@@ -141,6 +159,15 @@ class Campaign(Steppable, Migrating):
     def latest(self) -> dict[int, Entry]:
         """By row, in the order first entered."""
         return {entry.row: entry for entry in self.entries if entry.target == self.target}
+
+    @property
+    def typed(self) -> int:
+        """The number of cells, of any target, that hold a typed value."""
+        return sum(map(bool, {(each.target, each.row): each.value for each in self.entries}.values()))
+
+    @property
+    def skips(self) -> int:
+        return list({(each.target, each.row): each.value for each in self.entries}.values()).count(None)
 
     @property
     def source_name(self) -> str:
@@ -343,7 +370,7 @@ class Campaign(Steppable, Migrating):
 
     @property
     def still_pending(self) -> list[Proposal]:
-        """Of the batch that is partly entered, what can still be measured."""
+        """Of the batch that is being measured, what can still be measured."""
         if self.ranges:
             return [each for each in self.pending if len(each.x) == len(self.ranges)]
         left = (
@@ -371,7 +398,9 @@ class Campaign(Steppable, Migrating):
     def check(self) -> None:
         """Settings that do not fit the table are no damage: the page offers to change them."""
         names, rows = set(self.table.names), len(self.table)
-        if any(entry.target not in names or entry.row >= rows for entry in self.entries):
+        entered = {(entry.target, entry.row) for entry in self.entries}
+        is_stray = any((each.target, each.row) not in entered for each in self.disputes)
+        if is_stray or any(name not in names or row >= rows for name, row in entered):
             raise ValueError("Its entered values do not match its table. Use an unchanged copy.")
 
     def validate(self) -> None:
@@ -384,12 +413,12 @@ class Campaign(Steppable, Migrating):
         strategies.named(self.strategy, self.study.labels)
 
     def but(self, **changes: Any) -> Self:
-        """A change of what the rows mean starts a replay afresh; that, or another way to pick, ends a batch."""
+        """A change of what the rows mean starts a replay afresh. Another way to pick ends a batch."""
         fresh: dict[str, Any] = {}
         if changes.keys() & {"upload", "ranges", "target", "kind", "inputs", "entries", "failed"}:
-            fresh = {"pending": (), "revealed": ()}
+            fresh["revealed"] = ()
         if changes.keys() & {"batch", "strategy", "alpha"}:
-            fresh["pending"] = ()
+            fresh |= {"pending": (), "parked": ()}
         if not (fresh | changes).get("revealed", True):
             fresh["choosers"] = ()
         return super().but(**fresh | changes)
@@ -412,7 +441,27 @@ class Campaign(Steppable, Migrating):
         failed = (typed or "").strip().lower() in map(str.lower, self.failed)
         value = None if typed is None or failed else target.parse(typed, self.measured, self.table)
         pending = tuple(proposal for proposal in self.pending if proposal.row != row)
-        entered = self.but(entries=(*self.entries, Entry(self.target, row, value, x)), pending=pending)
+        entered = self.settled(row).but(
+            entries=(*self.entries, Entry(self.target, row, value, x)), pending=pending
+        )
+        entered._check_values()
+        return entered
+
+    @property
+    def disputed(self) -> list[Dispute]:
+        """Of the present target."""
+        return [each for each in self.disputes if each.target == self.target]
+
+    def settled(self, row: int) -> Self:
+        """The row keeps its value, and is no longer disputed."""
+        return self.but(
+            disputes=tuple(each for each in self.disputes if (each.target, each.row) != (self.target, row))
+        )
+
+    def conceded(self, dispute: Dispute) -> Self:
+        """The row takes the disputing value."""
+        entry = Entry(dispute.target, dispute.row, dispute.value, dispute.x)
+        entered = self.settled(dispute.row).but(entries=(*self.entries, entry))
         entered._check_values()
         return entered
 
@@ -464,7 +513,10 @@ class Campaign(Steppable, Migrating):
             known = max(len(self.choosers) - (self.count - count), 0)
             return self.but(revealed=self.revealed[:count], choosers=self.choosers[:known])
         dropped = [i for i, entry in enumerate(self.entries) if entry.target == self.target][count:]
-        return self.but(entries=tuple(entry for i, entry in enumerate(self.entries) if i not in dropped))
+        entries = tuple(entry for i, entry in enumerate(self.entries) if i not in dropped)
+        entered = {(entry.target, entry.row) for entry in entries}
+        disputes = tuple(each for each in self.disputes if (each.target, each.row) in entered)
+        return self.but(entries=entries, disputes=disputes, pending=())
 
     @property
     def chosen_by(self) -> list[str]:

@@ -31,7 +31,12 @@ class Doubt:
 
 def about(campaign: Campaign, winner: int) -> Doubt | None:
     """The first doubt about a hypothesis that has passed the threshold."""
-    checks = [_errors, _slips, *([_ranges, _one_row, _equal_fit] if campaign.question == "formula" else [])]
+    checks = [
+        _disputes,
+        _errors,
+        _slips,
+        *([_ranges, _one_row, _equal_fit] if campaign.question == "formula" else []),
+    ]
     return next(filter(None, (check(campaign, winner) for check in checks)), None)
 
 
@@ -44,6 +49,12 @@ def about_misfit(campaign: Campaign, fit: Adequacy) -> Doubt | None:
     wide = widening.study(campaign)
     doubt = _outside_range(campaign, int(wide.probabilities.argmax()))
     return doubt if doubt and (refit := adequacy(wide, campaign.data.factors)) and refit.adequate else None
+
+
+def _disputes(campaign: Campaign, _: int) -> Doubt | None:
+    if not (rows := [str(each.row + 1) for each in campaign.disputed]):
+        return None
+    return Doubt(f"There are two values for row {listing(rows, 5)}.", "Say which is right.")
 
 
 def _claims(campaign: Campaign, winner: int) -> Mask:

@@ -59,6 +59,18 @@ class Equation:
             self, text=expressions.substituted(self.text, {old: expressions.quoted(new)}), along=new
         )
 
+    def renamed(self, inputs: Mapping[str, str]) -> "Equation":
+        """In the inputs' new names, which `inputs` has by their old ones."""
+        changed = {old: new for old, new in inputs.items() if old != new}
+        if clashes := set(changed.values()) & set(self.parameters(inputs)) - {"x"}:
+            raise ValueError(f"'{self.name}' has a parameter called {min(clashes)}. Rename that first.")
+        text = expressions.substituted(
+            self.text, {old: expressions.quoted(new) for old, new in changed.items()}
+        )
+        return replace(
+            self, text=text if changed else self.text, along=self.along and inputs.get(self.along, self.along)
+        )
+
     def parameters(self, inputs: Collection[str]) -> list[str]:
         known = (*inputs, "x") if len(inputs) == 1 else inputs
         return [name for name in expressions.parse(self.text).names if name not in known]

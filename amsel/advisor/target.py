@@ -8,7 +8,7 @@ import numpy as np
 from amsel._util.checks import Array
 from amsel._util.remedies import remedy
 from amsel._util.words import listing
-from amsel.tables import Table, cells, layout
+from amsel.tables import Column, Table, cells, layout
 
 KINDS = {"auto": "As it looks", "numbers": "Numbers", "classes": "Two classes"}
 FEWEST_FOR_CLASSES = 5  # numbers that take two values only are classes from this many on
@@ -162,6 +162,14 @@ def as_cell(text: str, target: Target, mark: str | None) -> str:
     if not cells.is_number(_without_sign(text)):
         return text
     return f"{text.replace('.', ',') if mark == ',' else text} {target.unit}".strip()
+
+
+def as_typed(column: Column, row: int) -> str:
+    """A cell, as the user would type it."""
+    text, value = column.texts[row], column.values[row]
+    if text[:1] in _SHARE_OF_LIMIT and _is_numeric(text):
+        return text[0] + _without_sign(text).replace(",", ".")
+    return text if np.isnan(value) or cells.hours([text]) else f"{value:.15g}"
 
 
 def _labels(table: Table, name: str, typed: Mapping[int, str]) -> Target:

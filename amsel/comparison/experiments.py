@@ -74,12 +74,15 @@ class Comparison(State):
         Settings.of(length_scale=self.length_scale, amplitude=self.amplitude, noise=self.noise)
 
     def on(self, experiment: str) -> "Comparison":
-        """The same strategies and seed, with that experiment's own settings."""
-        own = EXPERIMENTS[checks.one_of(experiment, "experiment", EXPERIMENTS)]
-        kept = {name: getattr(self, name) for name in ("strategies", "seed", "equal_weights", "sweep")}
-        return Comparison(
-            experiment, alpha=own.alpha, runs=own.runs, queries=own.queries, amplitude=own.amplitude, **kept
+        """With that experiment's own settings, in place of those that the user has not changed."""
+        old, new = (
+            EXPERIMENTS[self.experiment],
+            EXPERIMENTS[checks.one_of(experiment, "experiment", EXPERIMENTS)],
         )
+        unchanged = [
+            n for n in ("alpha", "runs", "queries", "amplitude") if getattr(self, n) == getattr(old, n)
+        ]
+        return self.but(experiment=experiment, **{name: getattr(new, name) for name in unchanged})
 
     @property
     def shown(self) -> tuple[str, ...]:

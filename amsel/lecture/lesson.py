@@ -83,8 +83,9 @@ class Lesson(Steppable):
         return self.but(steps=(), **changes)
 
     def on_example(self, example: str) -> Self:
+        """The settings stay, as far as they apply to it."""
         methods = self.EXAMPLES[example].methods
-        return type(self)(example, self.method if self.method in methods else methods[0], seed=self.seed)
+        return self.restarted(example=example, method=self.method if self.method in methods else methods[0])
 
     def head(self, count: int) -> Self:
         return self.but(steps=self.steps[:count])

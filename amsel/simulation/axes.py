@@ -3,15 +3,22 @@
 A study has x from 0 to 1, and y in the units of the kernels' amplitude: the shown range of y is −2 to 2 there.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from amsel._util import checks
 from amsel._util.checks import Array
+from amsel.candidates import Observation
 from amsel.formulas import expressions
 
 MOST_CHARACTERS = 40
+
+
+def unscaled(scaled: Array, offset: float, unit: float) -> Array:
+    """A 0 comes back as 0, and not as the rounding error of its scaling."""
+    value = offset + unit * scaled
+    return np.where(np.abs(value) < 1e-13 * abs(offset), 0.0, value)
 
 
 @dataclass(frozen=True)
@@ -37,11 +44,9 @@ class Axis:
         return f"{self.name} ({self.unit})" if self.unit else self.name
 
     def shown(self, share: Array) -> Array:
-        return (
-            self.low * (self.high / self.low) ** share
-            if self.log
-            else self.low + (self.high - self.low) * share
-        )
+        if self.log:
+            return self.low * (self.high / self.low) ** share
+        return unscaled(share, self.low, self.high - self.low)
 
     def share(self, shown: Array) -> Array:
         """Of the way from `low` to `high`; a value beyond them counts as that end."""
@@ -63,6 +68,17 @@ class Axes:
     def y_scale(self, labels: bool) -> tuple[float, float]:
         """The offset and unit of a study's y."""
         return (0.0, 1.0) if labels else ((self.y.low + self.y.high) / 2, (self.y.high - self.y.low) / 4)
+
+    def converted(self, seen: Observation, new: "Axes", labels: bool) -> Observation | None:
+        """An observation that shows the same numbers on the `new` axes, or None if it lies beyond their input."""
+        if (new.x.low, new.x.high, new.x.log) != (self.x.low, self.x.high, self.x.log):
+            x = self.x.shown(np.array(seen.x))
+            slack = 1e-12 * (self.x.high - self.x.low)  # for rounding, at an end of the range
+            if not new.x.low - slack <= x[0] <= new.x.high + slack:
+                return None
+            seen = replace(seen, x=tuple(new.x.share(x).tolist()))
+        (offset, unit), (new_offset, new_unit) = self.y_scale(labels), new.y_scale(labels)
+        return replace(seen, y=seen.y * (unit / new_unit) + (offset - new_offset) / new_unit)
 
     def kernel_units(self, labels: bool) -> str:
         """What a kernel's numbers are in the units on show."""

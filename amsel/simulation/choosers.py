@@ -1,6 +1,21 @@
 """What an observation's record of its chooser means."""
 
+from dataclasses import replace
+
+from amsel.candidates import Observation
 from amsel.strategies import FILLING, STRATEGIES
+
+TYPED = "typed"  # the user gave y too
+# A starting point is given by its example, and the truth is drawn through it. Or it is a query that a teacher kept.
+GIVEN, KEPT_TYPED, KEPT_MEASURED = "start", "start typed", "start measured"
+
+
+def is_typed(seen: Observation) -> bool:
+    return seen.by in (TYPED, KEPT_TYPED)
+
+
+def as_start(seen: Observation) -> Observation:
+    return replace(seen, by=KEPT_TYPED if is_typed(seen) else KEPT_MEASURED)
 
 
 def from_label(by: str) -> tuple[str, float]:
@@ -13,4 +28,4 @@ def title_of(by: str) -> str:
     strategy, _, setting = by.partition(" ")
     if strategy in STRATEGIES:
         return f"{STRATEGIES[strategy].title} {setting}".strip()
-    return {"start": "starting point", "typed": "typed by you", FILLING: FILLING}.get(by, "your choice")
+    return {GIVEN: "starting point", TYPED: "typed by you", FILLING: FILLING}.get(strategy, "your choice")

@@ -45,14 +45,14 @@ def as_kind(problem: Problem, settings: Settings, kind: str, known: bool = False
             return settings.but(kernel=kind)
         limits = PARAMETERS["noise"]
         noise = settings.noise and min(max(float(f"{settings.noise / unit:.3g}"), limits.low), limits.high)
-        return settings.but(kernel=kind, formula="", ranges=(), name="", noise=noise)
+        return settings.but(kernel=kind, formula="", ranges=(), noise=noise)
     low, high = (0.1, 0.9) if problem.labels else (y.low, y.high)
     slope = float(f"{(high - low) / max(abs(x.low), abs(x.high)):.2g}")
     ranges = {"a": Interval(low, high), "b": Interval(-slope, slope)}
     if known:
         ranges = {"a": Interval((low + high) / 2, (low + high) / 2), "b": Interval(slope / 2, slope / 2)}
     noise = settings.noise and settings.noise * (1 if settings.formula else unit)
-    return settings.but(second=None, formula="a + b * x", ranges=tuple(ranges.items()), name="", noise=noise)
+    return settings.but(second=None, formula="a + b * x", ranges=tuple(ranges.items()), noise=noise)
 
 
 def joined(settings: Settings, operation: str) -> Settings:

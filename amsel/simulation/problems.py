@@ -17,7 +17,8 @@ from amsel.formulas import Formula
 from amsel.gp.draws import Function
 from amsel.hypothesis import AnyHypothesis
 from amsel.simulation import truths, unknowns
-from amsel.simulation.axes import PLAIN, Axes
+from amsel.simulation.axes import PLAIN, Axes, unscaled
+from amsel.simulation.choosers import GIVEN, is_typed
 from amsel.simulation.pools import DATASETS, Pool
 from amsel.simulation.settings import INPUTS, LETTERS, PARAMETERS, Settings
 from amsel.simulation.truths import Truth
@@ -127,7 +128,7 @@ class Problem(Value, ABC):
         return f"{axis.name} = {axis.shown(x)[0]:.4g} {axis.unit}".strip()
 
     def shown_y(self, y: Array) -> Array:
-        return y * self.y_scale[1] + self.y_scale[0]
+        return unscaled(y, *self.y_scale)
 
     def for_comparison(self) -> "Problem":
         return self.but(seed=0)
@@ -161,7 +162,7 @@ class Problem(Value, ABC):
 @dataclass(frozen=True)
 class SimulatedProblem(Problem):
     """A `truth` on the unit cube of 1 to 3 `inputs`: a grid of candidates in one or two, and `candidates` random ones
-    in three. `start` holds observations that every truth is conditioned on."""
+    in three. `start` holds the observations before the first query; see `choosers` for their kinds."""
 
     hypotheses: tuple[Settings, ...]
     truth: Truth = field()
@@ -194,11 +195,18 @@ class SimulatedProblem(Problem):
             each.hypothesis(name, self.axes) for each, name in zip(self.rivals, self.names, strict=True)
         ]
         study = Study(hypotheses, self._points, TASKS[self.labels], seed=self.seed, coarse=bool(self.unknown))
-        if self.true_settings and not self.true_settings.formula:
-            return study.extend(self.start)
-        for seen in self.start:  # a formula cannot be conditioned, so it is measured there
-            study = study.extend([self.answer(study, Query(np.array(seen.x), 0, seen.by))])
+        for seen in self.start:
+            stands = is_typed(seen) or seen in self._given
+            study = study.extend(
+                [seen if stands else self.answer(study, Query(np.array(seen.x), 0, seen.by))]
+            )
         return study
+
+    @property
+    def _given(self) -> list[Observation]:
+        """The starting points that the truth is conditioned on. Only a draw from a kernel can be."""
+        is_drawn = self.true_settings and not self.true_settings.formula
+        return [seen for seen in self.start if is_drawn and seen.by == GIVEN]
 
     @cached
     def _points(self) -> Array:
@@ -226,7 +234,7 @@ class SimulatedProblem(Problem):
         if isinstance(true := self.true_settings.hypothesis("The truth", self.axes), Formula):
             rng = np.random.default_rng([self.seed, 1, keyed.DRAW])
             return truths.draw_formula(true.model(("x",), self.labels), anchors, rng)[0]
-        return truths.draw(self.true_settings, anchors, self.seed, self.start)
+        return truths.draw(self.true_settings, anchors, self.seed, self._given)
 
     @cached
     def true_values(self) -> Array:

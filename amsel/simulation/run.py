@@ -12,6 +12,7 @@ from amsel._util.caching import cached
 from amsel._util.checks import Array
 from amsel._util.states import Steppable
 from amsel.candidates import Observation, Query
+from amsel.simulation.choosers import TYPED, is_typed
 from amsel.simulation.problems import DECIMALS, Problem
 from amsel.study import Study, is_known
 
@@ -47,6 +48,11 @@ class Run(Steppable):
     @property
     def count(self) -> int:
         return len(self.queries)
+
+    @property
+    def typed(self) -> list[Observation]:
+        """The starting points and queries whose y the user gave."""
+        return list(filter(is_typed, (*self.problem.start, *self.queries)))
 
     @property
     def finished(self) -> str | None:
@@ -105,11 +111,12 @@ class Run(Steppable):
         axis, (offset, unit) = self.problem.axes.x, self.problem.y_scale
         for value in point.tolist():
             checks.within(value, axis.name, axis.low, axis.high)
-        x = tuple(round(value, DECIMALS) for value in axis.share(point).tolist())
+        shares = axis.share(point)
         if y is None:
-            return self.then(self.problem.answer(self.study, Query(np.array(x), 0, "user")))
+            rounded = np.array([round(share, DECIMALS) for share in shares.tolist()])
+            return self.then(self.problem.answer(self.study, Query(rounded, 0, "user")))
         y = checks.within(y, "y", offset - 1e6 * unit, offset + 1e6 * unit)
-        return self.then(self.study.tell(x, (y - offset) / unit, "typed").observations[-1])
+        return self.then(self.study.tell(shares, (y - offset) / unit, TYPED).observations[-1])
 
     def click(self, at: tuple[float, ...], columns: tuple[int, ...] = (0,)) -> Self:
         """Measure at the allowed point that is drawn nearest to `at`, in a view of these input columns."""
@@ -134,8 +141,10 @@ class Run(Steppable):
         return self.restarted(seed=seed)
 
     def restarted(self, **changes: Any) -> Self:
-        """On a changed problem, of which the present queries say nothing."""
-        return self.head(0).but(problem=self.problem.but(**changes))
+        """On a changed problem, of which the simulated answers so far say nothing. Typed ones stay."""
+        return self.with_queries(tuple(filter(is_typed, self.queries))).but(
+            problem=self.problem.but(**changes)
+        )
 
     def _take_nearest(self, points: Array, to: Array) -> Self:
         return self.take(

@@ -1,20 +1,22 @@
 """A run as "Step through" shows it. This is what its links and study files hold."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from amsel import strategies
-from amsel._util import checks
+from amsel._util import checks, merging
 from amsel._util.documents import Migrating
 from amsel.candidates import Observation
 from amsel.formulas import expressions
 from amsel.simulation.axes import Axes
+from amsel.simulation.choosers import as_start, is_typed
 from amsel.simulation.lesson import Lesson
 from amsel.simulation.pools import Pool
 from amsel.simulation.presets import PRESETS, TABLE_HYPOTHESES
-from amsel.simulation.problems import Problem, TableProblem
+from amsel.simulation.problems import Problem, SimulatedProblem, TableProblem
 from amsel.simulation.run import Run
 from amsel.simulation.settings import PARAMETERS, Settings
 from amsel.simulation.truths import Truth
@@ -113,13 +115,14 @@ class Scene(Run, Migrating):
         return self.head(0).but(lesson=self.lesson or Lesson(), student=True, show_truth=False, **plain)
 
     def started_here(self) -> Self:
-        """With the queries so far as starting points."""
-        return self.restarted(start=tuple(replace(seen, by="start") for seen in self.study.observations))
+        """With the queries so far as starting points. Their values and the truth stay as they are."""
+        return self.head(0).restarted(start=(*self.problem.start, *map(as_start, self.queries)))
 
     def on_axes(self, axes: Axes) -> Self:
-        """Formulas follow the input's name. The run goes on, unless the new ranges change what a formula says."""
-        old, truth = self.problem.axes, self.problem.truth
-        assert truth
+        """Formulas follow the input's name. Typed values keep their numbers, and so do a true formula's, unless they
+        lie outside the new range. Any other truth stretches with the axes, and its values with it."""
+        assert isinstance(self.problem, SimulatedProblem)
+        old, truth, true = self.problem.axes, self.problem.truth, self.problem.true_settings
 
         def renamed(listed: tuple[Settings, ...]) -> tuple[Settings, ...]:
             name = expressions.quoted(axes.x.name)
@@ -129,13 +132,42 @@ class Scene(Run, Migrating):
                 )
             return tuple(each.but(formula=each.formula and old.in_x(each.formula, name)) for each in listed)
 
+        def moved(listed: tuple[Observation, ...]) -> Iterator[Observation]:
+            for seen in listed:
+                if not (is_typed(seen) or (true and true.formula)):
+                    yield seen
+                elif converted := old.converted(seen, axes, self.problem.labels):
+                    yield converted
+                elif is_typed(seen):
+                    raise ValueError(
+                        f"A value that you typed, at {self.problem.place(np.array(seen.x))}, lies outside that range. "
+                        "Include it, or drop it first."
+                    )
+
         problem = self.problem.but(
             axes=axes,
+            start=tuple(moved(self.problem.start)),
             hypotheses=renamed(self.problem.hypotheses),
             truth=replace(truth, hypotheses=renamed(truth.hypotheses)),
         )
-        same = np.array_equal(problem.true_values, self.problem.true_values)
-        return (self if same else self.head(0)).but(problem=problem)
+        return self.with_queries(tuple(moved(self.queries))).but(problem=problem)
+
+    def merged(self, theirs: Self, base: Self) -> Self:
+        """With what another tab has changed since `base`. Queries join only where they met the same truth."""
+        scenes = self, theirs, base
+        lessons = (each.lesson or Lesson() for each in scenes)
+        settled: dict[str, Any] = (
+            {"lesson": merging.by_field(*lessons)} if self.lesson or theirs.lesson else {}
+        )
+        if all((each.problem, each.queries) != (base.problem, base.queries) for each in (self, theirs)):
+            if self.problem.but(hypotheses=theirs.problem.hypotheses) != theirs.problem:
+                raise ValueError("The two have different truths, axes or starting points.")
+            hypotheses = merging.items(*(each.problem.hypotheses for each in scenes))
+            settled["problem"] = self.problem.but(
+                hypotheses=tuple(sorted(hypotheses, key=lambda each: each.slot))
+            )
+            settled["queries"] = merging.items(*(each.queries for each in scenes))
+        return merging.by_field(self, theirs, base, **settled)
 
     def check(self) -> None:
         super().check()
@@ -153,7 +185,7 @@ class Scene(Run, Migrating):
 
     def by_hand(self) -> Self:
         """The user against the rival, on a truth that they have not seen."""
-        scene, problem = self.reseeded(), self.problem
+        scene, problem = self.head(0).reseeded(), self.problem
         if any(problem.matches) and not (problem.start or problem.unknown):
             scene = scene.restarted(truth=Truth(problem.hypotheses))
         return scene.but(you_choose=True)
@@ -172,7 +204,7 @@ class Scene(Run, Migrating):
 
     def on_table(self, pool: Pool, upload: Upload | None = None) -> "Scene":
         if self.problem.upload and len(self.problem.x_names) == 1:
-            return self._on(self.problem.but(upload=pool), upload=upload)
+            return self._on(self.problem.but(upload=pool), upload=upload, lesson=self.lesson)
         return self._on(
             TableProblem(TABLE_HYPOTHESES, upload=pool, seed=self.seed, families=True), upload=upload
         )

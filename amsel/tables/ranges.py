@@ -1,6 +1,7 @@
 """Inputs given by name and range, with no table."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -142,6 +143,9 @@ def parse(lines: str) -> tuple[Range, ...]:
     listed = tuple(Range.parse(line) for line in lines.splitlines() if line.strip())
     if not listed:
         raise ValueError("No input is named. Write one on each line, as: temperature 20 80")
+    for name, count in Counter(each.name.casefold() for each in listed).items():
+        if count > 1:
+            raise ValueError(f"Two inputs are named '{name[:60]}'. Give each its own name.")
     return listed
 
 
@@ -154,6 +158,11 @@ def check(ranges: Sequence[Range], target: str) -> None:
     names = [name.strip().casefold() for name in (target, *(each.name for each in ranges))]
     if not names[0] or len(set(names)) < len(names):
         raise ValueError("The inputs and the target need different names. Give each its own.")
+
+
+def hold(ranges: Sequence[Range], x: Sequence[float]) -> bool:
+    """Whether the point lies in them."""
+    return all(each.low <= value <= each.high for each, value in zip(ranges, x, strict=True))
 
 
 def ends(ranges: Sequence[Range]) -> Array:

@@ -31,10 +31,11 @@ _OPTIONS = ("missing", "decimal", "sheet", "header_row", "taken")
 
 
 class Cells:
-    """Text of shape (rows, columns). It is stored as zlib, in base64, of a JSON list of columns."""
+    """Text of shape (rows, columns). It is stored as zlib, in base64, of a JSON list of columns, or as nothing if it
+    is `in_book`: if a source's lines hold just these cells."""
 
-    def __init__(self, texts: NDArray, packed: bytes | None = None) -> None:
-        self.texts, self._packed = texts, packed
+    def __init__(self, texts: NDArray, packed: bytes | None = None, in_book: bool = False) -> None:
+        self.texts, self._packed, self.in_book = texts, packed, in_book
 
     @property
     def packed(self) -> bytes:
@@ -44,10 +45,12 @@ class Cells:
         return self._packed
 
     def to_stored(self) -> bytes:
-        return self.packed
+        return b"" if self.in_book else self.packed
 
     @classmethod
     def from_stored(cls, stored: str) -> "Cells":
+        if not stored:
+            return cls(np.empty((0, 0), dtype="T"), in_book=True)
         try:
             packed = base64.b64decode(stored)
             listed = packing.pieces(packed, _COLUMN, files.MAX_BYTES, files.MAX_COLUMNS, MAX_UNPACKED)
@@ -65,7 +68,8 @@ class Cells:
 
 @dataclass(frozen=True)
 class Source:
-    """The cells are stored as they were read, so a later release cannot split the file another way."""
+    """The file is stored split into cells, with the table's place among them, so a later release cannot read it
+    another way."""
 
     name: str
     header: tuple[str, ...]
@@ -84,12 +88,13 @@ class Source:
     roles: tuple[tuple[int, str], ...] = ()  # of the other lines that are not blank
 
     def __post_init__(self) -> None:
-        rows, columns = self.packed.texts.shape
+        in_runs = sum(last - first + 1 for first, last in self.runs)
+        rows, columns = (in_runs, len(self.places)) if self.packed.in_book else self.packed.texts.shape
         if not (0 < rows <= files.MAX_ROWS and columns == len(self.header) <= files.MAX_COLUMNS):
             raise ValueError(DAMAGED)
         if (self.book or self.runs) and not (
             all(0 < first <= last for first, last in self.runs)
-            and sum(last - first + 1 for first, last in self.runs) == rows
+            and in_runs == rows
             and len(self.places) == columns
             and all(0 <= place < files.MAX_COLUMNS for place in self.places)
             and (self.sheet_read or "") in [sheet.name for sheet in self.book]
@@ -105,6 +110,22 @@ class Source:
             and self.decimal in (None, ".", ",")
         ):
             raise ValueError(DAMAGED)
+        if not self.packed.texts.size:
+            object.__setattr__(self, "packed", Cells(self._cut_from_book(), in_book=True))
+
+    @property
+    def _lines(self) -> tuple[int, ...]:
+        return tuple(line for first, last in self.runs for line in range(first, last + 1))
+
+    def _cut_from_book(self) -> NDArray:
+        rows = {line: row for row, line in enumerate(self._lines)}
+        texts = np.empty((len(self._lines), len(self.places)), dtype="T")
+        for line, listed in enumerate(files.choose(self.book, self.sheet_read).rows(), 1):
+            if line in rows:
+                texts[rows.pop(line)] = [listed[i].strip() if i < len(listed) else "" for i in self.places]
+        if rows:
+            raise ValueError(DAMAGED)
+        return texts
 
     @classmethod
     def read(cls, data: bytes, name: str, **options: Any) -> "Source":
@@ -128,6 +149,7 @@ class Source:
         runs = np.split(found.lines, np.flatnonzero(np.diff(found.lines) > 1) + 1)
         return replace(
             cls.of(table_of(found, chosen, book, missing, decimal), name),
+            packed=Cells(found.cells, in_book=not taken),  # a line that is taken may lose its #
             sheet=sheet,
             header_row=header_row,
             taken=tuple(sorted(set(taken))),
@@ -145,8 +167,7 @@ class Source:
 
     @cached
     def table(self) -> Table:
-        lines = tuple(line for first, last in self.runs for line in range(first, last + 1))
-        rest = self.missing, self.decimal, self.notes, self.short_row, lines
+        rest = self.missing, self.decimal, self.notes, self.short_row, self._lines
         return Table(list(self.header), self.packed.texts, *rest)
 
     @property
@@ -245,6 +266,11 @@ def _check(options: Mapping[str, Any]) -> None:
     taken = options.get("taken", ())
     if not isinstance(taken, tuple | list) or not all(isinstance(line, int) for line in taken):
         raise ValueError(f"The lines to take cannot be {taken!r}. List their line numbers.")
+
+
+def stored_once(stored: dict[str, Any]) -> dict[str, Any]:
+    """Up to version 2, a campaign's source holds its cells beside its lines. It still may, so nothing changes."""
+    return stored
 
 
 @cache

@@ -193,12 +193,6 @@ def test_real_tables(name, target, missing, rows, labelled, inputs):
     assert "patientId" not in campaign.data.inputs
 
 
-def test_a_wider_range_keeps_the_values():
-    campaign = on_ranges("t 0 10", "y", Campaign()).enter(None, "3", (5.0,))
-    wider = on_ranges("t 0 20", "y", campaign).study
-    assert (wider.y.tolist(), wider.candidates.max()) == ([3], 20)
-
-
 def test_percentages_in_a_workbook_are_typed_as_they_are_shown():
     book, file = openpyxl.Workbook(), io.BytesIO()
     for row in [("x", "y", "Remarks"), (1.5, 0.23), (2.5, 0.41), (4, None)]:
@@ -241,6 +235,6 @@ def test_any_small_table_gives_finite_advice(seed):
 
 
 def test_none_can_be_the_first_typed_class_and_every_class_can_be_emptied():
-    campaign = on_ranges("t 0 10", "y", Campaign()).enter(None, "none", (5.0,)).enter(None, "some", (7.0,))
+    campaign = on_ranges("t 0 10", "y").enter(None, "none", (5.0,)).enter(None, "some", (7.0,))
     assert (campaign.measured.classes, campaign.study.y.tolist()) == (("none", "some"), [0, 1])
     assert opened("x,y\n1.5,yes\n2,\n4,\n", target="y").enter(0, "").told == []

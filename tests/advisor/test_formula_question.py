@@ -134,7 +134,7 @@ def test_a_column_that_becomes_an_input_later_takes_no_parameters_place(first):
 
 
 def test_formulas_with_ranges_and_no_table():
-    now = on_ranges("S 0.01 10 log", "rate", Campaign())
+    now = on_ranges("S 0.01 10 log", "rate")
     now = now.but(
         question="formula",
         formulas=tuple(now.rivals.of_catalogue(name) for name in ("Line", "Michaelis-Menten")),

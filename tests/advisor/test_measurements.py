@@ -5,8 +5,8 @@ import pytest
 from scipy.stats import linregress, t
 
 from amsel.advisor import account, advice, conclusion, effects, gain
-from amsel.advisor.campaign import Campaign
-from amsel.advisor.starts import on_ranges, on_upload, reread
+from amsel.advisor.edits import reread
+from amsel.advisor.starts import on_ranges, on_upload
 from amsel.cli import main
 from amsel.families import screening
 from amsel.families.likelihoods import Numbers
@@ -193,13 +193,13 @@ def test_co2_is_a_trend_and_a_season(suggest):
 
 
 def test_a_start_spans_the_inputs_and_a_stop_waits_for_a_test():
-    now = on_ranges("acid 1 10\nalcohol 1 10", "y", Campaign())
+    now = on_ranges("acid 1 10\nalcohol 1 10", "y")
     for _ in range(12):
         batch = advice.proposals(now)
         now = now.record(batch, {0: f"{8 * min(batch[0].x):.4f}"})
         assert conclusion.conclude(now).winner != "linear"
     assert {tuple(x) for x in now.data.x[1:5]} == {(1, 1), (1, 10), (10, 1), (10, 10)}
-    diagonal = on_ranges("acid 1 10\nalcohol 1 10", "y", Campaign())
+    diagonal = on_ranges("acid 1 10\nalcohol 1 10", "y")
     for x in range(1, 11):
         diagonal = diagonal.enter(None, str(8 * x), (x, x))
     assert conclusion.conclude(diagonal).stop is None
@@ -207,9 +207,7 @@ def test_a_start_spans_the_inputs_and_a_stop_waits_for_a_test():
 
 
 def test_ranges_can_be_logarithmic_whole_or_levels():
-    now = on_ranges(
-        "dose 0.01 100 log\ncycles 1 6 whole\nsolvent: water, DMSO\ntemp = 4, 20, 37", "y", Campaign()
-    )
+    now = on_ranges("dose 0.01 100 log\ncycles 1 6 whole\nsolvent: water, DMSO\ntemp = 4, 20, 37", "y")
     assert ranges.parse(ranges.written(now.ranges)) == now.ranges
     assert np.median(now.candidates[:, 0]) == pytest.approx(1, rel=0.1)
     for _ in range(11):

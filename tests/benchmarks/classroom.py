@@ -49,7 +49,7 @@ async def session(url, page="", link=""):
             if name:
                 presses = [{"number": number, "page": bridge["page"], "name": name}]
                 sent = {"visit": bridge["visit"], "settled": number - 1, "presses": presses}
-                event = {"event": "message", "value": sent | {"obeyed": {}, "kept": {}, "first": False}}
+                event = {"event": "message", "value": sent | {"obeyed": 0, "kept": {}, "first": False}}
                 request.rerun_script.fragment_id = bridge["fragment"]
                 request.rerun_script.page_script_hash = bridge["page hash"]
                 request.rerun_script.widget_states.widgets.add(

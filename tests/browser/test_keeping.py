@@ -3,11 +3,15 @@
 import json
 import os
 import random
+import re
 from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect
 
+from amsel._util import documents
+from amsel.lecture.optimize.evolution import Evolving
+from amsel.simulation.scene import Scene
 from tests.browser.driver import free_port, serving
 from tests.support import SAMPLES, partly_measured, shared
 
@@ -21,9 +25,9 @@ NOTE_SOCKETS = """window.WebSocket = class extends WebSocket {
 };"""
 
 
-def measuring(visitor, folder, values=(), name="table.csv"):
-    (folder / name).write_text(partly_measured(8 + len(name) % 2))
-    visitor.upload("Your table", folder / name)
+def measuring(visitor, folder, values=()):
+    (folder / "table.csv").write_text(partly_measured(9))
+    visitor.upload("Your table", folder / "table.csv")
     for value in values:
         visitor.type("y", value)
     return visitor
@@ -89,19 +93,146 @@ def test_a_draft_stays_with_the_measurement_that_it_was_typed_for(visit, tmp_pat
     assert [v.field(f"y {i}").input_value() for i in (1, 2, 3)] == ["12", "0.123456", ""]
 
 
-def test_two_tabs_a_replaced_study_and_forgetting(visit, server, tmp_path):
+def entries(visitor):
+    visitor.unfold("Kept in this browser")
+    visitor.page.get_by_text("after seven days").wait_for()
+    return visitor.page.locator(".amsel-recent button")
+
+
+def test_two_tabs_values_are_merged_and_a_conflict_is_asked_about(visit, server, tmp_path):
     one = measuring(visit("/data"), tmp_path, ["1.5"])
     two = one.new_tab(server.url + "/data")
-    two.press("Undo")
-    two.type("y", "2.5")
-    one.type("y", "3.5")
-    for tab, values in ((one, ["1.5", "3.5"]), (two, ["2.5"])):
-        tab.open(tab.page.url)
-        assert typed(tab) == values
+    one.type("y", "0.5")
+    one.type("y", "0.75")
+    two.type("y", "0.25")
+    two.sees("Another tab has changed")
+    for tab in (one, two):
+        tab.page.close()
+    v = one.new_tab(server.url + "/data")
+    v.sees("is 0.25 here, and 0.5 in another tab")
+    assert sorted(typed(v)) == ["0.25", "0.75", "1.5"]
+    v.press("Use 0.5")
+    assert (typed(v), "another tab" in v.main.inner_text()) == (["1.5", "0.75", "0.5"], False)
+    expect(entries(v)).to_have_text([re.compile("table.csv: y12 measurements, 3 typed values")])
 
-    measuring(one, tmp_path, name="other.csv").open(one.page.url)
-    one.click("Kept in this browser")
-    one.page.locator(".amsel-recent button", has_text="2 typed values").click()
+
+def test_two_tabs_on_the_link_of_ones_own_function(visit):
+    one = visit("/bayesian")
+    one.choose("Example", "Your own function")
+    one.type("Value", 3)
+    two = one.new_tab(one.page.url)
+    one.type("Value", 4)
+    two.type("Value", 5)
+    one.open(one.page.url)
+    assert sorted(typed(one)) == ["3", "4", "5"]
+    one.choose("Example", "Branin (2-D)")
+    expect(entries(one)).to_have_count(1)
+
+
+def test_tabs_that_cannot_be_merged_keep_an_entry_each(visit):
+    one = visit("/?run=smooth-or-rough")
+    one.unfold("Make a lesson")
+    one.type("Title", "Tides")
+    two = one.new_tab(one.page.url)
+    one.press("New draw")
+    two.press("Step")
+    two.sees("Its version is under")
+    expect(entries(two)).to_have_text([re.compile("Tides1 measurement"), re.compile("Tides(?!1 m)")])
+
+
+def test_a_lesson_has_one_entry_and_no_upload_displaces_it(visit, server, tmp_path):
+    v = visit("/?run=enzyme")
+    v.unfold("Make a lesson")
+    v.type("Title", "Tides")
+    for x in (0.2, 0.6):
+        v.click_plot("curves", x, 100)
+        v.press("Keep as start")
+        v.press("New draw")
+        v = v.new_tab(v.page.url)
+        v.unfold("Make a lesson")
+    v.press("Preview as a student")
+    v.press("Back to editing")
+    expect(entries(v)).to_have_text([re.compile("Lesson: Tides2 measurements")])
+    v.choose("Example", "Periodic or not?")
+    v.sees("The earlier study, “Lesson: Tides”, is under")
+    v.unfold("Use your own table")
+    for number in range(10):
+        (table := tmp_path / f"{number}.csv").write_text(partly_measured(20 + number))
+        v.upload("CSV", table)
+    expect(entries(v)).to_have_count(10)
+    expect(entries(v).last).to_contain_text("Tides")
+
+
+def test_a_longer_table_goes_on_with_the_study_unless_the_user_begins_anew(visit, tmp_path):
+    v = measuring(visit("/data"), tmp_path, ["0.5", "1.5"])
+    (longer := tmp_path / "longer.csv").write_text((tmp_path / "table.csv").read_text() + "2,2,\n")
+    v.upload("Your table", longer)
+    v.sees("rows and 1 more. The study goes on with your 2 typed values")
+    assert typed(v) == ["0.5", "1.5"]
+    expect(entries(v)).to_have_text([re.compile("longer.csv")])
+    v.press("Begin a new study instead")
+    assert typed(v) == []
+    expect(entries(v)).to_have_text([re.compile("longer.csv"), re.compile("table.csv.*2 typed")])
+
+
+def test_a_table_past_streamlits_usual_limits_comes_back(visit, server, tmp_path):
+    """Its notes hardly compress, so that its study has more than 25 MB."""
+    rng = random.Random(0)
+    rows = (f"{i % 97},{i if i < 5 else ''},n{rng.randbytes(2500).hex()}\n" for i in range(8000))
+    (table := tmp_path / "large.csv").write_text("".join(["x,y,notes\n", *rows]))
+    v = visit("/data")
+    v.upload("Your table", table)
+    v.type("y", "2.5")
+    v.page.close()
+    v = v.new_tab(server.url + "/data")
+    assert typed(v) == ["2.5"]
+    v.unfold("Save and share")
+    saved = v.download("Save study", tmp_path)
+    assert 26e6 < saved.stat().st_size < table.stat().st_size
+    other = visit("/data")
+    other.upload("Your table", saved)
+    assert typed(other) == ["2.5"]
+
+
+def test_the_link_stays_short_and_what_it_leaves_out_comes_back(visit, server):
+    evolving = Evolving(extended=200).after(5)
+    long_link = f"/evolution?evolution={documents.pack('evolution', evolving.after(15))}"
+    v = visit(long_link)
+    v.sees("too long for a link")
+    v.press("Step")
+    v.open(v.page.url)
+    assert (len(long_link) > 16_384, v.steps(), len(v.page.url) < 8000) == (True, 21, True)
+
+    run = Scene.of().after(200)
+    v.open(
+        f"{server.url}/?run={documents.pack('run', run)}&evolution={documents.pack('evolution', evolving)}"
+    )
+    v.sees("no room for all pages")
+    v.open(v.page.url)
+    assert (v.steps(), len(v.page.url) < 8000) == (200, True)
+    v.click("Optimisation")
+    v.click("Surrogate-assisted evolution")
+    assert (v.steps(), len(v.page.url) < 8000) == (5, True)
+    assert visit(v.page.url).steps() == 5
+
+
+def test_the_browser_is_asked_to_keep_typed_work_for_good(visit, tmp_path):
+    granting = """Object.assign(navigator.storage ?? {}, {
+        persist: async () => (window.asked = true), persisted: async () => window.asked });"""
+    v = measuring(visit("/data", script=granting), tmp_path)
+    entries(v)
+    expect(v.page.get_by_text("short of space")).to_be_visible()
+    v.type("y", "1")
+    expect(v.page.get_by_text("has agreed to keep them")).to_be_visible()
+
+
+def test_a_replaced_study_and_forgetting(visit, server, tmp_path):
+    one = measuring(visit("/data"), tmp_path, ["1.5", "3.5"])
+    (other := tmp_path / "other.csv").write_text("p,q\n1.5,2\n3,\n")
+    one.upload("Your table", other)
+    one.sees("a new study has begun. The earlier study, “table.csv: y”, is under")
+    one.open(one.page.url)
+    entries(one).filter(has_text="2 typed values").click()
     one.settle()
     assert typed(one) == ["1.5", "3.5"]
 
@@ -184,6 +315,24 @@ def test_each_version_of_the_browsers_storage_opens(visit, server, version):
     v = returning_with(stored, visit, server)
     assert (typed(v), v.field("y").input_value()) == (["0.5", "1.2"], "7.25")
     assert v.field("New value").input_value() == "0.75"
+
+
+def test_the_copies_that_version_3_made_all_open_and_an_edit_adds_none(visit, server):
+    stored = json.loads((SAMPLES / "browser-v3-copies.json").read_text())
+    v = returning_with(stored, visit, server)
+    assert typed(v) == ["0.5", "1.2"]
+    entries(v).last.click()
+    v.settle()
+    v.type("y", "3")
+    assert typed(v) == ["0.5", "2.5", "3"]
+    expect(entries(v)).to_have_count(2)
+    v.open(server.url + "/bayesian")
+    assert typed(v) == ["3"]
+    v.open(f"{server.url}/?{stored['link']}")
+    v.unfold("Make a lesson")
+    assert v.field("Input name").input_value() == "hours"
+    v.press("Set the input")
+    expect(entries(v)).to_have_count(2)
 
 
 @pytest.mark.parametrize("sample", ["browser-v2-formula.json", "browser-v3.json"])

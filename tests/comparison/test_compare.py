@@ -191,3 +191,8 @@ def test_workers_get_a_problem_without_its_cached_work():
 def test_a_run_whose_labels_all_agree_makes_the_sites_swing_and_still_ends():
     plan = Comparison().on("classification").plan()
     assert np.isfinite(plan.trial(plan.setup, "random", plan.seed_of(33))["entropy"]).all()
+
+
+def test_another_experiment_keeps_the_settings_that_the_user_changed():
+    other = Comparison(runs=7, noise=0.4).on("ct-slices")
+    assert (other.runs, other.noise, other.alpha) == (7, 0.4, 0.3)

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from amsel.advisor.campaign import Campaign
 from amsel.advisor.starts import on_ranges
 from amsel.figures import answers, measurements, surrogates
 from amsel.lecture.optimize.bayesian import Optimising
@@ -14,7 +13,7 @@ from tests.support import after
 
 @pytest.mark.parametrize("along", [0, 1])
 def test_the_prediction_covers_the_range_of_each_input(along):
-    campaign = on_ranges("a 0 10\nb 0 10", "y", Campaign())
+    campaign = on_ranges("a 0 10\nb 0 10", "y")
     for value, x in enumerate([(1.0, 2.0), (8.0, 3.0), (5.0, 9.0), (3.0, 6.0)]):
         campaign = campaign.enter(None, str(value + 0.5), x)
     x = np.sort(measurements.predictions(campaign, along, [])["data"][0]["x"])

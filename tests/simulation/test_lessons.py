@@ -1,5 +1,7 @@
 """Lessons in a teacher's own units."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.gaussian_process import GaussianProcessRegressor
@@ -9,7 +11,9 @@ from amsel._util import documents, keyed
 from amsel.figures import export
 from amsel.simulation import edits, samples, script
 from amsel.simulation.axes import Axes, Axis
+from amsel.simulation.lesson import Lesson
 from amsel.simulation.scene import Scene
+from amsel.simulation.truths import Truth
 from tests.support import SAMPLES
 
 LEVEL = Axis("level", -2.0, 6.0, "m")
@@ -76,3 +80,72 @@ def test_samples_are_draws_from_scikit_learns_posterior(preset):
 def test_recordings_hold_the_rival_and_the_inputs():
     assert "Random (rival)" in export.html(Scene.of().but(view="race").step())
     assert "p(input\\u003cbr>matters)" in export.html(Scene.of("features-2d").step())
+
+
+TIDES = Axes(Axis("time", 0.0, 60.0, "h"), Axis("level", -2.0, 2.0, "m"))
+
+
+def lesson(truth):
+    """With a typed query at (20, 1.5), and two that are measured."""
+    run = Scene.of().on_axes(TIDES)
+    return run.restarted(truth=edits.possible_truths(run.problem)[truth][1]).query((20,), 1.5).after(2)
+
+
+def shown(run):
+    return np.c_[run.problem.shown_x(run.study.x), run.problem.shown_y(run.study.y)]
+
+
+@pytest.mark.parametrize("truth", ["formula", "A", "sine"])
+def test_keeping_queries_as_the_start_changes_neither_them_nor_the_truth(truth):
+    run = lesson(truth)
+    for _ in range(2):
+        kept = run.started_here()
+        assert (kept.count, shown(kept).tolist()) == (0, shown(run).tolist())
+        assert kept.problem.true_values.tolist() == run.problem.true_values.tolist()
+        run = kept.step()
+    assert shown(run)[2] == pytest.approx([20, 1.5], rel=1e-12)
+
+
+@pytest.mark.parametrize("truth", ["formula", "A", "sine"])
+@pytest.mark.parametrize("as_start", [False, True])
+def test_a_typed_query_keeps_its_numbers_on_other_axes_truths_and_seeds(truth, as_start):
+    run = lesson(truth).started_here() if as_start else lesson(truth)
+    wider = run.on_axes(Axes(Axis("t", 0.1, 90.0, log=True), Axis("level", 0.0, 10.0)))
+    for each in (wider, wider.reseeded(), wider.restarted(truth=Truth(function="step"))):
+        assert np.isclose(shown(each), [20, 1.5], rtol=1e-12).all(axis=1).sum() == 1
+    with pytest.raises(ValueError, match="at time = 20 h, lies outside"):
+        run.on_axes(replace(TIDES, x=Axis("time", 30.0, 60.0)))
+
+
+def test_a_kept_start_is_measured_anew_on_another_truth():
+    run = lesson("A").started_here().restarted(truth=Truth(function="line", noise=0.001))
+    assert run.study.y[3:] == pytest.approx(2 * run.study.x[3:, 0] - 1, abs=0.005)
+
+
+def test_a_true_formulas_values_stay_on_other_ranges():
+    run = Scene.of("reaction-order").after(4)
+    wider = run.on_axes(Axes(Axis("t", 0.0, 90.0), Axis("c", -1.0, 5.0)))
+    assert shown(wider) == pytest.approx(shown(run), rel=1e-12)
+    assert wider.problem.shown_y(wider.problem.function(wider.study.x)) == pytest.approx(
+        shown(run)[:, 1], abs=0.12
+    )
+
+
+def test_a_hypothesis_keeps_its_name_as_a_formula_and_as_a_kernel():
+    problem = Scene.of().problem
+    formula = edits.as_kind(problem, problem.hypotheses[0].but(name="Tide"), edits.FORMULA)
+    assert formula.name == edits.as_kind(problem, formula, "periodic").name == "Tide"
+
+
+def test_two_tabs_lessons_merge_unless_their_queries_met_different_truths():
+    base = Scene.of().but(lesson=Lesson("Tides"))
+    ours = base.but(lesson=Lesson("Tides", "Why?")).query((0.1,), 1)
+    named = edits.with_hypothesis(base.problem, base.problem.hypotheses[0].but(name="Short"))
+    merged = ours.merged(base.but(lesson=Lesson("Waves"), problem=named).query((0.2,), 2), base)
+    assert (merged.lesson, merged.problem, merged.study.y[2:].tolist()) == (
+        Lesson("Waves", "Why?"),
+        named,
+        [2, 1],
+    )
+    with pytest.raises(ValueError, match="different truths"):
+        ours.merged(base.reseeded(), base)

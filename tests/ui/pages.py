@@ -60,7 +60,7 @@ def send(app, *presses, first=None, kept=None):
         {"number": number, "page": visit.page, "name": name, "detail": detail}
         for number, (name, detail) in enumerate(pairs, first or visit.received + 1)
     ]
-    message = {"presses": listed, "obeyed": {}, "kept": kept or {}, "settled": visit.done, "first": False}
+    message = {"presses": listed, "obeyed": 0, "kept": kept or {}, "settled": visit.done, "first": False}
     bridge.deliver(visit, message)
     return rerun(app)
 
@@ -87,6 +87,7 @@ def words(app):
     (report,) = mounted(app, "bridge")
     said = [each.value for kind in ("markdown", "caption", "error") for each in app.get(kind)]
     said += [part for sentence in mounted(app, "sentence") for part in sentence.values()]
+    said += [notice["words"] for notice in mounted(app, "notice")]
     said += [answer.get("refusal", "") for answer in report["answers"].values()] + (report["refusal"] or [])[
         1:
     ]

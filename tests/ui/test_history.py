@@ -161,3 +161,30 @@ def test_a_replay_names_each_stretch_by_what_chose_it():
     figure = mounted(app, "chart")[-1]["figure"]
     stretches = [(trace["name"], trace["x"][0], trace["x"][-1]) for trace in figure["data"][1:]]
     assert stretches == [("space-filling", 0, 9), ("Auto", 9, 10), ("Uncertainty", 10, 11)]
+
+
+def asked(app):
+    return [request["where"] for request in mounted(app, "measurements")[0]["requests"]]
+
+
+def test_a_batch_stays_through_edits_until_it_is_planned_again():
+    app = upload(open_page("data", ("Strategy and stopping",)), "own-file", partly_measured().encode())
+    batch = asked(submit(app, "batch", 4))
+    assert asked(set_control(app, "selectbox", "question", "features")) == batch
+    assert asked(press(app, "Plan the batch again")) != batch
+
+
+@pytest.mark.parametrize("page", ["data", "bayesian"])
+def test_a_corrected_name_keeps_the_values_and_other_inputs_say_where_they_are(page):
+    app = open_page(page, ("No table? Name the inputs",))
+    if page == "bayesian":
+        set_control(app, "selectbox", "bayesian-example", "own")
+
+    def start(lines):
+        return submit(app, "box", lines) if page == "bayesian" else submit(app, "ranges", lines, "y")
+
+    send(start("tmep 20 80"), entry(app, "3"))
+    assert "“tmep” is now “temp”" in words(start("temp 20 80"))
+    assert "Two inputs are named" in words(start("temp 20 80\ntemp 0 1"))
+    assert len(value(app, page).entries) == 1
+    assert "new study has begun. The earlier study" in words(start("temp 20 80\npH 4 9"))

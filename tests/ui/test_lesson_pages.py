@@ -7,7 +7,7 @@ from amsel.lecture import lesson
 from amsel.lecture.optimize import evolution
 from tests.lessons import LESSONS
 from tests.support import SAMPLES
-from tests.ui.pages import open_page, press, set_control, value, words
+from tests.ui.pages import open_page, press, send, set_control, value, words
 
 CASES = [(page, example) for page, cls in LESSONS.items() for example in cls.EXAMPLES if example != "own"]
 
@@ -31,6 +31,25 @@ def test_version_1_links_open(page):
     opened = documents.unpack(page, LESSONS[page], (SAMPLES / f"{page}-v1.link").read_text().strip())
     opened.check()
     assert (opened.count, opened.seed, opened.example) == (3, 7, list(opened.EXAMPLES)[1])
+
+
+@pytest.mark.parametrize(
+    ("page", "tuned"),
+    [
+        ("bayesian", {"xi_share": 0.2, "kappa": 5}),
+        ("uncertainty", {"scenario": "stream", "threshold": 0.7, "one_class": True}),
+        ("disagreement", {"noise": 0.1}),
+        ("design", {"degree": 4}),
+        ("evolution", {"offspring": 8}),
+    ],
+)
+def test_tuned_settings_outlast_each_change_of_example(page, tuned):
+    start = LESSONS[page](**tuned)
+    app = open_page(page, **{page: documents.pack(page, start)})
+    for example in start.EXAMPLES:
+        now = value(send(set_control(app, "selectbox", f"{page}-example", example), "step"), page)
+        applies = {name for name, setting in tuned.items() if name != "scenario" or setting in now.scenarios}
+        assert all(getattr(now, name) == tuned[name] for name in applies), example
 
 
 def test_a_version_2_evolution_link_opens_when_cma_fails(monkeypatch):

@@ -44,7 +44,7 @@ def test_a_press_and_a_move_that_arrive_together_keep_their_order(first, order):
     visit.on("act", "", done.append)
     visit.post("", lambda: done.append("move"), "widget")
     presses = [{"number": 1, "page": "", "name": "act", "detail": "press"}]
-    bridge.deliver(visit, {"presses": presses, "first": first, "settled": 0, "obeyed": {}, "kept": {}})
+    bridge.deliver(visit, {"presses": presses, "first": first, "settled": 0, "obeyed": 0, "kept": {}})
     visit.take_moves()
     visit.carry_out()
     assert done == order

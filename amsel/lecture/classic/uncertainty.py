@@ -104,6 +104,10 @@ class Sampling(Labelling):
         """Nobody can label a made-up flower or wine."""
         return list(SCENARIOS)[: 1 if self.is_curve else 3 if self.data_set.oracle else 2]
 
+    def on_example(self, example: str) -> Self:
+        pooled = Labelling.on_example(self.restarted(scenario="pool"), example)
+        return pooled.but(scenario=self.scenario) if self.scenario in pooled.scenarios else pooled
+
     def utility(self, points: Array) -> Array:
         """From 0 to 1."""
         return (

@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from amsel._util import checks, keyed, lattices, spacing
+from amsel._util import checks, keyed, lattices, merging, spacing
 from amsel._util.caching import cached
 from amsel._util.checks import Array
 from amsel._util.lattices import lattice
@@ -21,6 +21,7 @@ from amsel.lecture.optimize.functions import OBJECTIVES, Objective
 from amsel.study import Study, is_exploring
 from amsel.tables import ranges as input_ranges
 from amsel.tables.ranges import Range
+from amsel.tables.renaming import Renaming
 
 FAMILIES = [family for family in kernel_families(1) if family.kernel != "periodic"]
 GRID = {1: 201, 2: 31}
@@ -100,12 +101,22 @@ class Optimising(Lesson):
 
     def on_example(self, example: str) -> Self:
         steps, parked = (self.entries, ()) if example == "own" else ((), self.entries)
-        return replace(super().on_example(example), ranges=self.ranges, steps=steps, parked=parked)
+        return super().on_example(example).but(steps=steps, parked=parked)
 
-    def on_ranges(self, ranges: tuple[Range, ...]) -> Self:
-        """The values are kept if the inputs are the same ones."""
-        same = [each.name for each in ranges] == [each.name for each in self.ranges]
-        return self.but(ranges=ranges) if same else self.restarted(ranges=ranges)
+    def renamed(self, renaming: Renaming) -> Self:
+        """Its own function with the same inputs under other names, in another order or in other ranges."""
+        return self.but(
+            ranges=renaming.new, steps=tuple(replace(each, x=renaming.point(each.x)) for each in self.steps)
+        )
+
+    def merged(self, theirs: Self, base: Self) -> Self:
+        """With what another tab has changed since `base`. Two values for one point both count, as a repeat does."""
+        if len({tuple(each.name for each in run.ranges) for run in (self, theirs, base)}) > 1:
+            raise ValueError("The two have different inputs.")
+        entries = merging.items(self.entries, theirs.entries, base.entries)
+        steps, parked = (self.steps, entries) if self.objective else (entries, ())
+        problem = {"example": self.example, "seed": self.seed, "noise": self.noise}
+        return merging.by_field(self, theirs, base, steps=steps, parked=parked, **problem)
 
     @property
     def entries(self) -> tuple[Evaluation, ...]:
@@ -161,15 +172,25 @@ class Optimising(Lesson):
         return Study(FAMILIES, self.grid, seed=self.seed).extend(seen)
 
     @cached
+    def inside(self) -> list[Evaluation]:
+        """Those with a value that lie in the ranges. Others, from before a range was narrowed, only inform the
+        surrogate."""
+        return [
+            each for each in self.evaluations if each.y is not None and input_ranges.hold(self.box, each.x)
+        ]
+
+    @cached
     def incumbent(self) -> tuple[Array, float]:
-        """The best point so far, and its value. Unless values are known to be exact, by the surrogate's mean."""
-        study = self.study
+        """The best point so far, and its value. Unless values are known to be exact, by the surrogate's mean. While
+        no value lies in the ranges, it is the grid's best."""
+        x = np.array([each.x for each in self.inside]) if self.inside else self.grid
+        is_exact = (self.objective and not self.noise) or is_exploring(self.study)
         values = (
-            study.y
-            if (self.objective and not self.noise) or is_exploring(study)
-            else study.predict(study.x).average
+            np.array([each.y for each in self.inside])
+            if is_exact and self.inside
+            else self.study.predict(x).average
         )
-        return study.x[values.argmin()], float(values.min())
+        return x[values.argmin()], float(values.min())
 
     @cached
     def spread(self) -> float:
@@ -259,10 +280,9 @@ class Optimising(Lesson):
     @property
     def metrics(self) -> dict[str, float]:
         """The regret is the noise-free value of the best point evaluated, above the minimum."""
-        good = [each for each in self.evaluations if each.y is not None]
         if not self.objective:
-            return {"best": min((each.y or 0.0 for each in good), default=np.nan)}
-        values = self.objective.function(np.array([each.x for each in good]))
+            return {"best": min((each.y or 0.0 for each in self.inside), default=np.nan)}
+        values = self.objective.function(np.array([each.x for each in self.inside]))
         return {"regret": max(float(values.min()) - self.objective.minimum, FLOOR)}
 
     @property
@@ -277,12 +297,14 @@ class Optimising(Lesson):
                 "failed, so its surroundings are avoided" if last.y is None else f"gave {last.y:.{digits}g}"
             )
             said = f"Step {self.count}, at {self.named(last.x)}, {fate}."
-        study = self.study
-        if is_exploring(study):
+        if is_exploring(self.study):
             return f"{said} Points fill the space until there are three different values."
-        lowest = study.y.argmin()
-        said += f" The lowest value seen is {study.y[lowest]:.{digits}g}, at {self.named(study.x[lowest])}."
-        if self.noise:
+        if not self.inside:
+            return f"{said} No value lies in the present ranges yet."
+        lowest = min(self.inside, key=lambda each: each.y or 0.0)
+        where = "seen" if len(self.inside) == len(self.study.y) else "in the present ranges"
+        said += f" The lowest value {where} is {lowest.y:.{digits}g}, at {self.named(lowest.x)}."
+        if self.objective and self.noise:
             said += f" Allowing for noise, the surrogate's best is {self.incumbent[1]:.4g}."
         if self.converged:
             said += (

@@ -24,7 +24,6 @@ from amsel.strategies import Method
 TARGET = 1e-6
 BUDGETS = {2: 1000, 5: 4000}  # true evaluations, by dimension
 MARKS = 200  # points on a curve
-MOST_LINK_CHARACTERS = 30_000
 
 METHODS = {
     "preselection": Method(
@@ -124,13 +123,6 @@ class Evolving(Lesson, Migrating):
             offspring=offspring,
             parents=min(self.parents, offspring // 2),
             extended=max(self.extended, offspring),
-        )
-
-    @property
-    def linkable(self) -> bool:
-        return (
-            len(documents.dump("evolution", self)) < documents.MAX_LINK_BYTES
-            and len(documents.pack("evolution", self)) <= MOST_LINK_CHARACTERS
         )
 
     def rival_history(self) -> History:

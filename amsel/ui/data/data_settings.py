@@ -4,28 +4,39 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from amsel.advisor import account, starts
+import numpy as np
+
+from amsel.advisor import account, advice, edits, starts, tabs
 from amsel.advisor.campaign import MOST_BATCH, MOST_LABELS, QUESTIONS, Campaign
 from amsel.advisor.target import KINDS
 from amsel.families.family import MOST_ASKED
 from amsel.figures import report
 from amsel.strategies import STRATEGIES
 from amsel.tables import ranges
+from amsel.tables.renaming import OTHER_INPUTS, WHAT_START_KEEPS
 from amsel.tables.source import Source
 from amsel.ui.data import data_formulas
 from amsel.ui.shell import controls, files, forms, prose, stepping
 from amsel.ui.shell.forms import Field, Row
-from amsel.ui.shell.keeping import Personal
-from amsel.ui.shell.store import Store
+from amsel.ui.shell.keeping import KEPT, Personal
+from amsel.ui.shell.store import NEW_STUDY, Store
 
 
 def _personal(now: Campaign) -> Personal | None:
     if now.linkable:
         return None
-    return Personal(f"{now.source_name}: {now.target}", len(now.entries))
+    try:
+        measured = int(np.isfinite(now.measured.y).sum())
+    except ValueError:  # the page shows the cause
+        measured = now.typed
+    return Personal(
+        f"{now.source_name}: {now.target}", measured, now.typed, spare=not (now.entries or now.formulas)
+    )
 
 
-STORE = Store("data", Campaign, starts.example, personal=_personal)
+STORE = Store("data", Campaign, starts.example, personal=_personal, merged=tabs.merged, held=advice.held)
+
+_OTHER_TABLE = "This file has other columns or lacks some rows, so a new study has begun."
 
 
 def sidebar() -> None:
@@ -59,7 +70,7 @@ def sidebar() -> None:
         "Strategy and stopping": _strategy,
         "No table? Name the inputs": _ranges,
         "Save and share": _files,
-        files.KEPT: lambda _: files.kept(STORE),
+        KEPT: lambda _: files.kept(STORE),
     }
     controls.sections(sections, now)
 
@@ -72,15 +83,15 @@ def _inputs(now: Campaign) -> tuple[str, ...]:
 
 
 def _received(data: bytes, name: str) -> None:
-    STORE.open(lambda _: starts.on_upload(Source.read(data, name)))
+    upload, old = Source.read(data, name), advice.held(STORE.value)
+    if carried := edits.on_upload(old, upload):
+        STORE.carry(carried.campaign, carried.said, lambda: starts.on_upload(upload))
+    else:
+        STORE.open(lambda _: starts.on_upload(upload), said=_OTHER_TABLE if old.upload else NEW_STUDY)
 
 
 def _retarget(name: str) -> None:
-    def change(now: Campaign) -> Campaign:
-        inputs = tuple(each for each in now.inputs or () if each != name) or None
-        return now.but(target=name, kind="auto", inputs=inputs)
-
-    STORE.change(change)
+    STORE.change(lambda now: edits.retargeted(now, name))
 
 
 def _requestion(question: str) -> None:
@@ -99,7 +110,7 @@ def _columns(now: Campaign) -> None:
         return
 
     def reread(**options: Any) -> None:
-        STORE.change(lambda old: starts.reread(old, **options), replaces="sheet" in options)
+        (STORE.open if "sheet" in options else STORE.change)(lambda old: edits.reread(old, **options))
 
     def header_at(line: str) -> None:
         if line and not line.isdecimal():
@@ -161,7 +172,11 @@ def _strategy(now: Campaign) -> None:
 
 def _ranges(now: Campaign) -> None:
     def start(lines: str, measured: str) -> None:
-        STORE.open(lambda old: starts.on_ranges(lines, measured, old))
+        fresh, old = starts.on_ranges(lines, measured), advice.held(STORE.value)
+        if carried := edits.on_ranges(old, fresh.ranges, fresh.target):
+            STORE.carry(carried.campaign, carried.said, lambda: fresh)
+        else:
+            STORE.open(lambda _: fresh, said=OTHER_INPUTS if old.ranges and old.entries else NEW_STUDY)
 
     lines = ranges.written(now.ranges) or "temperature 20 80\npH 4 9"
     fields = [
@@ -169,6 +184,8 @@ def _ranges(now: Campaign) -> None:
         Field("measured", "What you measure", initial=now.target if now.ranges else "yield"),
     ]
     forms.form("ranges", [Row(fields, {"Start": start})])
+    if now.ranges and now.entries:
+        prose.caption(WHAT_START_KEEPS)
     prose.caption(
         prose.markup("Also: `dose 0.1 100 log`, `cycles 1 12 whole` and `solvent = water, ethanol`.")
     )

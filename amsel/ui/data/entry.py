@@ -6,8 +6,8 @@ from functools import partial
 
 import streamlit as st
 
-from amsel.advisor import account, advice, starts
-from amsel.advisor.campaign import Campaign, Entry, Proposal
+from amsel.advisor import account, advice, edits
+from amsel.advisor.campaign import ORIGINS, Campaign, Dispute, Entry, Proposal
 from amsel.tables.ranges import Range
 from amsel.ui.data.data_settings import STORE
 from amsel.ui.shell import controls, forms, prose
@@ -31,6 +31,15 @@ def measure(now: Campaign, batch: list[Proposal], optional: bool) -> None:
 
     hint = " or ".join(now.measured.classes or ()) or now.target
     forms.measurements(requests, now.target, hint, "Skip", record, corrections=now.count - len(now.latest))
+    if now.batch > 1:
+        controls.button(
+            "Plan the batch again",
+            "plan-again",
+            lambda: STORE.set(pending=()),
+            disabled=lambda: not STORE.value.pending,
+            type="tertiary",
+            help="A batch stays through your edits, since you may be measuring it. This picks a new one.",
+        )
 
 
 def last_entry(now: Campaign) -> str:
@@ -116,13 +125,49 @@ def suspects(now: Campaign, again: tuple[int, ...]) -> None:
     prose.notes([said for _, said in found[3:]], 3)
 
 
+def disputes(now: Campaign) -> None:
+    """Asks about each row that has two values."""
+
+    def answer(label: str, listed: list[Dispute], settle: Callable[[Campaign, Dispute], Campaign]) -> None:
+        """Each button has a key of its own, so that a double click cannot answer for the next row too."""
+
+        def settled(old: Campaign) -> Campaign:
+            for dispute in listed:
+                old = settle(old, dispute) if dispute in old.disputed else old
+            return old
+
+        key = f"dispute-{zlib.crc32(repr((label, listed)).encode())}"
+        controls.button(label, key, lambda: STORE.change(settled))
+
+    def keep(old: Campaign, dispute: Dispute) -> Campaign:
+        return old.settled(dispute.row)
+
+    def count_both(old: Campaign, dispute: Dispute) -> Campaign:
+        return old.settled(dispute.row).enter(None, dispute.value, dispute.x)
+
+    for dispute in now.disputed[:3]:
+        ours, theirs = _entered(now.latest[dispute.row]), _entered(dispute)
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            said = f"Row {dispute.row + 1} is {ours} here, and {theirs} in {ORIGINS[dispute.origin]}. Which is right?"
+            prose.say(prose.markup(":orange[**{}**]", said), width="stretch")
+            answer(f"Keep {ours}", [dispute], keep)
+            answer(f"Use {theirs}", [dispute], Campaign.conceded)
+            if now.ranges:
+                answer("Both were measured", [dispute], count_both)
+    if len(now.disputed) > 3:
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            prose.say(f"{len(now.disputed):,} rows have two values.", width="stretch")
+            answer("Keep all that are here", now.disputed, keep)
+            answer("Use all the others", now.disputed, Campaign.conceded)
+
+
 def placeholder(word: str) -> None:
     """Asks what a word among the target's numbers means. Each word has buttons of its own, so that a double click
     cannot answer for the next word too."""
     key = f"means-{zlib.crc32(word.encode())}"
 
     def pending(old: Campaign) -> Campaign:
-        return starts.reread(old, missing=(*old.table.missing, word))
+        return edits.reread(old, missing=(*old.table.missing, word))
 
     with st.container(horizontal=True):
         controls.button("It means: still to measure", f"{key}-pending", lambda: STORE.change(pending))
@@ -133,13 +178,12 @@ def placeholder(word: str) -> None:
 
 
 def _change(shown: Campaign, change: Callable[[Campaign], Campaign]) -> None:
-    """For a form that was drawn for the table and target of `shown`. A batch stays, since its rows may be in the middle
-    of being measured."""
+    """For a form that was drawn for the table and target of `shown`."""
 
     def changed(now: Campaign) -> Campaign:
         if _identity(now) != _identity(shown):
             raise ValueError("The table or the target has changed since this was typed.")
-        return change(now.but(pending=tuple(advice.proposals(now))) if now.batch > 1 else now)
+        return change(now)
 
     STORE.change(changed)
 

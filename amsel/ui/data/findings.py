@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from amsel.advisor import account, effects, gain, starts
+from amsel.advisor import account, edits, effects, gain
 from amsel.advisor.campaign import Campaign
 from amsel.figures import checks, style
 from amsel.study import is_exploring
@@ -82,6 +82,6 @@ def as_read(now: Campaign) -> None:
             "Take back in as data",
             offered,
             source.taken,
-            lambda lines: STORE.change(lambda old: starts.reread(old, taken=lines)),
+            lambda lines: STORE.change(lambda old: edits.reread(old, taken=lines)),
             "taken",
         )

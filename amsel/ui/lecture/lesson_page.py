@@ -14,8 +14,9 @@ from amsel.lecture.lesson import History, Lesson
 from amsel.strategies import Method
 from amsel.ui.compare import many_runs
 from amsel.ui.lecture import reference
-from amsel.ui.shell import controls, files, forms, prose, stepping
+from amsel.ui.shell import controls, files, forms, links, prose, stepping
 from amsel.ui.shell.chart import Click, chart
+from amsel.ui.shell.keeping import KEPT
 from amsel.ui.shell.scripts import live
 from amsel.ui.shell.store import Store
 from amsel.ui.shell.visit import current
@@ -47,7 +48,7 @@ def choices(store: Store[L], restarts: bool = False) -> None:
         "Example",
         examples,
         now.example,
-        lambda name: store.open(lambda old: old.on_example(name)),
+        lambda name: store.change(lambda old: old.on_example(name), replaces=True),
         f"{store.name}-example",
     )
     titles = {name: now.METHODS[name].title for name in now.EXAMPLES[now.example].methods}
@@ -74,18 +75,16 @@ def rare(store: Store[L], more: Callable[[L], None] = lambda _: None, seeded: bo
         more(now)
         forms.seed(now.seed, restarter(store, "seed"), f"{store.name}-seed")
 
-    def sharing(now: L) -> None:
+    def sharing(_: L) -> None:
         prose.caption(
-            "The link in the address bar holds this study. Copy it to share it."
-            if now.linkable
-            else "This study is too long for a link. Save it as a file to keep or share it."
+            links.shortfall(current()) or "The link in the address bar holds this study. Copy it to share it."
         )
         files.study_file(store)
 
     sections: dict[str, Callable[[L], None]] = {"Truth and seed": truth} if seeded else {}
     sections["Save and share"] = sharing
     if store.personal:
-        sections[files.KEPT] = lambda _: files.kept(store)
+        sections[KEPT] = lambda _: files.kept(store)
     controls.sections(sections, store.value)
 
 

@@ -6,13 +6,12 @@ the `report` runs only that, as a fragment, which is enough for a step.
 
 import base64
 from collections.abc import Sequence
-from dataclasses import asdict
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from amsel.ui.shell import scripts
+from amsel.ui.shell import links, scripts
 from amsel.ui.shell.store import Store
 from amsel.ui.shell.visit import Action, File, Press, Visit, current
 
@@ -25,8 +24,10 @@ def connect(visit: Visit) -> None:
 def report(visit: Visit, updates: Sequence[dict[str, Any]] = ()) -> None:
     """Call last in a run: the browser takes this as the sign that the page is drawn. `updates` are for its
     live parts."""
-    if st.query_params.to_dict() != visit.links:  # Streamlit also clears the link on a page switch
-        st.query_params.from_dict(visit.links)
+    with visit.attended():
+        parameters = links.parameters(visit)
+    if st.query_params.to_dict() != parameters:  # Streamlit also clears the link on a page switch
+        st.query_params.from_dict(parameters)
     slots = visit.slots
     actions = {name: action for (page, name), action in visit.actions.items() if page == visit.page}
     data = {
@@ -40,7 +41,7 @@ def report(visit: Visit, updates: Sequence[dict[str, Any]] = ()) -> None:
         "playing": visit.playing,
         "study": study(visit),
         "wanted": [name for name, slot in slots.items() if slot.awaited],
-        "orders": [{"kind": name, **asdict(order)} for name, slot in slots.items() for order in slot.orders],
+        "orders": [order.sent() for order in visit.outbox.orders],
         "unfiled": any(slot.digest not in (None, slot.filed) for slot in slots.values()),
     }
     scripts.mount("bridge", "report", data, on_message_change=partial(_receive, "report"))
@@ -49,7 +50,7 @@ def report(visit: Visit, updates: Sequence[dict[str, Any]] = ()) -> None:
 def study(visit: Visit) -> dict[str, str] | None:
     """What the browser files the page's drafts under; see `static/drafts.js`."""
     slot = visit.slots.get(visit.store or "")
-    return {"id": slot.id, "version": slot.store.version} if slot else None
+    return {"id": slot.identity.id, "version": slot.store.version} if slot else None
 
 
 def _sent(answer: str | File) -> dict[str, Any]:
@@ -67,8 +68,11 @@ def _receive(key: str) -> None:
 
 def deliver(visit: Visit, message: dict[str, Any]) -> None:
     """A busy server gets a widget's move and a message together. The message says if its presses came `first`."""
+    visit.outbox.confirm(message["obeyed"])
+    if rival := message.get("rival"):
+        store = visit.slots[rival["kind"]].store
+        visit.inbox.appendleft(Action("", lambda _: store.merge(rival["document"], rival["base"])))
     for name, slot in visit.slots.items():
-        slot.orders = [order for order in slot.orders if order.serial > message["obeyed"].get(name, 0)]
         if name in message["kept"] and slot.awaited:  # ahead of any action that waits for it
             visit.inbox.appendleft(_restoring(slot.store, message["kept"][name]))
     visit.answers = {number: each for number, each in visit.answers.items() if number > message["settled"]}

@@ -8,8 +8,6 @@ from amsel.ui.shell import controls, scripts
 from amsel.ui.shell.store import Store
 from amsel.ui.shell.visit import File, current
 
-KEPT = "Kept in this browser"  # the title of the section that `kept` fills
-
 
 def download(label: str, make: Callable[[], str | bytes], name: str) -> None:
     """A press like any other, so the file holds all that was entered before it. `make` reads the state anew."""

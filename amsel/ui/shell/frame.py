@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from amsel._util import remedies
-from amsel.ui.shell import bridge, controls, prose, scripts, stepping, waiting
+from amsel.ui.shell import bridge, controls, notices, prose, scripts, stepping, waiting
 from amsel.ui.shell.store import Store
 from amsel.ui.shell.visit import Visit, Waiting, current, presenting
 
@@ -72,12 +72,13 @@ def _draw(visit: Visit, main: Draw, sidebar: Draw | None, store: Store[Any] | No
             prose.error(store.slot.error)
             visit.redraws_all = True
     main()
+    notices.show(visit)
     _presenter_switch(offered=sidebar is not None)
 
 
 def _report(visit: Visit, store: Store[Any] | None, place: Any) -> None:
     """The report is a fragment. When it runs alone, it carries out steps, and leaves all else to the whole page."""
-    is_alone = False
+    is_alone, notice = False, notices.due(visit)
 
     @st.fragment
     def fragment() -> None:
@@ -92,6 +93,8 @@ def _report(visit: Visit, store: Store[Any] | None, place: Any) -> None:
                 updates = scripts.updates(stepping.shown(store))
         except Exception:
             traceback.print_exc()
+            st.rerun()
+        if notices.due(visit) != notice:
             st.rerun()
         bridge.report(visit, updates)
 

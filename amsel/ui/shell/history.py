@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from amsel._util.states import State
+from amsel.ui.shell.keeping import Identity
 
 T = TypeVar("T", bound=State)
 
@@ -13,13 +14,12 @@ MOST_CHANGES = 300
 
 @dataclass(frozen=True)
 class Change(Generic[T]):
-    """With `replaces`, `after` does not go on from `before`: it starts again, or `opens` another study."""
+    """A change that opens another study has the `identities` of the one before and the one after."""
 
     label: str
     before: T
     after: T
-    replaces: bool = False
-    opens: bool = False
+    identities: tuple[Identity, Identity] | None = None
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,8 @@ def _step_bar(store: Store[S], fresh: bool, by_hand: bool) -> None:
             "sends": not visit.playing,
         },
         *_undo_and_redo(store, "step"),
-        _button("reset", "Reset", lambda: store.change(lambda value: value.head(0), True), not last),
+        _button("reset", "Reset", lambda: store.change(lambda value: value.head(0), True), not last)
+        | {"hint": "Drop all steps, typed ones too. Undo brings them back."},
     ]
     if fresh:
         hint = "Start again with the next seed: a new truth, start and noise, where those are random."

@@ -10,6 +10,8 @@ from typing import Any
 
 import streamlit as st
 
+from amsel.ui.shell.keeping import Outbox
+
 Handler = Callable[[Any], object]  # takes what the browser sent with a press; a download's gives a File
 
 
@@ -59,6 +61,7 @@ class Visit:
     playing: bool = False
     acted: bool = False  # whether the visitor has done anything but open a link
     slots: dict[str, Any] = field(default_factory=dict)  # by store
+    outbox: Outbox = field(default_factory=Outbox)
     controls: dict[str, Any] = field(default_factory=dict)  # by key
     memory: dict[str, Any] = field(default_factory=dict)  # what a page remembers beside its state
 

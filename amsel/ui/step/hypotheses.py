@@ -208,7 +208,7 @@ def truth_editor(run: Scene) -> None:
             edits.truth_kind(problem),
             lambda name: become(options[name][1]),
             "truth",
-            help="Another truth starts the run again; Undo returns. p(true) shows only while a hypothesis matches.",
+            help="Another truth keeps only typed queries; Undo returns. p(true) shows only while a hypothesis matches.",
         )
         if truth.function:
             forms.parameter(

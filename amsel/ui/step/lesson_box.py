@@ -52,14 +52,14 @@ def editor(run: Scene) -> None:
 
 def leave_preview() -> None:
     """Only the teacher who began a preview can end it."""
-    if (own := current().memory.get("previewed")) is not None:
-        controls.button("Back to editing", "leave-preview", lambda: STORE.open(lambda _: own), type="primary")
+    if back := current().memory.get("previewed"):
+        controls.button("Back to editing", "leave-preview", back, type="primary")
 
 
 def _preview() -> None:
     if not STORE.value.student:
-        current().memory["previewed"] = STORE.value
-        STORE.open(Scene.for_students)
+        current().memory["previewed"] = STORE.bookmark()
+        STORE.open(Scene.for_students, said=None)
 
 
 def _edit(name: str, value: Any) -> None:

@@ -11,8 +11,9 @@ from amsel.simulation.scene import Scene, Upload
 from amsel.tables import read_table
 from amsel.tables.cells import typed_number
 from amsel.tables.source import Source
-from amsel.ui.shell import controls, files, forms, prose, stepping
+from amsel.ui.shell import controls, files, forms, links, prose, stepping
 from amsel.ui.shell.forms import Field, Row
+from amsel.ui.shell.keeping import KEPT
 from amsel.ui.shell.visit import current
 from amsel.ui.step import hypotheses, lesson_box
 from amsel.ui.step.step_store import STORE
@@ -60,7 +61,7 @@ def _sections(run: Scene) -> dict[str, Callable[[Scene], None]]:
         ("Use your own table", _own_table, not run.student),
         ("Make a lesson", lesson_box.editor, not run.student),
         ("Save and share", _files, not run.student),
-        (files.KEPT, lambda _: files.kept(STORE), True),
+        (KEPT, lambda _: files.kept(STORE), True),
     ]
     return {label: content for label, content, shown in sections if shown}
 
@@ -105,7 +106,10 @@ def _own_table(run: Scene) -> None:
             return now.on_table(pools.from_table(upload.source.table, upload.x, upload.y), upload)
 
         hold(upload)
-        STORE.change(on_table, replaces=True, opens=opens)
+        if opens:
+            STORE.open(on_table)
+        else:
+            STORE.change(on_table, replaces=True)
         hold(None)
 
     def received(data: bytes, name: str) -> None:
@@ -131,7 +135,9 @@ def _own_table(run: Scene) -> None:
 
 def _files(run: Scene) -> None:
     if run.linkable:
-        prose.caption("The link in the address bar holds this study. Copy it to share it.")
+        prose.caption(
+            links.shortfall(current()) or "The link in the address bar holds this study. Copy it to share it."
+        )
     if run.savable:
         files.download(
             "Page that plays offline", lambda: export.html(stepping.shown(STORE)), "amsel-run.html"

@@ -3,25 +3,26 @@
 from collections.abc import Callable
 
 from amsel.simulation import tour
-from amsel.simulation.presets import PRESETS
+from amsel.simulation.presets import PRESETS, TABLE_HYPOTHESES
 from amsel.simulation.scene import Scene
 from amsel.ui.shell.keeping import Personal
 from amsel.ui.shell.store import Store, checked
 
 
 def _personal(run: Scene) -> Personal | None:
-    typed = sum(seen.by == "typed" for seen in run.queries)
+    measured, typed = len(run.problem.start) + run.count, len(run.typed)
     # A preview takes over the link, so a reload would lose the teacher's version.
     if run.lesson and not run.student and run.savable:
-        return Personal(f"Lesson: {run.lesson.title.strip() or 'untitled'}", typed)
-    if run.upload:
-        return Personal(f"{run.upload.source.name}: {run.upload.y} by {run.upload.x}", typed)
+        return Personal(f"Lesson: {run.lesson.title.strip() or 'untitled'}", measured, typed)
     if run.problem.upload and run.savable:
-        return Personal(run.problem.upload.y_name, typed)
-    return Personal(PRESETS[run.preset].title if run.preset else "Your own setup", typed) if typed else None
+        upload, unedited = run.upload, run.problem.hypotheses == TABLE_HYPOTHESES
+        title = f"{upload.source.name}: {upload.y} by {upload.x}" if upload else run.problem.upload.y_name
+        return Personal(title, measured, spare=unedited or not upload)
+    title = PRESETS[run.preset].title if run.preset else "Your own setup"
+    return Personal(title, measured, typed) if typed else None
 
 
-STORE = Store("run", Scene, Scene.of, tour.NAMED, ("view", "probe", "probe_y"), _personal)
+STORE = Store("run", Scene, Scene.of, tour.NAMED, ("view", "probe", "probe_y"), _personal, Scene.merged)
 
 
 def restart(change: Callable[[Scene], Scene]) -> None:

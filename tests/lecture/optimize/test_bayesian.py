@@ -10,9 +10,11 @@ from amsel._util import documents
 from amsel.belief import Forecast
 from amsel.lecture import lesson
 from amsel.lecture.optimize import acquisition
-from amsel.lecture.optimize.bayesian import AVOIDED, START, Optimising
+from amsel.lecture.optimize.bayesian import AVOIDED, START, Evaluation, Optimising
 from amsel.lecture.optimize.functions import OBJECTIVES
+from amsel.tables import ranges
 from amsel.tables.ranges import Range
+from amsel.tables.renaming import Renaming
 from tests.support import after
 
 
@@ -94,10 +96,35 @@ def test_the_minimum_is_found_after_a_failure():
     assert "failed" in run.head(1).story
 
 
-def test_typed_values_outlast_other_examples_and_a_wider_range():
-    own = Optimising("own").tell(3).tell(1.5)
-    assert own.on_example("branin").step().on_example("camel").reseeded().on_example("own").steps == own.steps
-    assert own.on_ranges((Range("x", 0, 2),)).steps == own.steps
+def test_typed_values_and_settings_outlast_other_examples():
+    own = Optimising("own", xi_share=0.2, kappa=1).tell(3).tell(1.5)
+    assert own.on_example("branin").step().on_example("camel").on_example("own") == own
+
+
+def on_ranges(run, lines):
+    return run.renamed(Renaming.between(run.ranges, ranges.parse(lines)))
+
+
+def test_values_follow_inputs_that_are_renamed_and_swapped():
+    run = Optimising("own", ranges=ranges.parse("tmep 20 80\npH 4 9"), steps=(Evaluation((30, 5), 1.5),))
+    assert on_ranges(run, "pH 4 10\ntemp 20 80").listed[0]["Point"] == "pH = 5, temp = 30"
+
+
+@pytest.mark.parametrize(("lines", "best"), [("x 0.45 1", 0.5), ("x 0.91 1", None)])
+def test_after_a_range_is_narrowed_the_best_value_lies_inside_it(lines, best):
+    run = on_ranges(
+        Optimising("own", steps=tuple(Evaluation((x,), x) for x in (0.1, 0.3, 0.5, 0.7, 0.9))), lines
+    )
+    assert (f"is {best}, at x = {best}." if best else "No value lies in") in run.story
+    assert run.metrics["best"] == pytest.approx(best or np.nan, nan_ok=True)
+    assert min(run.incumbent[0][0], run.coming[0]) >= run.ranges[0].low
+    assert run.count == 5
+
+
+def test_two_tabs_values_all_count():
+    base = Optimising("own").tell(3)
+    merged = base.tell(1).merged(base.corrected(1, 4).tell(2).but(kappa=5).on_example("branin"), base)
+    assert ([step.y for step in merged.steps], merged.kappa) == ([4, 2, 1], 5)
 
 
 def typed(function, count, low=0, high=1, **settings):

@@ -145,12 +145,6 @@ def test_the_rival_is_plain_cma_with_as_many_evaluations():
     assert spent[-2] < run.spent <= spent[-1]
 
 
-def test_a_long_run_is_not_linkable():
-    run = after(Evolving(extended=200), 2)
-    assert run.linkable and not run.but(steps=run.steps * 150).linkable  # too long unpacked
-    assert not after(run, 28).linkable  # too long packed
-
-
 def test_version_1_opens_as_the_same_generations():
     content = {"method": "generation-control", "modelled": 2, "steps": [6, 6, 6, 12]}
     text = json.dumps({"format": "amsel-evolution", "version": 1, "content": content})

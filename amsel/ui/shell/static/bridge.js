@@ -14,7 +14,9 @@ const PATIENCE_MS = 1000; // with no answer from an idle server, after which a r
 const triggers = { page: null, report: null }; // by what a request through it runs
 let server = null; // its last report
 let steps = []; // the presses for which the report is enough
-let obeyed = {}; // by kind of study, the last order that is carried out
+let obeyed = 0; // the last order that is carried out
+let rival = null; // another tab's version of a study, which the server must merge before the next order can be
+let settled = 0; // the last press whose answer is taken
 let flight = null; // the request that has not been answered
 let reading = Promise.resolve();
 let unread = 0; // reports whose orders are still being stored
@@ -24,13 +26,13 @@ let wasConnected = true;
 const appSays = (what) => document.querySelector(`[data-test-${what}]`)?.getAttribute(`data-test-${what}`);
 const isConnected = () => appSays("connection-state") === "CONNECTED";
 const isDrawing = () => appSays("script-state") !== "notRunning";
-const isIdle = () => Boolean(server && triggers.page) && !flight && !unread && queue.isEmpty() && isConnected() && !isDrawing();
+const isIdle = () => Boolean(server && triggers.page) && !flight && !unread && !rival && queue.isEmpty() && isConnected() && !isDrawing();
 
 function request(presses, { kept = {}, first = false } = {}) {
   flight = { last: presses.at(-1)?.number ?? 0, kinds: Object.keys(kept), since: Date.now() };
   const onlySteps = presses.length && presses.every(({ name }) => steps.includes(name));
   // `at` makes a message that is sent again differ from the first.
-  const message = { visit: server.visit, settled: server.done, obeyed, presses, kept, first, at: flight.since };
+  const message = { visit: server.visit, settled, obeyed, rival, presses, kept, first, at: flight.since };
   (onlySteps ? triggers.report : triggers.page)("message", message);
 }
 
@@ -42,7 +44,9 @@ async function pump(first = false) {
   if (!server || !triggers.page) return; // the two parts' scripts load in either order
   if (!isConnected() || (!first && (unread || flight))) return;
   const presses = queue.ready();
-  if (server.wanted.length) {
+  if (rival) {
+    if (!flight) request([]);
+  } else if (server.wanted.length) {
     if (flight) return;
     flight = { last: 0, kinds: server.wanted, since: Date.now() };
     const kept = await Promise.all(server.wanted.map(async (kind) => [kind, await storage.resumed(kind)]));
@@ -54,17 +58,19 @@ async function pump(first = false) {
 
 // A press is done only when the study that it led to is stored.
 async function read(report) {
-  if (report.visit !== server?.visit) [obeyed, flight] = [{}, null];
-  for (const order of report.orders.filter(({ kind, serial }) => serial > (obeyed[kind] ?? 0))) {
-    await storage.obey(order);
-    obeyed[order.kind] = order.serial;
+  if (report.visit !== server?.visit) [obeyed, settled, flight] = [0, 0, null];
+  rival = null;
+  for (const order of report.orders.filter(({ serial }) => serial > obeyed)) {
+    rival = (await storage.obey(order)) ?? null;
+    if (rival) break;
+    obeyed = order.serial;
   }
   [server, steps] = [report, report.steps];
   drafts.follow(report.study);
-  queue.settle(report.done, report.answers);
+  if (!rival) queue.settle((settled = report.done), report.answers);
   if (flight && flight.last <= report.done && !flight.kinds.some((kind) => report.wanted.includes(kind))) flight = null;
   // The server repeats a file in each report, until a request tells it that the file is here.
-  if (!flight && Object.values(report.answers).some(({ file }) => file)) request(queue.ready());
+  if (!flight && !rival && Object.values(report.answers).some(({ file }) => file)) request(queue.ready());
   showRefusal(report.refusal);
   showStorageRefusal(storage.status.refused && report.unfiled);
 }
@@ -88,7 +94,7 @@ function watch() {
 }
 
 function warnOfLoss(event) {
-  const unstored = server?.unfiled && (storage.status.refused || unread);
+  const unstored = server?.unfiled && (storage.status.refused || unread || rival);
   if (unstored || drafts.atRisk()) event.preventDefault();
 }
 

@@ -4,15 +4,20 @@ import { element, root } from "./elements.js";
 import { press } from "./queue.js";
 import * as storage from "./storage.js";
 
-const WHERE =
-  "Your uploads, lessons and typed values are kept in this browser, on this device, and come back when you return. " +
-  "The server writes none of them to disk. Clearing the browser's data removes them: a study file is the safe copy.";
+const WHERE = "This browser keeps your uploads, lessons and typed values, on this device. The server writes none to disk.";
+const HOW_LONG = {
+  persistent: "It has agreed to keep them until you clear its data.",
+  evictable: "It may clear them when it is short of space, or when a private window closes.",
+};
+const ADVICE = "Safari may clear them after seven days without a visit. A study file is the safe copy.";
 
-function entry({ id, title, typed, time, open }) {
-  const when = new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const values = typed ? `${typed} typed value${typed === 1 ? "" : "s"}, ` : "";
-  const button = element("button", { type: "button" }, title, element("small", {}, values + (open ? "open now" : when)));
-  button.onclick = async () => press("reopen", await storage.documentOf(id));
+const counted = (count, what) => count && `${count.toLocaleString()} ${what}${count === 1 ? "" : "s"}`;
+
+function entry({ id, title, measured, typed, time, open }) {
+  const when = open ? "open now" : new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const details = [counted(measured, "measurement"), counted(typed, "typed value"), when].filter(Boolean);
+  const button = element("button", { type: "button" }, title, element("small", {}, details.join(", ")));
+  button.onclick = async ({ detail: clicks }) => clicks > 1 || press("reopen", await storage.documentOf(id));
   return button;
 }
 
@@ -32,9 +37,12 @@ function forgetting() {
 
 export default function ({ data, parentElement }) {
   const box = root(parentElement, "amsel-form");
-  const list = element("div", { className: "amsel-recent" });
-  const draw = async () => list.replaceChildren(...(await storage.recent(data.kind)).map(entry));
-  box.replaceChildren(element("small", {}, WHERE), list, ...forgetting());
+  const [words, list] = [element("small"), element("div", { className: "amsel-recent" })];
+  async function draw() {
+    words.textContent = [WHERE, HOW_LONG[(await storage.isPersistent()) ? "persistent" : "evictable"], ADVICE].join(" ");
+    list.replaceChildren(...(await storage.recent(data.kind)).map(entry));
+  }
+  box.replaceChildren(words, list, ...forgetting());
   draw();
   return storage.onChange(draw);
 }

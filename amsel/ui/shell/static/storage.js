@@ -1,11 +1,12 @@
 // The user's own studies, in IndexedDB. docs/formats.md describes the records.
 //
-// A tab changes only the records that it wrote, and only if they still are as it left them. Otherwise it writes
-// a new one, so that no tab overwrites another's work.
+// A study has one record, whichever tabs work on it. A tab replaces only the version that it went on from. If it
+// finds another, the server merges the two first, so that no tab overwrites another's work.
 
 import * as drafts from "./drafts.js";
 
-const SPARE = 8; // records of a kind that are kept though they hold no typed value of their own
+const SPARE = 8; // records of a kind that are kept though they hold no typed work
+const LEFT_OUT = { title: "Too long for the link", spare: true, replaced: true };
 
 export const status = { refused: false };
 
@@ -20,13 +21,6 @@ function session(action) {
     return null;
   }
 }
-
-// A reload hands the tab's name on. A duplicated tab copies the session while the name is not in it.
-const tab = session((values) => values.getItem("amsel-tab")) ?? newId();
-const withhold = () => session((values) => values.removeItem("amsel-tab"));
-withhold();
-window.addEventListener("pageshow", withhold);
-window.addEventListener("pagehide", () => session((values) => values.setItem("amsel-tab", tab)));
 
 const result = (request) =>
   new Promise((resolve, reject) => {
@@ -60,27 +54,38 @@ async function newestFirst(studies, kind) {
   return (await result(studies.getAll())).filter((study) => study.kind === kind).sort((a, b) => b.time - a.time);
 }
 
-const ownId = (kind) => session((values) => values.getItem(`amsel-${kind}`));
+// The record that this tab has open, and the digest that it last saw there.
+const own = (kind, what = "") => session((values) => values.getItem(`amsel-${kind}${what}`));
 
+function setOwn(kind, study) {
+  session((values) => {
+    values.setItem(`amsel-${kind}`, study?.id ?? "none");
+    values.setItem(`amsel-${kind}-digest`, study?.digest ?? "");
+  });
+}
+
+// Gives the `study` that the tab is on afterwards, or the `rival` version that stands in the way.
 async function write(studies, documents, { kind, document, digest, follows, about }) {
   const all = await newestFirst(studies, kind);
-  const earlier = all.find((study) => study.id === ownId(kind));
-  const continues = earlier && follows.includes(earlier.digest);
-  const inPlace = document && continues && earlier.tab === tab;
-  const same = all.find((study) => study.digest === digest);
-  if (earlier && !inPlace && earlier !== same) {
-    studies.put(Object.assign(earlier, document && continues ? { continued: true } : { replaced: true }));
+  const [open, base] = [all.find(({ id }) => id === own(kind)), own(kind, "-digest")];
+  const withDigest = (wanted) => all.find((study) => wanted.includes(study.digest));
+  const kept = (follows.includes(base) && open) || withDigest(follows) || withDigest([digest]);
+  if (kept && ![...follows, digest].includes(kept.digest)) {
+    return { rival: { kind, base, document: await result(documents.get(kept.id)) } };
   }
-  if (!document) return null;
+  if (digest && !document) return { study: kept };
+  if (open && open !== kept) studies.put({ ...open, replaced: true });
+  if (!document) return {};
 
-  const { id, tab: owner } = inPlace ? earlier : (same ?? { id: newId(), tab });
-  studies.put({ id, tab: owner, kind, digest, ...about, time: Date.now(), replaced: false, continued: false });
-  documents.put(document, id);
-  for (const spare of all.filter((study) => study.id !== id && (study.continued || !study.typed)).slice(SPARE)) {
-    studies.delete(spare.id);
-    documents.delete(spare.id);
+  const described = about ? { ...about, replaced: false } : (kept ?? LEFT_OUT);
+  const study = { ...described, id: kept?.id ?? newId(), kind, digest, time: Date.now() };
+  studies.put(study);
+  documents.put(document, study.id);
+  for (const { id } of all.filter((other) => other.spare && other.id !== study.id).slice(SPARE)) {
+    studies.delete(id);
+    documents.delete(id);
   }
-  return id;
+  return { study };
 }
 
 function announce() {
@@ -88,27 +93,34 @@ function announce() {
   changes.dispatchEvent(new Event("message"));
 }
 
-// Carries out an order of keeping.py.
+// Carries out an order of keeping.py, or gives the rival version that must be merged first.
 export async function obey(order) {
-  inMemory.set(order.kind, order.document);
   try {
-    const id = await transaction("readwrite", (studies, documents) => write(studies, documents, order));
-    session((values) => values.setItem(`amsel-${order.kind}`, id ?? "none"));
+    const { study, rival } = await transaction("readwrite", (studies, documents) => write(studies, documents, order));
+    if (rival) return rival;
+    if (study || !order.digest) setOwn(order.kind, study);
+    if (order.about && !order.about.spare) askToPersist();
     status.refused = false;
   } catch {
     status.refused = true;
   }
+  if (order.document || !order.digest) inMemory.set(order.kind, order.document);
   announce();
 }
+
+// Only pages on https or on this machine may ask. The browser decides, and some ask the user.
+let persisting = null;
+const askToPersist = () => (persisting ??= navigator.storage?.persist?.().then(announce, () => {}));
+export const isPersistent = async () => Boolean(await navigator.storage?.persisted?.().catch(() => false));
 
 // The document that a page goes on with: this tab's own, or else the newest that was not replaced.
 export async function resumed(kind) {
   if (inMemory.has(kind)) return inMemory.get(kind);
   const document = await transaction("readonly", async (studies, documents) => {
     const all = await newestFirst(studies, kind);
-    const study = all.find(({ id }) => id === ownId(kind)) ?? all.find(({ replaced, continued }) => !replaced && !continued);
+    const study = all.find(({ id }) => id === own(kind)) ?? all.find(({ replaced, continued }) => !replaced && !continued);
     if (!study) return null;
-    session((values) => values.setItem(`amsel-${kind}`, study.id));
+    setOwn(kind, study);
     return result(documents.get(study.id));
   }).catch(() => null);
   inMemory.set(kind, document);
@@ -117,7 +129,7 @@ export async function resumed(kind) {
 
 export async function recent(kind) {
   const all = await transaction("readonly", (studies) => newestFirst(studies, kind)).catch(() => []);
-  return all.map((study) => ({ ...study, open: study.id === ownId(kind) }));
+  return all.map((study) => ({ ...study, open: study.id === own(kind) }));
 }
 
 export const documentOf = (id) => transaction("readonly", (_, documents) => result(documents.get(id)));

@@ -1,0 +1,192 @@
+"""Edits to a campaign's table, inputs or target, through which all that the user typed is carried."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from amsel._util.words import counted, listing
+from amsel.advisor import starts, target
+from amsel.advisor.campaign import Campaign, Dispute, Entry, Proposal
+from amsel.tables import matching, ranges
+from amsel.tables.matching import Cell
+from amsel.tables.ranges import Range
+from amsel.tables.renaming import Renaming, in_words
+from amsel.tables.source import Source
+
+E = TypeVar("E", bound=Entry)
+
+
+@dataclass(frozen=True)
+class Carried:
+    """The same study after an edit, and what the page says of that."""
+
+    campaign: Campaign
+    said: str
+
+
+def retargeted(campaign: Campaign, name: str) -> Campaign:
+    """A batch stays. Each target remembers what is left of it."""
+    parked = dict(campaign.parked) | {campaign.target: campaign.pending}
+    pending = parked.pop(name, campaign.pending)
+    inputs = tuple(each for each in campaign.inputs or () if each != name) or None
+    waiting = tuple((other, batch) for other, batch in parked.items() if batch)
+    return campaign.but(target=name, kind="auto", inputs=inputs, pending=pending, parked=waiting)
+
+
+def reread(campaign: Campaign, **options: Any) -> Campaign:
+    """With other options for reading the file. What was typed stays with its line, within one sheet."""
+    assert campaign.upload
+    upload = campaign.upload.reread(**options)
+    if upload.sheet_read != campaign.upload.sheet_read or (
+        upload.table.names != campaign.table.names and not (campaign.entries or campaign.formulas)
+    ):
+        return starts.on_upload(upload)
+    by_line = {line: row for row, line in enumerate(upload.table.lines)}
+    rows = {row: by_line[line] for row, line in enumerate(campaign.table.lines) if line in by_line}
+    names = dict(zip(campaign.table.names, upload.table.names, strict=False))
+    if any(entry.row not in rows or entry.target not in names for entry in campaign.entries):
+        raise ValueError("That would drop a value that you typed. Undo it first, or keep this reading.")
+    names.setdefault(campaign.target, upload.table.names[-1])
+    return _renamed(_moved(campaign, upload, rows), names)
+
+
+def on_upload(campaign: Campaign, upload: Source) -> Carried | None:
+    """On a later version of its file. None unless that has the same columns, and all the old rows."""
+    if not campaign.upload:
+        return None
+    old, typed = campaign.table, _typed_cells(campaign)
+    for reading in _readings(upload, like=campaign.upload):
+        if sorted(reading.table.names) != sorted(old.names):
+            continue
+        if rows := matching.rows(old, reading.table, _inputs(campaign), typed):
+            moved = _moved(campaign, reading, rows)
+            disputes, changes = _differences(campaign, moved, rows, typed)
+            added = len(reading.table) - len(old)
+            said = f"This file holds the study's rows{f' and {added:,} more' if added else ''}. {_going_on(campaign)}"
+            if changes:
+                said += f" The file has changed {counted(len(changes), 'value')}: {listing(changes, 5)}."
+            return Carried(moved.but(disputes=tuple(disputes)), said)
+    return None
+
+
+def on_ranges(campaign: Campaign, listed: tuple[Range, ...], name: str) -> Carried | None:
+    """With inputs and a target that are renamed, in another order or in other ranges. None if an input was added or
+    removed, or a level that has a value."""
+    renaming = Renaming.between(campaign.ranges, listed)
+    if not (renaming and all(renaming.keeps(entry.x) for entry in campaign.entries)):
+        return None
+    ranges.check(listed, name)
+
+    def placed(entries: tuple[E, ...]) -> tuple[E, ...]:
+        return tuple(replace(each, x=renaming.point(each.x)) for each in entries)
+
+    points = [renaming.point(each.x) for each in campaign.still_pending if renaming.keeps(each.x)]
+    moved = _renamed(
+        campaign,
+        renaming.names | {campaign.target: name},
+        ranges=listed,
+        pending=tuple(Proposal(x, None) for x in points if ranges.hold(listed, x)),
+    )
+    moved = moved.but(entries=placed(moved.entries), disputes=placed(moved.disputes))
+    changes = [*renaming.changes, *([(campaign.target, name)] if name != campaign.target else [])]
+    return Carried(moved, in_words(changes) + _going_on(campaign) if campaign.entries else "")
+
+
+def _going_on(campaign: Campaign) -> str:
+    counts = {"typed value": campaign.typed, "skip": campaign.skips, "formula": len(campaign.formulas)}
+    kept = ", ".join(counted(count, what) for what, count in counts.items() if count)
+    return f"The study goes on with your {kept}{kept and ' and '}settings."
+
+
+def _moved(campaign: Campaign, upload: Source, rows: Mapping[int, int]) -> Campaign:
+    """On an `upload` that has the old table's `rows` in other places. It has all those with an entry."""
+
+    def entries(listed: tuple[E, ...]) -> tuple[E, ...]:
+        return tuple(replace(each, row=rows[each.row]) for each in listed)
+
+    def batch(listed: tuple[Proposal, ...]) -> tuple[Proposal, ...]:
+        return tuple(Proposal(each.x, rows[each.row or 0]) for each in listed if each.row in rows)
+
+    is_whole = all(row in rows for row in campaign.revealed)
+    return campaign.but(
+        upload=upload,
+        entries=entries(campaign.entries),
+        disputes=entries(campaign.disputes),
+        pending=batch(campaign.pending),
+        parked=tuple((name, batch(listed)) for name, listed in campaign.parked),
+        trusted=tuple(rows[row] for row in campaign.trusted if row in rows),
+        revealed=tuple(rows[row] for row in campaign.revealed if is_whole),
+    )
+
+
+def _renamed(campaign: Campaign, names: Mapping[str, str], **changes: Any) -> Campaign:
+    """`names` has each column's new name by its old one. A column that it lacks is gone."""
+
+    def entries(listed: tuple[E, ...]) -> tuple[E, ...]:
+        return tuple(replace(each, target=names[each.target]) for each in listed)
+
+    def columns(listed: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        return listed and tuple(names[name] for name in listed if name in names)
+
+    inputs = {old: new for old, new in names.items() if old != campaign.target}
+    return campaign.but(
+        target=names[campaign.target],
+        inputs=columns(campaign.inputs),
+        asked=columns(campaign.asked),
+        entries=entries(campaign.entries),
+        disputes=entries(campaign.disputes),
+        parked=tuple((names[name], batch) for name, batch in campaign.parked if name in names),
+        scales=tuple((names[name], scale) for name, scale in campaign.scales if name in names),
+        formulas=tuple(each.renamed(inputs) for each in campaign.formulas),
+        **changes,
+    )
+
+
+def _readings(upload: Source, like: Source) -> Iterator[Source]:
+    """A new file, read as an earlier one was, and then with fewer and fewer of its options."""
+    sheet = {"sheet": like.sheet_read} if like.sheet_read in upload.sheets and len(upload.sheets) > 1 else {}
+    chosen = {name: getattr(like, name) for name in ("missing", "decimal", "header_row", "taken")}
+    options = [(name, value) for name, value in chosen.items() if value not in (None, ())]
+    for count in range(len(options), -1, -1):
+        with suppress(ValueError):
+            yield upload.reread(**sheet, **dict(options[:count]))
+
+
+def _inputs(campaign: Campaign) -> tuple[str, ...]:
+    try:
+        return campaign.data.inputs
+    except ValueError:
+        return tuple(campaign.table.names)
+
+
+def _typed_cells(campaign: Campaign) -> dict[str, list[Cell]]:
+    """The column of each target, with its entries filled in."""
+    names = {campaign.target, *(entry.target for entry in campaign.entries)}
+    columns = {each.name: matching.meanings(each) for each in campaign.table.columns if each.name in names}
+    for entry in campaign.entries:
+        columns[entry.target][entry.row] = matching.meaning(entry.value or "")
+    return columns
+
+
+def _differences(
+    before: Campaign, after: Campaign, rows: Mapping[int, int], typed: Mapping[str, list[Cell]]
+) -> tuple[list[Dispute], list[str]]:
+    """The disputes that stand now, and in words the changes to values that came from the old file."""
+    entered = {(entry.target, entry.row) for entry in after.entries}
+    failed = [matching.meaning(word) for word in after.failed]
+    disputes, changes = list(after.disputes), []
+    for name, held in typed.items():
+        old, new = (each.table.columns[each.table.names.index(name)] for each in (before, after))
+        was, now = matching.meanings(old), matching.meanings(new)
+        for row, place in sorted(rows.items(), key=lambda pair: pair[1]):
+            if now[place] == was[row]:
+                continue
+            if (name, place) in entered:
+                disputes = [d for d in disputes if (d.target, d.row, d.origin) != (name, place, "file")]
+                value = None if now[place] in failed else target.as_typed(new, place)
+                if now[place] not in ("", held[row]) and matching.meaning(value or "") != held[row]:
+                    disputes.append(Dispute(name, place, value))
+            elif was[row] != "":
+                changes.append(f"row {place + 1} from {old.texts[row]} to {new.texts[place] or 'nothing'}")
+    return disputes, changes
