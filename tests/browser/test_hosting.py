@@ -25,14 +25,14 @@ AMSEL = [sys.executable, "-m", "amsel", "--no-browser"]
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals and ulimit")
 
 
-def test_a_hundred_visitors_within_256_open_files():
+def test_a_hundred_visitors_under_a_soft_limit_of_256_open_files():
     async def room(url):
         async with AsyncExitStack() as stack:
             presses = [await stack.enter_async_context(session(url)) for _ in range(100)]
             return len([await press("step") for press in presses])
 
     with (
-        serving(["sh", "-c", 'ulimit -n 256 && exec "$@"', "sh", *AMSEL, "--port"]) as server,
+        serving(["sh", "-c", 'ulimit -Sn 256 && exec "$@"', "sh", *AMSEL, "--port"]) as server,
         ThreadPoolExecutor(1) as apart,
     ):
         assert (
