@@ -17,12 +17,15 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 from threadpoolctl import threadpool_limits
+from uvicorn.protocols.http import h11_impl
 
 from amsel._util.addresses import is_address, is_loopback
 from amsel.comparison import background
 from amsel.figures.style import PLOTLY_JS
 from amsel.ui import open_files
 from amsel.ui.shell import scripts
+
+LONGEST_REQUEST = 64 * 1024  # bytes of link and headers. Old links have up to 30,000.
 
 
 def is_welcome(host: str, origin: str | None, served: str, public: str = "localhost") -> bool:
@@ -78,6 +81,7 @@ class _Scripts(StaticFiles):
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     MultiPartParser.spool_max_size = 0  # no size at which an upload moves from memory to disk
+    h11_impl.DEFAULT_MAX_INCOMPLETE_EVENT_SIZE = LONGEST_REQUEST  # Streamlit has no option for it
     open_files.make_room()
     gc.set_threshold(50_000, 20, 20)  # or collections of the whole heap make every visitor wait
     # The matrices are small, and visitors compute at the same time.

@@ -2,7 +2,10 @@
 
 import http.client
 import re
+import socket
 import sys
+import time
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -10,6 +13,8 @@ from tests.browser.driver import serving
 from tests.support import ROOT
 
 PAGES = re.findall(r'"pages/(\w+)\.py",\s*title="([^"]+)"', (ROOT / "app.py").read_text(encoding="utf-8"))
+STREAMLIT_RUN = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")]
+STREAMLIT_RUN += ["--server.headless=true", "--server.address=127.0.0.1", "--server.port"]
 
 
 def status(server, path, **headers):
@@ -40,12 +45,31 @@ def test_other_host_headers_are_refused(server, path):
 
 
 def test_streamlit_run_serves_the_same_app(visit):
-    command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")]
-    with serving(
-        [*command, "--server.headless=true", "--server.address=127.0.0.1", "--server.port"]
-    ) as plain:
+    with serving(STREAMLIT_RUN) as plain:
         v = visit(plain.url)
         v.press("Step")
         v.sees("at x = 0.525")
         assert status(plain, "/", Host="other.test") == 400
         v.page.goto("about:blank")
+
+
+def is_served_in_pieces(server, path):
+    """As a network delivers a request."""
+    request = f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
+    with socket.create_connection(("127.0.0.1", urlsplit(server.url).port), timeout=60) as connection:
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        try:
+            for start in range(0, len(request), 1400):
+                connection.sendall(request[start : start + 1400])
+                time.sleep(0.02)
+            return connection.recv(100).startswith(b"HTTP/1.1 200")
+        except ConnectionError:
+            return False
+
+
+@pytest.mark.parametrize("command", [None, STREAMLIT_RUN], ids=["amsel", "streamlit run"])
+def test_a_long_link_may_arrive_in_pieces_but_not_an_endless_one(command):
+    with serving(command) as fresh:
+        assert status(fresh, "/") == 200
+        assert is_served_in_pieces(fresh, "/evolution?evolution=" + "a" * 60_000)
+        assert not is_served_in_pieces(fresh, "/evolution?evolution=" + "a" * 200_000)
