@@ -1,5 +1,8 @@
-"""Caching for frozen values: `cached` for one value's own work, and a `Memo` for work that its relatives share."""
+"""Caching for frozen values: `cached` for one value's own work, and a `Memo` for work that its relatives share.
+A `Shelf` is for bytes that the whole process shares."""
 
+import threading
+from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 
@@ -37,3 +40,19 @@ class Memo:
 
     def has(self, name: str, key: Hashable) -> bool:
         return key in self._results.get(name, ())
+
+
+class Shelf:
+    """The results last used, up to `most` bytes in all."""
+
+    def __init__(self, most: int) -> None:
+        self._results, self._room, self._lock = OrderedDict[Hashable, bytes](), most, threading.Lock()
+
+    def get(self, key: Hashable, compute: Callable[[], bytes]) -> bytes:
+        result = self._results.get(key) or compute()
+        with self._lock:
+            self._room += len(self._results.pop(key, b"")) - len(result)
+            self._results[key] = result
+            while self._room < 0:
+                self._room += len(self._results.popitem(last=False)[1])
+        return result

@@ -1,7 +1,6 @@
 """One query taken apart: every answer that it could get, and what each would do to the belief."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from scipy.special import log_ndtr
@@ -71,13 +70,17 @@ def imagined(run: Scene) -> Answers:
     return told(run, float(y >= 0.5) if forecast.labels else float(y))
 
 
-@lru_cache(maxsize=4)  # the bars, the table and the figure ask for the same answer
 def told(run: Scene, y: float) -> Answers:
     """What telling `y`, in the study's units, really does.
 
     A family's or a formula's prediction is a mixture, and a label's evidence is not Gaussian, so for those the
     scores' one Gaussian is only near the likelihood. For a fixed kernel and numbers it is exact.
     """
+    # The bars, the table and the figure ask for the same answer.
+    return run.memo.get("told", (run, y), lambda: _told(run, y), most=4)
+
+
+def _told(run: Scene, y: float) -> Answers:
     study, x = run.study, point(run)
     if run.problem.families or run.problem.has_formulas or run.problem.labels:
         after = study.tell(x, y)

@@ -4,11 +4,13 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
-from amsel._util.states import State
+from amsel._util.footprint import footprint
+from amsel._util.states import State, Steppable
 
 T = TypeVar("T", bound=State)
 
 MOST_CHANGES = 300
+MOST_BYTES = 100_000_000  # that only the changes before the latest hold
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,12 @@ class Change(Generic[T]):
     replaces: bool = False
     opens: bool = False
 
+    @property
+    def is_step(self) -> bool:
+        if self.replaces or not (isinstance(self.before, Steppable) and isinstance(self.after, Steppable)):
+            return False
+        return self.before.count != self.after.count
+
 
 @dataclass(frozen=True)
 class History(Generic[T]):
@@ -30,7 +38,9 @@ class History(Generic[T]):
     future: tuple[Change[T], ...] = ()
 
     def then(self, change: Change[T]) -> "History[T]":
-        return History((*self.past, _bare(change))[-MOST_CHANGES:])
+        """Steps are many and bring no new data, so the history is weighed only at other changes."""
+        past = (*self.past, _bare(change))[-MOST_CHANGES:]
+        return History(past if change.is_step else _affordable(past))
 
     def preceded_by(self, change: Change[T]) -> "History[T]":
         """With a change that was made before the history began."""
@@ -46,3 +56,14 @@ class History(Generic[T]):
 def _bare(change: Change[T]) -> Change[T]:
     """Without the fitted models that its values have cached, which can be large."""
     return replace(change, before=copy(change.before), after=copy(change.after))
+
+
+def _affordable(past: tuple[Change[T], ...]) -> tuple[Change[T], ...]:
+    """The latest change, however large, and those before it that fit in MOST_BYTES."""
+    counted, total = set[int](), 0
+    footprint(past[-1], counted)
+    for index in reversed(range(len(past) - 1)):
+        total += footprint(past[index], counted)
+        if total > MOST_BYTES:
+            return past[index + 1 :]
+    return past

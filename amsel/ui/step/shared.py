@@ -5,19 +5,19 @@ from collections.abc import Callable
 import msgspec
 
 from amsel._util import documents
-from amsel._util.caching import Memo
+from amsel._util.caching import Shelf
 from amsel.figures.style import Figure, to_json
 from amsel.simulation.scene import Scene
+from amsel.ui.shell.keeping import digest
 
-MOST = 120  # of each kind; one takes about 100 KB
+MOST_BYTES = 24_000_000  # a figure takes about 100 KB
 
-_figures = Memo()
+_figures = Shelf(MOST_BYTES)
 
 
 def figure(draw: Callable[[Scene], Figure], run: Scene) -> Figure | msgspec.Raw:
     """A run with a table or a typed query is never kept."""
     if not run.linkable or any(seen.by == "typed" for seen in run.queries):
         return draw(run)
-    return _figures.get(
-        draw.__name__, documents.dump("run", run), lambda: msgspec.Raw(to_json(draw(run))), MOST
-    )
+    key = draw.__name__, digest(documents.dump("run", run))
+    return msgspec.Raw(_figures.get(key, lambda: to_json(draw(run)).encode()))
