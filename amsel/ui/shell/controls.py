@@ -1,13 +1,18 @@
 """Controls that show a value from the page's state, and post an action when the user moves them.
 
 The state is the only truth: when it changes by other means, such as Undo or a link, they follow.
+
+Streamlit keeps the callback of every widget that a session has ever had. So a callback only looks up what to do in the
+visit, and holds neither a state nor a file.
 """
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from amsel.ui.shell.prose import escaped
 from amsel.ui.shell.visit import current
@@ -20,8 +25,9 @@ class Widget:
     """One of Streamlit's widgets that stands for a control. `value` is the last that it was known to show."""
 
     generation: int
-    value: Any
-    options: object
+    value: Any = None
+    options: object = None
+    changed: Changed = lambda new: None
 
 
 def _bound(
@@ -44,15 +50,24 @@ def _bound(
     widget = visit.controls.setdefault(key, Widget(0, value, options))
     if (widget.value, widget.options) != (value, options):
         widget = visit.controls[key] = Widget(widget.generation + 1, value, options)
-    name = f"{key}--{visit.id}-{widget.generation}"
+    widget.changed, generation = changed, widget.generation
+    name = f"{key}--{visit.id}-{generation}"
 
     def moved() -> None:
-        new = tidy(st.session_state[name])
-        if visit.controls[key] is widget and new != widget.value:
-            widget.value = new
-            visit.post(label.partition(":")[0], lambda: changed(new), beside=key)
+        latest, new = visit.controls[key], tidy(st.session_state[name])
+        if latest.generation == generation and new != latest.value:
+            latest.value = new
+            visit.post(label.partition(":")[0], partial(latest.changed, new), beside=key)
 
     return {"key": name, "on_change": moved}
+
+
+def retire_all() -> None:
+    """Drop all that the widgets hold. New ones take their places."""
+    visit = current()
+    visit.controls = {key: Widget(widget.generation + 1) for key, widget in visit.controls.items()}
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_session_files(context.session_id)
 
 
 def button(
@@ -65,13 +80,17 @@ def button(
     """The browser queues its presses. One can arrive before the page is redrawn, so `pressed` and `disabled` read the
     state anew."""
 
-    def press() -> None:
+    def press(_: object) -> None:
         if not disabled():
             pressed()
 
+    def clicked(page: str) -> None:
+        if action := visit.actions.get((page, key)):
+            visit.moves.append(action)
+
     visit = current()
-    visit.on(key, label, lambda _: press(), beside=key)
-    st.button(escaped(label), key, on_click=visit.post, args=(label, press, key), disabled=disabled(), **more)
+    visit.on(key, label, press, beside=key)
+    st.button(escaped(label), key, on_click=clicked, args=(visit.page,), disabled=disabled(), **more)
 
 
 def choice(
@@ -147,7 +166,10 @@ def sections(contents: Mapping[str, Callable[[Any], None]], value: Any) -> None:
                 content(value)
 
 
-def upload(label: str, received: Callable[[bytes, str], object], key: str) -> None:
+def upload(label: str, received: Callable[[bytes, str], object], key: str, megabytes: int = 100) -> None:
     """Hands a file and its name over once, then empties itself, so that the same file can be chosen again."""
+    widget, context = current().controls.get(key), get_script_run_ctx()
+    if widget and widget.value and context:  # Streamlit would keep the file for as long as the session
+        context.uploaded_file_mgr.remove_file(context.session_id, widget.value.file_id)  # type: ignore[attr-defined]
     bound = _bound("upload", key, None, lambda file: file and received(file.getvalue(), file.name))
-    st.file_uploader(escaped(label), **bound)
+    st.file_uploader(escaped(label), max_upload_size=megabytes, **bound)
