@@ -1,5 +1,6 @@
 """What amsel adds to Streamlit's server: its scripts, Plotly's, and a check of who is asking."""
 
+import asyncio
 import gc
 import socket
 from collections.abc import AsyncIterator
@@ -22,7 +23,7 @@ from uvicorn.protocols.http import h11_impl
 from amsel._util.addresses import is_address, is_loopback
 from amsel.comparison import background
 from amsel.figures.style import PLOTLY_JS
-from amsel.ui import open_files
+from amsel.ui import open_files, sweeper
 from amsel.ui.shell import scripts
 
 LONGEST_REQUEST = 64 * 1024  # bytes of link and headers. Old links have up to 30,000.
@@ -84,9 +85,11 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     h11_impl.DEFAULT_MAX_INCOMPLETE_EVENT_SIZE = LONGEST_REQUEST  # Streamlit has no option for it
     open_files.make_room()
     gc.set_threshold(50_000, 20, 20)  # or collections of the whole heap make every visitor wait
+    sweeping = asyncio.create_task(sweeper.keep_sweeping())
     # The matrices are small, and visitors compute at the same time.
     with threadpool_limits(1):
         yield
+    sweeping.cancel()
     background.close()
 
 
