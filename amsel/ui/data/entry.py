@@ -50,17 +50,17 @@ def corrections(now: Campaign) -> None:
         index = _index(row)
         if not typed:
             raise ValueError("Type the new value. To take the row's value away, press “Empty the row”.")
-        _change(now, lambda old: old.enter(index, typed))
+        _change(study, lambda old: old.enter(index, typed))
 
     def empty(row: str, typed: str) -> None:
         if typed:
             raise ValueError("“New value” holds text. Press “Correct” to enter it, or delete it first.")
-        _change(now, lambda old: old.enter(_index(row), ""))
+        _change(study, lambda old: old.enter(_index(row), ""))
 
     def add(*texts: str) -> None:
         if not all(texts):
             raise ValueError("Type a value for every input and for the target.")
-        _change(now, lambda old: old.enter(None, texts[-1], tuple(map(Range.typed, old.ranges, texts))))
+        _change(study, lambda old: old.enter(None, texts[-1], tuple(map(Range.typed, old.ranges, texts))))
 
     study = _identity(now)
     fields = [Field(f"{study} row", "Row"), Field(f"{study} correction", "New value")]
@@ -93,13 +93,14 @@ def suspects(now: Campaign, again: tuple[int, ...]) -> None:
     def correct(row: int, typed: str) -> None:
         if not typed:
             raise ValueError("Type the right value first.")
-        _change(now, lambda old: old.enter(row, typed).but(revealed=old.revealed, choosers=old.choosers))
+        _change(study, lambda old: old.enter(row, typed).but(revealed=old.revealed, choosers=old.choosers))
 
     def keep(row: int, typed: str) -> None:
         if typed:
             raise ValueError("The field holds text. Press “Correct” to enter it, or delete it first.")
-        _change(now, lambda old: old.but(trusted=(*old.trusted, row)))
+        _change(study, lambda old: old.but(trusted=(*old.trusted, row)))
 
+    study = _identity(now)
     decisive = {
         row: f"Row {row + 1} holds {now.measured.y[row]:.10g}, which decides the verdict." for row in again
     }
@@ -132,12 +133,12 @@ def placeholder(word: str) -> None:
         controls.button("It is a class", f"{key}-class", lambda: STORE.set(kind="classes"))
 
 
-def _change(shown: Campaign, change: Callable[[Campaign], Campaign]) -> None:
-    """For a form that was drawn for the table and target of `shown`. A batch stays, since its rows may be in the middle
+def _change(shown: str, change: Callable[[Campaign], Campaign]) -> None:
+    """For a form that was drawn for the table and target `shown`. A batch stays, since its rows may be in the middle
     of being measured."""
 
     def changed(now: Campaign) -> Campaign:
-        if _identity(now) != _identity(shown):
+        if _identity(now) != shown:
             raise ValueError("The table or the target has changed since this was typed.")
         return change(now.but(pending=tuple(advice.proposals(now))) if now.batch > 1 else now)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from amsel._util import documents
-from amsel.ui.shell import controls, scripts
+from amsel.ui.shell import controls, forgetting, scripts
 from amsel.ui.shell.store import Store
 from amsel.ui.shell.visit import File, current
 
@@ -43,12 +43,6 @@ def table_box(store: Store[Any], label: str, received: Callable[[bytes, str], ob
 def kept(store: Store[Any]) -> None:
     """Says where the user's data is, lists the recent studies, and offers to forget them."""
     visit = current()
-
-    def forget(_: object) -> None:
-        for slot in list(visit.slots.values()):
-            slot.store.forget()
-        visit.memory.clear()
-
     visit.on("reopen", "", store.reopen, beside="recent")
-    visit.on("forget", "", forget)
+    visit.on("forget", "", lambda _: forgetting.forget(visit))
     scripts.mount("recent", "recent", {"kind": store.name})
