@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from amsel._util import documents
-from amsel._util.states import State, Steppable
+from amsel._util.states import State
 from amsel._util.words import counted
 from amsel.ui.shell import keeping
 from amsel.ui.shell.history import Change, History
@@ -245,7 +245,7 @@ class Store(Generic[T]):
         change = Change(label or current().doing, slot.value, value, identities)
         self._become(value, other, document)
         slot.history = slot.history.then(change)
-        if other or _steps(value) != _steps(change.before):
+        if other or change.is_step:
             slot.cursor = None
 
     def _travel(self, start: T, end: T, identity: Identity | None) -> None:
@@ -316,7 +316,3 @@ def _whereabouts(study: Personal) -> str:
 def checked(value: T) -> T:
     value.check()
     return value
-
-
-def _steps(value: State) -> int:
-    return value.count if isinstance(value, Steppable) else 0
