@@ -86,9 +86,7 @@ def main() -> None:
         prose.bold("What should you measure next?"),
         "Upload a table with some targets left empty, or replay a full one.",
         "Press Step to try it on this example." if now.linkable and now.replay else None,
-        None
-        if now.linkable
-        else "This browser keeps your data, but may clear it after a week: save the study.",
+        None if now.linkable else "This browser keeps your data, perhaps only for a week.",
     )
     if now.replay and not problem:
         stepping.step_bar(STORE)

@@ -11,8 +11,8 @@ from amsel._util import checks, merging
 from amsel._util.documents import Migrating
 from amsel.candidates import Observation
 from amsel.formulas import expressions
-from amsel.simulation.axes import Axes
-from amsel.simulation.choosers import as_start, is_typed
+from amsel.simulation.axes import PLAIN, Axes
+from amsel.simulation.choosers import GIVEN, as_start, is_typed
 from amsel.simulation.lesson import Lesson
 from amsel.simulation.pools import Pool
 from amsel.simulation.presets import PRESETS, TABLE_HYPOTHESES
@@ -91,6 +91,17 @@ class Scene(Run, Migrating):
         if self.preset and self.problem.but(seed=0) == PRESETS[self.preset].problem:
             return PRESETS[self.preset].hint
         return "Each query reveals one row." if self.problem.pool else "Press Step and watch the belief."
+
+    @property
+    def is_authored(self) -> bool:
+        """Whether the user has given its example a name, a formula, axes or starting points of their own."""
+
+        def work(problem: Problem) -> set[object]:
+            settings = (*problem.hypotheses, *(problem.truth.hypotheses if problem.truth else ()))
+            texts = {text for each in settings for text in (each.name, each.formula) if text}
+            return {problem.axes, *texts, *(seen for seen in problem.start if seen.by != GIVEN)}
+
+        return bool(work(self.problem) - (work(PRESETS[self.preset].problem) if self.preset else {PLAIN}))
 
     @property
     def blind(self) -> bool:

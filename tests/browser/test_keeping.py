@@ -307,7 +307,7 @@ def returning_with(stored, visit, server):
     return v
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_each_version_of_the_browsers_storage_opens(visit, server, version):
     stored = json.loads((SAMPLES / f"browser-v{version}.json").read_text())
     if version == 1:  # whose sample has only a measurement's draft

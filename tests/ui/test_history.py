@@ -188,3 +188,10 @@ def test_a_corrected_name_keeps_the_values_and_other_inputs_say_where_they_are(p
     assert "Two inputs are named" in words(start("temp 20 80\ntemp 0 1"))
     assert len(value(app, page).entries) == 1
     assert "new study has begun. The earlier study" in words(start("temp 20 80\npH 4 9"))
+
+
+def test_a_setup_that_was_named_is_kept_though_it_has_no_lesson_yet():
+    app = open_page("step", ("Hypotheses",), run="enzyme")
+    assert not mounted(press(app, "Step"), "bridge")[0]["orders"]
+    set_control(submit(app, "model-name", "Mine"), "selectbox", "preset", "labels")
+    assert "The earlier study, “Formulas: enzyme kinetics, edited”" in words(app)

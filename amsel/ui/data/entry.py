@@ -8,6 +8,7 @@ import streamlit as st
 
 from amsel.advisor import account, advice, edits
 from amsel.advisor.campaign import ORIGINS, Campaign, Dispute, Entry, Proposal
+from amsel.tables import matching
 from amsel.tables.ranges import Range
 from amsel.ui.data.data_settings import STORE
 from amsel.ui.shell import controls, forms, prose
@@ -37,6 +38,7 @@ def measure(now: Campaign, batch: list[Proposal], optional: bool) -> None:
             "plan-again",
             lambda: STORE.set(pending=()),
             disabled=lambda: not STORE.value.pending,
+            icon=":material/refresh:",
             type="tertiary",
             help="A batch stays through your edits, since you may be measuring it. This picks a new one.",
         )
@@ -47,6 +49,10 @@ def last_entry(now: Campaign) -> str:
     if not entry:
         return ""
     before = now.replaced[entry.row]
+    if matching.meaning(before) == matching.meaning(
+        entry.value or ""
+    ):  # as after a later upload that has the value
+        before = ""
     return f"Last entry: row {entry.row + 1}, {_entered(entry)}{before and f' (it was {before})'}."
 
 

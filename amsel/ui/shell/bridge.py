@@ -12,7 +12,7 @@ from typing import Any
 import streamlit as st
 
 from amsel.ui.shell import links, scripts
-from amsel.ui.shell.store import Store
+from amsel.ui.shell.slot import Slot
 from amsel.ui.shell.visit import Action, File, Press, Visit, current
 
 
@@ -70,11 +70,10 @@ def deliver(visit: Visit, message: dict[str, Any]) -> None:
     """A busy server gets a widget's move and a message together. The message says if its presses came `first`."""
     visit.outbox.confirm(message["obeyed"])
     if rival := message.get("rival"):
-        store = visit.slots[rival["kind"]].store
-        visit.inbox.appendleft(Action("", lambda _: store.merge(rival["document"], rival["base"])))
+        visit.inbox.appendleft(_merging(visit.slots[rival["kind"]], rival["document"], rival["base"]))
     for name, slot in visit.slots.items():
         if name in message["kept"] and slot.awaited:  # ahead of any action that waits for it
-            visit.inbox.appendleft(_restoring(slot.store, message["kept"][name]))
+            visit.inbox.appendleft(_restoring(slot, message["kept"][name]))
     visit.answers = {number: each for number, each in visit.answers.items() if number > message["settled"]}
     if not message["first"]:
         visit.take_moves()
@@ -82,5 +81,9 @@ def deliver(visit: Visit, message: dict[str, Any]) -> None:
         visit.receive(Press(**press))
 
 
-def _restoring(store: Store[Any], document: str | None) -> Action:
-    return Action("", lambda _: store.restore(document))
+def _restoring(slot: Slot[Any], document: str | None) -> Action:
+    return Action("", lambda _: slot.restore(None if document is None else document.encode()))
+
+
+def _merging(slot: Slot[Any], document: str, base: str) -> Action:
+    return Action("", lambda _: slot.merge(document.encode(), base))

@@ -1,7 +1,5 @@
 """The server's part of "Forget my data"."""
 
-from copy import copy
-
 from amsel.ui import sweeper
 from amsel.ui.shell import controls
 from amsel.ui.shell.visit import Visit
@@ -11,8 +9,7 @@ def forget(visit: Visit) -> None:
     """Drop the visitor's own data on every page, and all else that may refer to it."""
     for slot in list(visit.slots.values()):
         slot.store.forget()
-    for slot in visit.slots.values():
-        slot.value = copy(slot.value)  # after an Undo, an example shares its memo with the user's study
+    visit.outbox.orders.clear()
     visit.memory.clear()
     visit.actions.clear()
     controls.retire_all()

@@ -39,7 +39,7 @@ def parameters(visit: Visit) -> dict[str, str]:
 
 def _shelve(visit: Visit, name: str) -> None:
     if (slot := visit.slots.get(name)) and slot.about:
-        return slot.store.keep(documents.dump(name, slot.value))
+        return slot.keep(documents.dump(name, slot.value))
     with suppress(ValueError):  # it is no state of amsel's
         document = documents.unpacked(visit.links[name])
         visit.outbox.add(Order(name, document, keeping.digest(document)))

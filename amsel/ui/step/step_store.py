@@ -19,6 +19,8 @@ def _personal(run: Scene) -> Personal | None:
         title = f"{upload.source.name}: {upload.y} by {upload.x}" if upload else run.problem.upload.y_name
         return Personal(title, measured, spare=unedited or not upload)
     title = PRESETS[run.preset].title if run.preset else "Your own setup"
+    if run.is_authored and not run.student:
+        return Personal(f"{title}, edited" if run.preset else title, measured, typed)
     return Personal(title, measured, typed) if typed else None
 
 
