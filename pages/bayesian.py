@@ -4,7 +4,8 @@ from amsel._util.words import counted
 from amsel.figures import beliefs, surrogates
 from amsel.lecture.optimize.bayesian import Optimising
 from amsel.tables import cells, ranges
-from amsel.tables.renaming import OTHER_INPUTS, WHAT_START_KEEPS, Renaming, in_words
+from amsel.tables.renaming import Renaming, in_words
+from amsel.ui import named_inputs
 from amsel.ui.lecture import lesson_page
 from amsel.ui.lecture.lesson_page import HEIGHT
 from amsel.ui.shell import controls, forms, frame, prose, stepping
@@ -16,8 +17,8 @@ from amsel.ui.shell.store import Store
 
 def personal(now: Optimising) -> Personal | None:
     names = ", ".join(each.name for each in now.ranges)
-    measured = sum(each.y is not None for each in now.entries)
-    return Personal(f"Your own function of {names}", measured, len(now.entries)) if now.entries else None
+    count = len(now.entries)
+    return Personal(f"Your own function of {names}", count, count) if count else None
 
 
 STORE = Store("bayesian", Optimising, Optimising, personal=personal, merged=Optimising.merged)
@@ -28,15 +29,18 @@ def own_ranges(now: Optimising) -> None:
         old, listed = STORE.value, ranges.parse(lines)
         fresh = old.restarted(ranges=listed)
         if renaming := Renaming.between(old.ranges, listed):
-            said = f"{in_words(renaming.changes)}The study goes on with your {counted(old.count, 'typed value')}."
-            STORE.carry(old.renamed(renaming), said if old.count else "", lambda: fresh)
+            said = (
+                f"{in_words(renaming.names)}The study goes on with your {counted(old.count, 'typed value')}."
+            )
+            doubts = renaming.doubts([each.x for each in old.entries])
+            named_inputs.start(STORE, doubts, old.renamed(renaming), fresh, said if old.count else "")
         else:
-            STORE.open(lambda _: fresh, said=OTHER_INPUTS)
+            STORE.open(lambda _: fresh, said=named_inputs.OTHER_INPUTS)
 
     field = Field("box", "One or two inputs: name, from, to", initial=ranges.written(now.ranges), lines=2)
     forms.form("box", [Row([field], {"Start": start})])
     if now.entries:
-        prose.caption(WHAT_START_KEEPS)
+        prose.caption(named_inputs.WHAT_START_KEEPS)
 
 
 def requests() -> list[Request]:

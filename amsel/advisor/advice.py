@@ -16,9 +16,10 @@ def proposals(campaign: Campaign) -> list[Proposal]:
     return campaign.memo.get("proposals", campaign, lambda: _proposals(campaign))
 
 
-def held(campaign: Campaign) -> Campaign:
-    """With its batch fixed, so that an edit leaves it alone: the rows may be in the middle of being measured."""
-    if campaign.batch > 1 and not campaign.replay:
+def held(campaign: Campaign, smallest: int = 2) -> Campaign:
+    """With its batch fixed, so that an edit leaves it alone: the rows may be in the middle of being measured. One
+    below the `smallest` size is left to follow the edit."""
+    if campaign.batch >= smallest and not campaign.replay:
         with suppress(ValueError):  # settings that do not fit the data propose nothing
             return campaign.but(pending=tuple(proposals(campaign)))
     return campaign

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -10,7 +11,6 @@ from amsel.advisor import starts, target
 from amsel.advisor.campaign import Campaign, Dispute, Entry, Proposal
 from amsel.tables import matching, ranges
 from amsel.tables.matching import Cell
-from amsel.tables.ranges import Range
 from amsel.tables.renaming import Renaming, in_words
 from amsel.tables.source import Source
 
@@ -19,10 +19,12 @@ E = TypeVar("E", bound=Entry)
 
 @dataclass(frozen=True)
 class Carried:
-    """The same study after an edit, and what the page says of that."""
+    """The same study after an edit, and what the page says of that. `batch` has each measurement that is still asked
+    for, before and after."""
 
     campaign: Campaign
     said: str
+    batch: Mapping[Proposal, Proposal]
 
 
 def retargeted(campaign: Campaign, name: str) -> Campaign:
@@ -60,37 +62,53 @@ def on_upload(campaign: Campaign, upload: Source) -> Carried | None:
         if sorted(reading.table.names) != sorted(old.names):
             continue
         if rows := matching.rows(old, reading.table, _inputs(campaign), typed):
-            moved = _moved(campaign, reading, rows)
+            moved = _with_the_same_inputs(_moved(campaign, reading, rows), campaign)
             disputes, changes = _differences(campaign, moved, rows, typed)
             added = len(reading.table) - len(old)
             said = f"This file holds the study's rows{f' and {added:,} more' if added else ''}. {_going_on(campaign)}"
             if changes:
                 said += f" The file has changed {counted(len(changes), 'value')}: {listing(changes, 5)}."
-            return Carried(moved.but(disputes=tuple(disputes)), said)
+            if others := sorted({each.target for each in disputes} - {campaign.target}):
+                said += (
+                    f" It differs from what you typed for {listing(others, 5)}: choose that target to see."
+                )
+            batch = dict(zip(campaign.pending, moved.pending, strict=True))
+            return Carried(moved.but(disputes=tuple(disputes)), said, batch)
     return None
 
 
-def on_ranges(campaign: Campaign, listed: tuple[Range, ...], name: str) -> Carried | None:
-    """With inputs and a target that are renamed, in another order or in other ranges. None if an input was added or
-    removed, or a level that has a value."""
-    renaming = Renaming.between(campaign.ranges, listed)
-    if not (renaming and all(renaming.keeps(entry.x) for entry in campaign.entries)):
+def on_ranges(campaign: Campaign, renaming: Renaming, name: str) -> Carried | None:
+    """With inputs and a target that are renamed, in another order or in other ranges. None if a level that has a
+    value is gone."""
+    if not all(renaming.keeps(entry.x) for entry in campaign.entries):
         return None
-    ranges.check(listed, name)
+    ranges.check(renaming.new, name)
 
     def placed(entries: tuple[E, ...]) -> tuple[E, ...]:
         return tuple(replace(each, x=renaming.point(each.x)) for each in entries)
 
-    points = [renaming.point(each.x) for each in campaign.still_pending if renaming.keeps(each.x)]
-    moved = _renamed(
-        campaign,
-        renaming.names | {campaign.target: name},
-        ranges=listed,
-        pending=tuple(Proposal(x, None) for x in points if ranges.hold(listed, x)),
-    )
+    points = {each: renaming.point(each.x) for each in campaign.still_pending if renaming.keeps(each.x)}
+    batch = {each: Proposal(x, None) for each, x in points.items() if ranges.hold(renaming.new, x)}
+    names = renaming.names | {campaign.target: name}
+    moved = _renamed(campaign, names, ranges=renaming.new, pending=tuple(batch.values()))
     moved = moved.but(entries=placed(moved.entries), disputes=placed(moved.disputes))
-    changes = [*renaming.changes, *([(campaign.target, name)] if name != campaign.target else [])]
-    return Carried(moved, in_words(changes) + _going_on(campaign) if campaign.entries else "")
+    said = in_words(names) + _going_on(campaign)
+    if campaign.batch > 1 and (outside := len(campaign.pending) - len(batch)):
+        said += (
+            f" The new ranges leave out {counted(outside, 'point')} of the batch; Undo brings the batch back."
+        )
+    return Carried(moved, said if campaign.entries else "", batch)
+
+
+def _with_the_same_inputs(new: Campaign, old: Campaign) -> Campaign:
+    """A column that is being filled in must not become an input once it has enough values. One that was constant
+    does, once it varies."""
+    with suppress(ValueError):  # the page shows the cause
+        gappy = {column.name for column in old.table.columns if column.missing.any()}
+        inputs = dict.fromkeys([*old.data.inputs, *(name for name in new.data.inputs if name not in gappy)])
+        if set(inputs) != set(new.data.inputs):
+            return new.but(inputs=tuple(inputs), revealed=new.revealed, choosers=new.choosers)
+    return new
 
 
 def _going_on(campaign: Campaign) -> str:
@@ -109,7 +127,8 @@ def _moved(campaign: Campaign, upload: Source, rows: Mapping[int, int]) -> Campa
         return tuple(Proposal(each.x, rows[each.row or 0]) for each in listed if each.row in rows)
 
     is_whole = all(row in rows for row in campaign.revealed)
-    return campaign.but(
+    # The copy lacks the cached work on the old table, which would keep that in memory.
+    return copy(campaign).but(
         upload=upload,
         entries=entries(campaign.entries),
         disputes=entries(campaign.disputes),

@@ -7,6 +7,7 @@ from typing import TypeVar
 from amsel._util import merging
 from amsel.advisor import edits
 from amsel.advisor.campaign import Campaign, Dispute, Entry
+from amsel.tables.renaming import Renaming
 
 E = TypeVar("E", bound=Entry)
 Place = tuple[str, int, tuple[float, ...]]  # an entry's target, row and point
@@ -62,7 +63,8 @@ def _on_frame_of(other: Campaign, campaign: Campaign) -> Campaign:
     if other.upload:
         carried = edits.on_upload(campaign, other.upload)
     else:
-        carried = edits.on_ranges(campaign, other.ranges, other.target)
+        renaming = Renaming.between(campaign.ranges, other.ranges)
+        carried = edits.on_ranges(campaign, renaming, other.target) if renaming else None
     if not carried:
         raise ValueError("The two have different tables or inputs.")
     return carried.campaign.but(upload=other.upload)

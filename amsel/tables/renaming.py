@@ -1,7 +1,7 @@
 """Which input is which, after the user has edited the lines that name them."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 from amsel.tables.ranges import Range
@@ -11,13 +11,7 @@ Likeness = Callable[
 ]  # of an old and a new item, by their positions; 0 if they cannot be one
 
 LEAST_LIKENESS = 0.6  # of two spellings of one name
-LEAST_OVERLAP = 0.5  # of two ranges of one input, as a share of what they span together
-
-WHAT_START_KEEPS = (
-    "Start keeps your values through new names, another order or other ranges. Other inputs begin a new study, and "
-    "this one stays in this browser."
-)
-OTHER_INPUTS = "Your values do not fit these inputs, so a new study has begun."
+LEAST_OVERLAP = 0.5  # of two ranges of one input, as a share of the narrower
 
 
 @dataclass(frozen=True)
@@ -30,14 +24,17 @@ class Renaming:
 
     @classmethod
     def between(cls, old: tuple[Range, ...], new: tuple[Range, ...]) -> "Renaming | None":
-        """None if an input was added or removed. One with a new name must be spelled alike or lie alike."""
+        """None if an input was added or removed."""
 
         def likeness(i: int, j: int) -> float:
             if bool(old[i].levels) != bool(new[j].levels):
                 return 0
-            if old[i].name == new[j].name:
-                return 10
-            return 2 * _spelled_alike(old[i].name, new[j].name) + _overlap(old[i], new[j])
+            return (
+                1
+                + _spelled_alike(old[i].name, new[j].name)
+                + 2 * _is_same(old[i], new[j])
+                + 4 * (old[i].name == new[j].name)
+            )
 
         pairs = _paired(len(old), len(new), likeness)
         if not len(pairs) == len(old) == len(new):
@@ -49,14 +46,17 @@ class Renaming:
         """Each input's new name, by its old one."""
         return {self.old[source].name: each.name for source, each in zip(self.sources, self.new, strict=True)}
 
-    @property
-    def changes(self) -> list[tuple[str, str]]:
-        """The old and new name of each input or level that has another."""
-        pairs = list(self.names.items())
+    def doubts(self, points: Sequence[Sequence[float]]) -> list[tuple[str, str]]:
+        """The old and new names on which these points depend, and that may mean two things. Any other level may,
+        since levels often differ by a letter, as ethanol and methanol do."""
+        found = []
         for source, new in zip(self.sources, self.new, strict=True):
-            old = self.old[source]
-            pairs += [(old.levels[i], new.levels[j]) for i, j in _levels(old, new).items()]
-        return [(before, after) for before, after in pairs if before != after]
+            old, used = self.old[source], {x[source] for x in points}
+            if used and not _is_same(old, new):
+                found.append((old.name, new.name))
+            levels = [(old.levels[i], new.levels[j]) for i, j in _levels(old, new).items() if i in used]
+            found += [(before, after) for before, after in levels if before.casefold() != after.casefold()]
+        return found
 
     def keeps(self, x: Sequence[float]) -> bool:
         """Whether the point's levels are all still listed."""
@@ -73,13 +73,13 @@ class Renaming:
         )
 
 
-def in_words(changes: Iterable[tuple[str, str]]) -> str:
-    return "".join(f"“{before}” is now “{after}”. " for before, after in changes)
+def in_words(names: Mapping[str, str]) -> str:
+    return "".join(f"“{before}” is now “{after}”. " for before, after in names.items() if before != after)
 
 
 def _levels(old: Range, new: Range) -> dict[int, int]:
     def likeness(i: int, j: int) -> float:
-        return _spelled_alike(old.levels[i], new.levels[j])
+        return 1 + _spelled_alike(old.levels[i], new.levels[j])
 
     return _paired(len(old.levels), len(new.levels), likeness)
 
@@ -94,15 +94,16 @@ def _paired(old: int, new: int, likeness: Likeness) -> dict[int, int]:
     return pairs
 
 
+def _is_same(old: Range, new: Range) -> bool:
+    """Whether it has the same name, or the same range, or nearly both."""
+    if old.name.casefold() == new.name.casefold() or replace(old, name=new.name) == new:
+        return True
+    common = min(old.high, new.high) - max(old.low, new.low)
+    narrower = min(old.high - old.low, new.high - new.low)
+    return _spelled_alike(old.name, new.name) >= LEAST_LIKENESS and common >= LEAST_OVERLAP * narrower
+
+
 def _spelled_alike(old: str, new: str) -> float:
-    ratio = SequenceMatcher(None, old.casefold(), new.casefold()).ratio()
-    return ratio if ratio >= LEAST_LIKENESS else 0
-
-
-def _overlap(old: Range, new: Range) -> float:
-    if old.levels:
-        share = len({*old.levels} & {*new.levels}) / len({*old.levels, *new.levels})
-    else:
-        common = min(old.high, new.high) - max(old.low, new.low)
-        share = common / (max(old.high, new.high) - min(old.low, new.low))
-    return share if share >= LEAST_OVERLAP else 0
+    """From 0 to 1. An abbreviation counts as alike."""
+    short, long = sorted((old.casefold(), new.casefold()), key=len)
+    return max(SequenceMatcher(None, short, long).ratio(), LEAST_LIKENESS * long.startswith(short))

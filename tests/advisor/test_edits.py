@@ -12,6 +12,7 @@ from amsel.advisor.equations import Equation
 from amsel.advisor.starts import on_ranges, on_upload
 from amsel.formulas.priors import Interval
 from amsel.tables import ranges
+from amsel.tables.renaming import Renaming
 from amsel.tables.source import Source
 from tests.support import FAULTS, SAMPLES, partly_measured
 
@@ -140,6 +141,11 @@ def without_table():
     return campaign.enter(None, "1.5", (30, 5, 1)).enter(None, None, (70, 8, 0)).enter(0, "2.5")
 
 
+def renamed(campaign, lines, target):
+    renaming = Renaming.between(campaign.ranges, ranges.parse(lines))
+    return renaming and edits.on_ranges(campaign, renaming, target)
+
+
 def points(campaign):
     rows = zip(campaign.table.cells.tolist(), campaign.latest.values(), strict=True)
     return [dict(zip(campaign.data.inputs, cells, strict=False)) | {"": entry.value} for cells, entry in rows]
@@ -156,7 +162,7 @@ def points(campaign):
 def test_values_follow_renamed_and_reordered_inputs(lines):
     formula = Equation("mine", "c * tmep + pH", (("c", Interval(0, 2)),))
     old = without_table().but(formulas=(formula,), scales=(("tmep", "log"),))
-    carried = edits.on_ranges(old, ranges.parse(lines), "yield")
+    carried = renamed(old, lines, "yield")
     new = carried.campaign
     assert points(new) == [
         {"temp": "30", "pH": "5", "solvent": "ethanol", "": "2.5"},
@@ -167,7 +173,7 @@ def test_values_follow_renamed_and_reordered_inputs(lines):
         (("temp", "log"),),
         [2.5],
     )
-    assert all(f"“{name}”" in carried.said for name in ("tmep", "ethanl", "yeild"))
+    assert all(f"“{name}”" in carried.said for name in ("tmep", "yeild"))
     assert ranges.hold(new.ranges, advice.proposals(new)[0].x)
 
 
@@ -176,12 +182,43 @@ def test_values_follow_renamed_and_reordered_inputs(lines):
     [
         "tmep 20 80\npH 4 9",
         "tmep 20 80\npH 4 9\nsolvent = water, ethanl\ntime 1 2",
-        "pressure 1 3\npH 4 9\nsolvent = water, ethanl",
-        "tmep 20 80\npH 4 9\nsolvent = water, DMSO",
+        "tmep 20 80\npH 4 9\nsolvent 0 1",
     ],
 )
 def test_other_inputs_are_another_study(lines):
-    assert edits.on_ranges(without_table(), ranges.parse(lines), "yeild") is None
+    assert renamed(without_table(), lines, "yeild") is None
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_doubtful"),
+    [
+        ("tmep 20 80", "temp 40 60", False),
+        ("T 20 80", "heat 20 80", False),
+        ("temp 20 80", "Temperature 20 90", False),
+        ("s = a, b", "solvent = B, c, a", False),
+        ("s = water, DMSO", "s = water, THF", False),
+        ("conc A 0 10", "conc C 100 500", True),
+        ("Temperature 20 80", "time 10 100", True),
+        ("s = methanol, water", "s = ethanol, water", True),
+    ],
+)
+def test_a_new_name_that_may_mean_another_thing_is_in_doubt(old, new, is_doubtful):
+    assert bool(Renaming.between(ranges.parse(old), ranges.parse(new)).doubts([(0,)])) == is_doubtful
+
+
+def test_the_points_of_a_batch_that_a_narrower_range_leaves_out_are_named():
+    old = advice.held(on_ranges("t 0 10", "y").enter(None, "1", (5,)).but(batch=2))
+    carried = renamed(old, "t 0 6", "y")
+    assert [each.x for each in advice.proposals(carried.campaign)] == [(0,)]
+    assert "leave out 1 point of the batch" in carried.said
+
+
+def test_a_column_that_is_being_filled_in_becomes_no_input_but_one_that_begins_to_vary_does():
+    rows = [f"{i},20,{i / 3 if i < 6 else ''},{i * i if i < 4 else ''}" for i in range(0, 20, 2)]
+    old = on_upload(source(rows, "dose,temp,y,z")).but(target="y").enter(9, "4")
+    later = [f"{row.rpartition(',')[0]},{i * i}" if i < 9 else row for i, row in enumerate(rows)]
+    new = edits.on_upload(old, source([*later, "3,30,,7"], "dose,temp,y,z")).campaign
+    assert (old.data.inputs, new.data.inputs, len(new.study.y)) == (("dose",), ("dose", "temp"), 4)
 
 
 def test_an_input_takes_no_name_that_is_in_use():
@@ -189,7 +226,7 @@ def test_an_input_takes_no_name_that_is_in_use():
         ranges.parse("t 0 1\nT 0 2")
     old = on_ranges("t 0 1", "y").but(formulas=(Equation("mine", "c * t"),))
     with pytest.raises(ValueError, match="has a parameter called c"):
-        edits.on_ranges(old, ranges.parse("c 0 1"), "y")
+        renamed(old, "c 0 1", "y")
 
 
 def test_two_tabs_changes_are_merged_and_their_conflicts_disputed():
@@ -218,8 +255,8 @@ def test_a_value_joins_the_longer_table_of_another_tab():
 def test_two_tabs_points_are_merged_across_a_renaming():
     base = on_ranges("tmep 20 80", "y").enter(None, "1", (30,))
     ours = base.enter(None, "2", (40,)).enter(None, "3", (50,))
-    renamed = edits.on_ranges(base, ranges.parse("temp 20 80"), "yield").campaign
-    merged = tabs.merged(ours, renamed.enter(None, "4", (50,)).enter(None, "5", (30,)), base)
+    theirs = renamed(base, "temp 20 80", "yield").campaign
+    merged = tabs.merged(ours, theirs.enter(None, "4", (50,)).enter(None, "5", (30,)), base)
     assert [(each["temp"], each[""]) for each in points(merged)] == [
         ("30", "1"),
         ("50", "3"),

@@ -106,6 +106,9 @@ def test_two_tabs_values_are_merged_and_a_conflict_is_asked_about(visit, server,
     one.type("y", "0.75")
     two.type("y", "0.25")
     two.sees("Another tab has changed")
+    two.press("Undo")
+    assert (typed(two), two.button("Undo").is_disabled()) == (["1.5", "0.5", "0.75"], True)
+    two.press("Redo")
     for tab in (one, two):
         tab.page.close()
     v = one.new_tab(server.url + "/data")
@@ -165,8 +168,18 @@ def test_a_lesson_has_one_entry_and_no_upload_displaces_it(visit, server, tmp_pa
 
 def test_a_longer_table_goes_on_with_the_study_unless_the_user_begins_anew(visit, tmp_path):
     v = measuring(visit("/data"), tmp_path, ["0.5", "1.5"])
-    (longer := tmp_path / "longer.csv").write_text((tmp_path / "table.csv").read_text() + "2,2,\n")
+    header, *rows = partly_measured(9).splitlines()
+    (longer := tmp_path / "longer.csv").write_text("\n".join([header, "2,2,", *rows]))
+    v.field("y").fill("7.5")
+    asked = v.page.locator(".amsel-request span").inner_text()
     v.upload("Your table", longer)
+    assert (v.page.locator(".amsel-request span").inner_text(), v.field("y").input_value()) == (asked, "7.5")
+    v.press("Undo")
+    assert v.field("y").input_value() == "7.5"
+    v.upload("Your table", longer)
+    reloaded = v.new_tab(v.page.url)
+    assert reloaded.field("y").input_value() == "7.5"
+    reloaded.page.close()
     v.sees("rows and 1 more. The study goes on with your 2 typed values")
     assert typed(v) == ["0.5", "1.5"]
     expect(entries(v)).to_have_text([re.compile("longer.csv")])

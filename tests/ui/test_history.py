@@ -187,7 +187,9 @@ def test_a_corrected_name_keeps_the_values_and_other_inputs_say_where_they_are(p
     assert "“tmep” is now “temp”" in words(start("temp 20 80"))
     assert "Two inputs are named" in words(start("temp 20 80\ntemp 0 1"))
     assert len(value(app, page).entries) == 1
-    assert "new study has begun. The earlier study" in words(start("temp 20 80\npH 4 9"))
+    assert "“time” may be something other than “temp”" in words(start("time 10 100"))
+    assert (len(value(app, page).entries), len(value(send(app, "instead"), page).entries)) == (0, 1)
+    assert "new study has begun. The earlier study" in words(start("time 10 100\npH 4 9"))
 
 
 def test_a_setup_that_was_named_is_kept_though_it_has_no_lesson_yet():

@@ -49,7 +49,13 @@ TEXTS = [
 ]
 # What a field is likely to be edited to, by the end of its id.
 EDITS = {
-    ("ranges", "box"): ["temp 20 80\npH 4 9", "pH 4 9\ntmep 20 80", "temp 40 70\npH 4 6", "temp 20 80"],
+    ("ranges", "box"): [
+        "temp 20 80\npH 4 9",
+        "pH 4 9\ntmep 20 80",
+        "temp 40 70\npH 4 6",
+        "temp 20 80",
+        "p 1 2\npH 4 9",
+    ],
     ("measured",): ["y", "yield"],
     (" from",): ["-5", "0", "0.1"],
     (" to",): ["10", "100"],
@@ -223,5 +229,5 @@ def test_after_any_edit_each_typed_value_is_there_or_the_page_says_where_it_is(p
         stop_jobs(app)
         if before - Counter(typed(value(app, kind))) and not MEANT.search(done):
             (notice,) = mounted(app, "notice") or [{"words": ""}]
-            assert "Undo" in notice["words"] or "Preview" in done
+            assert "Undo" in notice["words"]
             assert not before - Counter(typed(value(send(app, "undo"), kind)))

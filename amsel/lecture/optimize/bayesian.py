@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -104,19 +104,27 @@ class Optimising(Lesson):
         return super().on_example(example).but(steps=steps, parked=parked)
 
     def renamed(self, renaming: Renaming) -> Self:
-        """Its own function with the same inputs under other names, in another order or in other ranges."""
-        return self.but(
-            ranges=renaming.new, steps=tuple(replace(each, x=renaming.point(each.x)) for each in self.steps)
-        )
+        """With the user's inputs under other names, in another order or in other ranges."""
+        entries = tuple(replace(each, x=renaming.point(each.x)) for each in self.entries)
+        return self.but(ranges=renaming.new, **self._holding(entries))
 
     def merged(self, theirs: Self, base: Self) -> Self:
         """With what another tab has changed since `base`. Two values for one point both count, as a repeat does."""
-        if len({tuple(each.name for each in run.ranges) for run in (self, theirs, base)}) > 1:
-            raise ValueError("The two have different inputs.")
-        entries = merging.items(self.entries, theirs.entries, base.entries)
-        steps, parked = (self.steps, entries) if self.objective else (entries, ())
+        ranges = theirs.ranges if self.ranges == base.ranges else self.ranges
+        runs: list[Self] = []
+        for run in (self, theirs, base):
+            if not (renaming := Renaming.between(run.ranges, ranges)):
+                raise ValueError("The two have different inputs.")
+            runs.append(run.renamed(renaming))
+        ours, others, common = runs
+        entries = merging.items(ours.entries, others.entries, common.entries)
         problem = {"example": self.example, "seed": self.seed, "noise": self.noise}
-        return merging.by_field(self, theirs, base, steps=steps, parked=parked, **problem)
+        return merging.by_field(ours, others, common, **self._holding(entries), **problem)
+
+    def _holding(self, entries: tuple[Evaluation, ...]) -> dict[str, Any]:
+        return (
+            {"steps": self.steps, "parked": entries} if self.objective else {"steps": entries, "parked": ()}
+        )
 
     @property
     def entries(self) -> tuple[Evaluation, ...]:

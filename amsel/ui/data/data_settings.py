@@ -13,9 +13,10 @@ from amsel.families.family import MOST_ASKED
 from amsel.figures import report
 from amsel.strategies import STRATEGIES
 from amsel.tables import ranges
-from amsel.tables.renaming import OTHER_INPUTS, WHAT_START_KEEPS
+from amsel.tables.renaming import Renaming
 from amsel.tables.source import Source
-from amsel.ui.data import data_formulas
+from amsel.ui import named_inputs
+from amsel.ui.data import data_formulas, requests
 from amsel.ui.shell import controls, files, forms, prose, stepping
 from amsel.ui.shell.forms import Field, Row
 from amsel.ui.shell.keeping import KEPT, Personal
@@ -35,8 +36,6 @@ def _personal(now: Campaign) -> Personal | None:
 
 
 STORE = Store("data", Campaign, starts.example, personal=_personal, merged=tabs.merged, held=advice.held)
-
-_OTHER_TABLE = "This file has other columns or lacks some rows, so a new study has begun."
 
 
 def sidebar() -> None:
@@ -83,11 +82,14 @@ def _inputs(now: Campaign) -> tuple[str, ...]:
 
 
 def _received(data: bytes, name: str) -> None:
-    upload, old = Source.read(data, name), advice.held(STORE.value)
+    upload, old = Source.read(data, name), advice.held(STORE.value, smallest=1)
     if carried := edits.on_upload(old, upload):
-        STORE.carry(carried.campaign, carried.said, lambda: starts.on_upload(upload))
-    else:
-        STORE.open(lambda _: starts.on_upload(upload), said=_OTHER_TABLE if old.upload else NEW_STUDY)
+        requests.follow(old, carried.campaign, carried.batch)
+        return STORE.carry(carried.campaign, carried.said, lambda: starts.on_upload(upload))
+    same_columns = sorted(upload.table.names) == sorted(old.table.names)
+    cause = "lacks some of the earlier rows" if same_columns else "has other columns"
+    said = f"This file {cause}, so a new study has begun." if old.upload else NEW_STUDY
+    STORE.open(lambda _: starts.on_upload(upload), said=said)
 
 
 def _retarget(name: str) -> None:
@@ -172,11 +174,16 @@ def _strategy(now: Campaign) -> None:
 
 def _ranges(now: Campaign) -> None:
     def start(lines: str, measured: str) -> None:
-        fresh, old = starts.on_ranges(lines, measured), advice.held(STORE.value)
-        if carried := edits.on_ranges(old, fresh.ranges, fresh.target):
-            STORE.carry(carried.campaign, carried.said, lambda: fresh)
+        fresh, old = starts.on_ranges(lines, measured), advice.held(STORE.value, smallest=1)
+        renaming = Renaming.between(old.ranges, fresh.ranges)
+        if renaming and (carried := edits.on_ranges(old, renaming, fresh.target)):
+            requests.follow(old, carried.campaign, carried.batch)
+            doubts = renaming.doubts([entry.x for entry in old.entries])
+            named_inputs.start(STORE, doubts, carried.campaign, fresh, carried.said)
         else:
-            STORE.open(lambda _: fresh, said=OTHER_INPUTS if old.ranges and old.entries else NEW_STUDY)
+            STORE.open(
+                lambda _: fresh, said=named_inputs.OTHER_INPUTS if old.ranges and old.entries else NEW_STUDY
+            )
 
     lines = ranges.written(now.ranges) or "temperature 20 80\npH 4 9"
     fields = [
@@ -185,7 +192,7 @@ def _ranges(now: Campaign) -> None:
     ]
     forms.form("ranges", [Row(fields, {"Start": start})])
     if now.ranges and now.entries:
-        prose.caption(WHAT_START_KEEPS)
+        prose.caption(named_inputs.WHAT_START_KEEPS)
     prose.caption(
         prose.markup("Also: `dose 0.1 100 log`, `cycles 1 12 whole` and `solvent = water, ethanol`.")
     )

@@ -11,6 +11,7 @@ from amsel.advisor.campaign import ORIGINS, Campaign, Dispute, Entry, Proposal
 from amsel.tables import matching
 from amsel.tables.ranges import Range
 from amsel.ui.data.data_settings import STORE
+from amsel.ui.data.requests import frame, request
 from amsel.ui.shell import controls, forms, prose
 from amsel.ui.shell.forms import Field, Request, Row
 
@@ -28,13 +29,13 @@ def measure(now: Campaign, batch: list[Proposal], optional: bool) -> None:
         STORE.change(lambda campaign: campaign.record(proposals(), {index: typed}), label=said)
 
     def requests() -> list[Request]:
-        return [_request(STORE.value, proposal, optional) for proposal in proposals()]
+        return [request(STORE.value, proposal, optional) for proposal in proposals()]
 
     hint = " or ".join(now.measured.classes or ()) or now.target
     forms.measurements(requests, now.target, hint, "Skip", record, corrections=now.count - len(now.latest))
-    if now.batch > 1:
+    if now.batch > 1 or now.pending:
         controls.button(
-            "Plan the batch again",
+            "Plan the batch again" if now.batch > 1 else "Plan again",
             "plan-again",
             lambda: STORE.set(pending=()),
             disabled=lambda: not STORE.value.pending,
@@ -49,9 +50,8 @@ def last_entry(now: Campaign) -> str:
     if not entry:
         return ""
     before = now.replaced[entry.row]
-    if matching.meaning(before) == matching.meaning(
-        entry.value or ""
-    ):  # as after a later upload that has the value
+    # A later version of the file may have the value too.
+    if matching.meaning(before.replace(",", ".")) == matching.meaning(entry.value or ""):
         before = ""
     return f"Last entry: row {entry.row + 1}, {_entered(entry)}{before and f' (it was {before})'}."
 
@@ -77,7 +77,7 @@ def corrections(now: Campaign) -> None:
             raise ValueError("Type a value for every input and for the target.")
         _change(study, lambda old: old.enter(None, texts[-1], tuple(map(Range.typed, old.ranges, texts))))
 
-    study = _identity(now)
+    study = frame(now)
     fields = [Field(f"{study} row", "Row"), Field(f"{study} correction", "New value")]
     rows = [Row(fields, {"Correct": correct, "Empty the row": empty})]
     if now.ranges:
@@ -115,14 +115,14 @@ def suspects(now: Campaign, again: tuple[int, ...]) -> None:
             raise ValueError("The field holds text. Press “Correct” to enter it, or delete it first.")
         _change(study, lambda old: old.but(trusted=(*old.trusted, row)))
 
-    study = _identity(now)
+    study = frame(now)
     decisive = {
         row: f"Row {row + 1} holds {now.measured.y[row]:.10g}, which decides the verdict." for row in again
     }
     found = list((decisive | account.suspects(now)).items())
     rows = [
         Row(
-            [Field(f"{_identity(now)} slip {row}", f"Right value of row {row + 1}")],
+            [Field(f"{frame(now)} slip {row}", f"Right value of row {row + 1}")],
             {"Correct": partial(correct, row), "Keep it": partial(keep, row)},
             heading=said,
         )
@@ -188,24 +188,8 @@ def _change(shown: str, change: Callable[[Campaign], Campaign]) -> None:
     """For a form that was drawn for the table and target `shown`."""
 
     def changed(now: Campaign) -> Campaign:
-        if _identity(now) != shown:
+        if frame(now) != shown:
             raise ValueError("The table or the target has changed since this was typed.")
         return change(now)
 
     STORE.change(changed)
-
-
-def _identity(now: Campaign) -> str:
-    """Of the table and the target. It is the same after a reload."""
-    table = zlib.crc32(now.upload.packed.packed) if now.upload else [each.name for each in now.ranges]
-    return f"{table} {now.target}"
-
-
-def _request(now: Campaign, proposal: Proposal, optional: bool) -> Request:
-    lead = "If you go on," if optional else "Measure"
-    where = account.where(now, proposal, 20)
-    if proposal.row is None:
-        repeat = sum(entry.x == proposal.x for entry in now.latest.values())
-        return Request(f"{_identity(now)} at {proposal.x} {repeat}", f"{lead} at", where)
-    heading = f"{lead} {account.row_name(now, proposal.row)}:"
-    return Request(f"{_identity(now)} in {proposal.row}", heading, account.where(now, proposal, 6))

@@ -51,11 +51,13 @@ class Row:
 
 @dataclass(frozen=True)
 class Request:
-    """A measurement that is asked for. No other, not even a repeat at the same point, has its `id`."""
+    """A measurement that is asked for. No other, not even a repeat at the same point, has its `id`. An edit
+    may have changed that from what it `formerly` was."""
 
     id: str
     heading: str
     where: str
+    formerly: str | None = None
 
 
 def form(key: str, rows: Sequence[Row], **layout: Any) -> None:

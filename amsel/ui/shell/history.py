@@ -32,25 +32,27 @@ class Change(Generic[T]):
 
 @dataclass(frozen=True)
 class History(Generic[T]):
-    """The last of `past` is the next to undo, and the last of `future` the next to redo."""
+    """The last of `past` is the next to undo, and the last of `future` the next to redo. A history is `sealed` if
+    the steps before it are not this tab's to undo."""
 
     past: tuple[Change[T], ...] = ()
     future: tuple[Change[T], ...] = ()
+    sealed: bool = False
 
     def then(self, change: Change[T]) -> "History[T]":
         """Steps are many and bring no new data, so the history is weighed only at other changes."""
         past = (*self.past, _bare(change))[-MOST_CHANGES:]
-        return History(past if change.is_step else _affordable(past))
+        return replace(self, past=past if change.is_step else _affordable(past), future=())
 
     def preceded_by(self, change: Change[T]) -> "History[T]":
         """With a change that was made before the history began."""
         return History((_bare(change), *self.past), self.future)
 
     def undone(self) -> "History[T]":
-        return History(self.past[:-1], (*self.future, self.past[-1]))
+        return replace(self, past=self.past[:-1], future=(*self.future, self.past[-1]))
 
     def redone(self) -> "History[T]":
-        return History((*self.past, self.future[-1]), self.future[:-1])
+        return replace(self, past=(*self.past, self.future[-1]), future=self.future[:-1])
 
 
 def _bare(change: Change[T]) -> Change[T]:

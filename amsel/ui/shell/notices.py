@@ -9,10 +9,11 @@ from amsel.ui.shell.visit import Visit
 
 @dataclass(frozen=True)
 class Notice:
-    """An edit that went on with the study may offer to begin a new one `instead`."""
+    """Where an edit may have been meant in another way, the `offer` of a button does that `instead`."""
 
     words: str
-    instead: Callable[[], object] | None = None
+    offer: str = ""
+    instead: Callable[[], object] = lambda: None
 
 
 def due(visit: Visit) -> Notice | None:
@@ -30,12 +31,12 @@ def show(visit: Visit) -> None:
         elif notice := due(visit):
             visit.memory.setdefault("dismissed", set()).add(notice.words)
 
-    def begin_anew(_: object) -> None:
-        if (notice := due(visit)) and notice.instead:
+    def instead(_: object) -> None:
+        if notice := due(visit):
             notice.instead()
 
     visit.on("dismiss", "", dismiss)
-    visit.on("begin-anew", "the new study", begin_anew)
+    visit.on("instead", "the choice of study", instead)
     if notice := due(visit):
-        buttons = {"begin-anew": "Begin a new study instead"} if notice.instead else {}
+        buttons = {"instead": notice.offer} if notice.offer else {}
         scripts.mount("notice", "notice", {"words": notice.words, "buttons": buttons | {"dismiss": "OK"}})

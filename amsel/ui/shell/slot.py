@@ -21,7 +21,7 @@ T = TypeVar("T", bound=State)
 _NOT_HERE = (
     "A link cannot hold your own data or a long study, and this browser keeps none. Load the study file."
 )
-_MERGED = "Another tab has changed this study too. It now holds the work of both."
+_MERGED = "Another tab has changed this study too. Both tabs' changes now count."
 _PARTED = (
     f"Another tab has changed this study in a way that does not fit this one. Its version is under “{KEPT}”."
 )
@@ -126,7 +126,8 @@ class Slot(Generic[T]):
         self.identity.versions = {**order.follows, digest: theirs}
         # As if this tab had caught up, and then made its last change.
         last = self.history.past[-1].label if self.history.past else "this tab's change"
-        self.history = History() if value == theirs else History[T]().then(Change(last, theirs, value))
+        history = History[T](sealed=True)
+        self.history = history if value == theirs else history.then(Change(last, theirs, value))
         self.become(value)
         self.cursor, self.notice = None, Notice(_MERGED)
 

@@ -78,7 +78,7 @@ def _undo_and_redo(store: Store[S], step: str) -> list[dict[str, Any]]:
 
     def opened_with() -> Change[S] | None:
         value = store.value
-        if store.slot.history.past or not value.count:
+        if store.slot.history.past or store.slot.history.sealed or not value.count:
             return None
         return Change(f"{step} {value.count}", value.head(value.count - 1), value)
 

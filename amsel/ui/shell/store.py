@@ -97,17 +97,24 @@ class Store(Generic[T]):
             self.open(lambda _: other)
 
         self.change(lambda _: value)
-        self.slot.notice = Notice(said, begin_anew) if said else None
+        self.slot.notice = Notice(said, "Begin a new study instead", begin_anew) if said else None
 
-    def open(self, other: Callable[[T], T], label: str | None = None, said: str | None = NEW_STUDY) -> None:
-        """Go on with another study. What was typed for this one stays with this one, and unless `said` is None, the
-        page says where that is."""
+    def part(self, other: T, said: str, instead: T) -> None:
+        """Begin an `other` study, after an edit that may have been meant to go on with this one `instead`."""
+        identity = self.slot.identity
+        self.open(lambda _: other, said=said)
+        if notice := self.slot.notice:
+            offer = "It is the same: keep my values"
+            self.slot.notice = Notice(notice.words, offer, lambda: self.slot.record(instead, None, identity))
+
+    def open(self, other: Callable[[T], T], label: str | None = None, said: str = NEW_STUDY) -> None:
+        """Go on with another study. What was typed for this one stays with it, and the page says where."""
         slot = self.slot
         value, before = other(slot.value), slot.about
         slot.error = slot.notice = None
         if value != slot.value:
             slot.record(value, label, Identity())
-            if before and said is not None:
+            if before:
                 slot.notice = Notice(f"{said} {_whereabouts(before)}".strip())
 
     def bookmark(self) -> Callable[[], None]:

@@ -59,7 +59,7 @@ def leave_preview() -> None:
 def _preview() -> None:
     if not STORE.value.student:
         current().memory["previewed"] = STORE.bookmark()
-        STORE.open(Scene.for_students, said=None)
+        STORE.open(Scene.for_students, said="This is what students see.")
 
 
 def _edit(name: str, value: Any) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from amsel.simulation import tour
+from amsel.simulation.choosers import is_typed
 from amsel.simulation.presets import PRESETS, TABLE_HYPOTHESES
 from amsel.simulation.scene import Scene
 from amsel.ui.shell.keeping import Personal
@@ -11,15 +12,19 @@ from amsel.ui.shell.store import Store, checked
 
 def _personal(run: Scene) -> Personal | None:
     measured, typed = len(run.problem.start) + run.count, len(run.typed)
-    # A preview takes over the link, so a reload would lose the teacher's version.
-    if run.lesson and not run.student and run.savable:
-        return Personal(f"Lesson: {run.lesson.title.strip() or 'untitled'}", measured, typed)
+    if run.lesson and run.savable:
+        title = run.lesson.title.strip() or "untitled"
+        if not run.student:  # a preview takes over the link, so a reload would lose the teacher's version
+            return Personal(f"Lesson: {title}", measured, typed)
+        if run.linkable:  # what the teacher typed is in the students' link
+            own = sum(map(is_typed, run.queries))
+            return Personal(f"As a student: {title}", measured, own) if own else None
     if run.problem.upload and run.savable:
         upload, unedited = run.upload, run.problem.hypotheses == TABLE_HYPOTHESES
         title = f"{upload.source.name}: {upload.y} by {upload.x}" if upload else run.problem.upload.y_name
         return Personal(title, measured, spare=unedited or not upload)
     title = PRESETS[run.preset].title if run.preset else "Your own setup"
-    if run.is_authored and not run.student:
+    if run.is_authored:
         return Personal(f"{title}, edited" if run.preset else title, measured, typed)
     return Personal(title, measured, typed) if typed else None
 

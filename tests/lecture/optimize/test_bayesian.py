@@ -123,8 +123,9 @@ def test_after_a_range_is_narrowed_the_best_value_lies_inside_it(lines, best):
 
 def test_two_tabs_values_all_count():
     base = Optimising("own").tell(3)
-    merged = base.tell(1).merged(base.corrected(1, 4).tell(2).but(kappa=5).on_example("branin"), base)
-    assert ([step.y for step in merged.steps], merged.kappa) == ([4, 2, 1], 5)
+    theirs = on_ranges(base.corrected(1, 4).tell(2), "t 0 1").but(kappa=5).on_example("branin")
+    merged = base.tell(1).merged(theirs, base)
+    assert ([step.y for step in merged.steps], merged.kappa, merged.ranges[0].name) == ([4, 2, 1], 5, "t")
 
 
 def typed(function, count, low=0, high=1, **settings):

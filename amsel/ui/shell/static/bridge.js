@@ -10,6 +10,7 @@ import { watchReplacements } from "./widgets.js";
 
 const PLAY_PAUSE_MS = 550;
 const PATIENCE_MS = 1000; // with no answer from an idle server, after which a request is sent again
+const CHARACTERS_A_MS = 500; // on a slow network. A large study gets that time too, or its copies would pile up
 
 const triggers = { page: null, report: null }; // by what a request through it runs
 let server = null; // its last report
@@ -29,7 +30,9 @@ const isDrawing = () => appSays("script-state") !== "notRunning";
 const isIdle = () => Boolean(server && triggers.page) && !flight && !unread && !rival && queue.isEmpty() && isConnected() && !isDrawing();
 
 function request(presses, { kept = {}, first = false } = {}) {
-  flight = { last: presses.at(-1)?.number ?? 0, kinds: Object.keys(kept), since: Date.now() };
+  const texts = [...Object.values(kept), rival?.document, ...presses.map(({ detail }) => detail)];
+  const sending = texts.reduce((sum, text) => sum + (text?.length ?? 0), 0) / CHARACTERS_A_MS;
+  flight = { last: presses.at(-1)?.number ?? 0, kinds: Object.keys(kept), since: Date.now(), sending };
   const onlySteps = presses.length && presses.every(({ name }) => steps.includes(name));
   // `at` makes a message that is sent again differ from the first.
   const message = { visit: server.visit, settled, obeyed, rival, presses, kept, first, at: flight.since };
@@ -87,7 +90,7 @@ function watch() {
   if (connected && !wasConnected && server) request([]);
   wasConnected = connected;
   if (flight && isDrawing()) flight.since = Date.now();
-  if (flight && Date.now() - flight.since > PATIENCE_MS) giveUpFlight();
+  if (flight && Date.now() - flight.since > PATIENCE_MS + (flight.sending ?? 0)) giveUpFlight();
   if (!isIdle()) idleSince = Date.now();
   if (server?.playing && Date.now() - idleSince > PLAY_PAUSE_MS) queue.press("tick");
   pump();

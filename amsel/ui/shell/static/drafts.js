@@ -66,6 +66,8 @@ export function draftOf(study, id, owner = "") {
   };
 }
 
+export const moveDraft = (from, to) => move(PREFIX + from, PREFIX + to);
+
 export function forget() {
   unstored.clear();
   for (const key of keysFrom(PREFIX)) inStorage((values) => values.removeItem(key));

@@ -3,7 +3,7 @@
 // Enter sends the filled rows and moves to the next empty one at once. Rows that are done stay until their batch is
 // over, so nothing moves. After the last one, typing goes on *ahead* in the first row, for whatever will be asked next.
 
-import { draftOf } from "./drafts.js";
+import { draftOf, moveDraft } from "./drafts.js";
 import { element } from "./elements.js";
 import { Field } from "./field.js";
 import { reasonLine } from "./refusals.js";
@@ -150,6 +150,7 @@ class Measurements extends Form {
 
   draw() {
     const { requests } = this.data;
+    for (const request of requests.filter(({ formerly }) => formerly)) this.takeOver(request);
     const typedIn = this.rows.find(({ field, request }) => field.hasFocus && field.isUnsent && !this.refusals.has(request.id));
     const nextIsFree = this.ahead && !this.ahead.stopped && requests.length && !draftOf(null, requests[0].id).get();
     const isStillAsked = requests.some(({ id }) => id === typedIn?.request.id);
@@ -165,6 +166,13 @@ class Measurements extends Form {
       this.rows.find((row) => row.isOpen)?.field.input.focus();
     }
     this.drawHiddenDrafts();
+  }
+
+  // The row and the draft that a request had under its former id are its own.
+  takeOver(request) {
+    const row = this.rows.find((each) => each.request.id === request.formerly);
+    if (row) row.request = request;
+    moveDraft(request.formerly, request.id);
   }
 
   // Ends typing ahead. The text that `isTypingOn`, or else the one that was refused, is for the request that has come.
