@@ -161,13 +161,14 @@ class Campaign(Steppable, Migrating):
         return {entry.row: entry for entry in self.entries if entry.target == self.target}
 
     @property
-    def typed(self) -> int:
-        """The number of cells, of any target, that hold a typed value."""
-        return sum(map(bool, {(each.target, each.row): each.value for each in self.entries}.values()))
+    def entered(self) -> dict[tuple[str, int], str | None]:
+        """The last value for each target and row."""
+        return {(entry.target, entry.row): entry.value for entry in self.entries}
 
     @property
-    def skips(self) -> int:
-        return list({(each.target, each.row): each.value for each in self.entries}.values()).count(None)
+    def typed(self) -> int:
+        """The number of cells that hold a typed value."""
+        return sum(map(bool, self.entered.values()))
 
     @property
     def source_name(self) -> str:
@@ -398,7 +399,7 @@ class Campaign(Steppable, Migrating):
     def check(self) -> None:
         """Settings that do not fit the table are no damage: the page offers to change them."""
         names, rows = set(self.table.names), len(self.table)
-        entered = {(entry.target, entry.row) for entry in self.entries}
+        entered = self.entered
         is_stray = any((each.target, each.row) not in entered for each in self.disputes)
         if is_stray or any(name not in names or row >= rows for name, row in entered):
             raise ValueError("Its entered values do not match its table. Use an unchanged copy.")

@@ -31,12 +31,9 @@ class Doubt:
 
 def about(campaign: Campaign, winner: int) -> Doubt | None:
     """The first doubt about a hypothesis that has passed the threshold."""
-    checks = [
-        _disputes,
-        _errors,
-        _slips,
-        *([_ranges, _one_row, _equal_fit] if campaign.question == "formula" else []),
-    ]
+    checks = [_disputes, _errors, _slips]
+    if campaign.question == "formula":
+        checks += [_ranges, _one_row, _equal_fit]
     return next(filter(None, (check(campaign, winner) for check in checks)), None)
 
 

@@ -6,10 +6,12 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
+import numpy as np
+
 from amsel._util.words import counted, listing
 from amsel.advisor import starts, target
 from amsel.advisor.campaign import Campaign, Dispute, Entry, Proposal
-from amsel.tables import matching, ranges
+from amsel.tables import Column, Table, matching, ranges
 from amsel.tables.matching import Cell
 from amsel.tables.renaming import Renaming, in_words
 from amsel.tables.source import Source
@@ -61,7 +63,7 @@ def on_upload(campaign: Campaign, upload: Source) -> Carried | None:
     for reading in _readings(upload, like=campaign.upload):
         if sorted(reading.table.names) != sorted(old.names):
             continue
-        if rows := matching.rows(old, reading.table, _inputs(campaign), typed):
+        if rows := matching.rows(old, reading.table, _telling_columns(campaign, reading.table), typed):
             moved = _with_the_same_inputs(_moved(campaign, reading, rows), campaign)
             disputes, changes = _differences(campaign, moved, rows, typed)
             added = len(reading.table) - len(old)
@@ -112,7 +114,8 @@ def _with_the_same_inputs(new: Campaign, old: Campaign) -> Campaign:
 
 
 def _going_on(campaign: Campaign) -> str:
-    counts = {"typed value": campaign.typed, "skip": campaign.skips, "formula": len(campaign.formulas)}
+    skips = list(campaign.entered.values()).count(None)
+    counts = {"typed value": campaign.typed, "skip": skips, "formula": len(campaign.formulas)}
     kept = ", ".join(counted(count, what) for what, count in counts.items() if count)
     return f"The study goes on with your {kept}{kept and ' and '}settings."
 
@@ -172,11 +175,19 @@ def _readings(upload: Source, like: Source) -> Iterator[Source]:
             yield upload.reread(**sheet, **dict(options[:count]))
 
 
-def _inputs(campaign: Campaign) -> tuple[str, ...]:
-    try:
-        return campaign.data.inputs
-    except ValueError:
-        return tuple(campaign.table.names)
+def _telling_columns(campaign: Campaign, new: Table) -> list[str]:
+    """Those that must agree for a row to be the same: the inputs, and others that are complete, such as a sample's
+    name. Notes may have been added since, and the rows numbered anew."""
+
+    def is_renumbered(old: Column) -> bool:
+        return old.counts_rows and bool(
+            np.isin(old.values, new.columns[new.names.index(old.name)].values).all()
+        )
+
+    names = [each.name for each in campaign.table.columns if not (each.missing.any() or is_renumbered(each))]
+    with suppress(ValueError):  # the page shows the cause
+        names += campaign.data.inputs
+    return names
 
 
 def _typed_cells(campaign: Campaign) -> dict[str, list[Cell]]:
@@ -192,7 +203,7 @@ def _differences(
     before: Campaign, after: Campaign, rows: Mapping[int, int], typed: Mapping[str, list[Cell]]
 ) -> tuple[list[Dispute], list[str]]:
     """The disputes that stand now, and in words the changes to values that came from the old file."""
-    entered = {(entry.target, entry.row) for entry in after.entries}
+    entered = after.entered
     failed = [matching.meaning(word) for word in after.failed]
     disputes, changes = list(after.disputes), []
     for name, held in typed.items():

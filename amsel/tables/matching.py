@@ -28,11 +28,11 @@ def _plain(text: str) -> str:
 
 
 def rows(
-    old: Table, new: Table, inputs: Sequence[str], measured: Mapping[str, Sequence[Cell]]
+    old: Table, new: Table, telling: Sequence[str], measured: Mapping[str, Sequence[Cell]]
 ) -> dict[int, int] | None:
     """Each old row's index in `new`, or None if one is not there.
 
-    A row is known by its `inputs`. Among replicates, the other columns decide. `measured` has the columns that were
+    A row is known by the `telling` columns. Among replicates, the other columns decide. `measured` has the columns that were
     being filled in, with what each old row holds by now.
     """
     before, after = (dict(zip(table.names, table.columns, strict=True)) for table in (old, new))
@@ -40,8 +40,8 @@ def rows(
     def both(names: Iterable[str]) -> Iterator[list[Cell]]:
         return (meanings(before[name]) + meanings(after[name]) for name in names)
 
-    by_inputs = _groups([0] * (len(old) + len(new)), both(name for name in inputs if name not in measured))
-    by_all = _groups(by_inputs, both(name for name in before if name not in (*inputs, *measured)))
+    by_telling = _groups([0] * (len(old) + len(new)), both(name for name in telling if name not in measured))
+    by_all = _groups(by_telling, both(name for name in before if name not in (*telling, *measured)))
     as_filed = list(both(measured))
     as_typed = [[*held, *meanings(after[name])] for name, held in measured.items()]
 
@@ -50,7 +50,7 @@ def rows(
     if unchanged[: len(old)] == unchanged[len(old) : 2 * len(old)]:
         return {row: row for row in range(len(old))}
     found: dict[int, int] = {}
-    for groups in (by_all, by_inputs):
+    for groups in (by_all, by_telling):
         for columns in (as_typed, as_filed, []):
             found |= _pairs(_groups(groups, columns), len(old), found)
     return found if len(found) == len(old) else None

@@ -76,6 +76,17 @@ def test_another_table_is_another_study(other):
     assert edits.on_upload(measuring(), other) is None
 
 
+@pytest.mark.parametrize(("name", "is_same"), [("{row}", True), ("T{row}", False), ("10{row}", False)])
+def test_rows_may_be_numbered_anew_but_other_samples_are_another_study(name, is_same):
+    first = "S{row}" if "T" in name else "{row}"
+    old = on_upload(source([f"{first.format(row=i)},{row}" for i, row in enumerate(ROWS)], "id,a,b,y")).enter(
+        20, "1"
+    )
+    later = source([f"{name.format(row=i)},{row}" for i, row in enumerate(ROWS[::-1])], "id,a,b,y")
+    carried = edits.on_upload(old, later)
+    assert (carried and typed(carried.campaign)) == (typed(old) if is_same else None)
+
+
 def test_where_the_file_has_another_value_both_are_shown():
     old = measuring().enter(1, "7")  # a correction, which the file still lacks
     carried = edits.on_upload(old, source(filled(ROWS, r0="9", r20="0.7", r40="<0.1") + MORE))

@@ -51,6 +51,7 @@ def test_tables_beyond_the_bound_of_undo_are_freed_but_the_latest_change_stays(
     for labelled in range(20, 24):
         upload(app, box, partly_measured(labelled).encode())
         tables.append(weakref.ref(cells()))
+        app.session_state["visit"].outbox.orders.clear()  # as when the browser has stored the study
     gc.collect()
     assert [table() is not None for table in tables] == [False, False, True, True]
     press(app, "Undo")

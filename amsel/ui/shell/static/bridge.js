@@ -11,6 +11,7 @@ import { watchReplacements } from "./widgets.js";
 const PLAY_PAUSE_MS = 550;
 const PATIENCE_MS = 1000; // with no answer from an idle server, after which a request is sent again
 const CHARACTERS_A_MS = 500; // on a slow network. A large study gets that time too, or its copies would pile up
+const HEAVY = 1e6; // characters of a study
 
 const triggers = { page: null, report: null }; // by what a request through it runs
 let server = null; // its last report
@@ -72,8 +73,9 @@ async function read(report) {
   drafts.follow(report.study);
   if (!rival) queue.settle((settled = report.done), report.answers);
   if (flight && flight.last <= report.done && !flight.kinds.some((kind) => report.wanted.includes(kind))) flight = null;
-  // The server repeats a file in each report, until a request tells it that the file is here.
-  if (!flight && !rival && Object.values(report.answers).some(({ file }) => file)) request(queue.ready());
+  // The server repeats a file or an order in each report, until a request tells it that it is here.
+  const isHeavy = Object.values(report.answers).some(({ file }) => file) || report.orders.some(({ document }) => document?.length > HEAVY);
+  if (!flight && !rival && isHeavy) request(queue.ready());
   showRefusal(report.refusal);
   showStorageRefusal(storage.status.refused && report.unfiled);
 }
