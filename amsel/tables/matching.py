@@ -32,7 +32,7 @@ def rows(
 ) -> dict[int, int] | None:
     """Each old row's index in `new`, or None if one is not there.
 
-    A row is known by the `telling` columns. Among replicates, the other columns decide. `measured` has the columns that were
+    A row is known by the `telling` columns. Among replicates, the others decide. `measured` has the columns that were
     being filled in, with what each old row holds by now.
     """
     before, after = (dict(zip(table.names, table.columns, strict=True)) for table in (old, new))
