@@ -6,9 +6,8 @@ from difflib import SequenceMatcher
 
 from amsel.tables.ranges import Range
 
-Likeness = Callable[
-    [int, int], float
-]  # of an old and a new item, by their positions; 0 if they cannot be one
+# Of an old and a new item, by their positions; 0 if they cannot be one.
+Likeness = Callable[[int, int], float]
 
 LEAST_LIKENESS = 0.6  # of two spellings of one name
 LEAST_OVERLAP = 0.5  # of two ranges of one input, as a share of the narrower
