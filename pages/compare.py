@@ -93,7 +93,6 @@ def main() -> None:
         "model soonest, who predicts best, and which of the paper's claims hold.",
     )
     many_runs.panel("compare", compare_settings.plan, compare_settings.settings, results)
-    prose.terms()
 
 
 frame.show(main, compare_settings.sidebar, STORE)

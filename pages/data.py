@@ -73,7 +73,6 @@ def sections(now: Campaign) -> None:
     if aside := account.set_aside(now):
         contents["Set aside"] = lambda _: prose.notes(aside, 300)
     controls.sections(contents, now)
-    prose.terms()
 
 
 def main() -> None:

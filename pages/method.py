@@ -12,7 +12,7 @@ from amsel.lecture.optimize import acquisition, evolution
 from amsel.simulation.scene import Scene
 from amsel.strategies import STRATEGIES
 from amsel.ui.lecture import reference
-from amsel.ui.shell import frame
+from amsel.ui.shell import frame, prose
 from amsel.ui.shell.chart import chart
 
 
@@ -39,7 +39,7 @@ def main() -> None:
                 )
                 st.caption(f"{words}: {belief}. A (solid) wiggles fast, and B (dashed) slowly.")
                 chart(curves(run.but(show_objectives=False)), f"idea-{run.count}", words, 220, fixed=True)
-        st.markdown(glossary.markdown())
+        prose.notes(list(glossary.TERMS.values()), most=len(glossary.TERMS))
         st.markdown(
             "Queries can come about in three ways. From a **pool**, you pick among candidates that already exist, "
             "such as a table's rows. In a **stream**, candidates arrive one by one, and you measure or pass each. "

@@ -101,7 +101,6 @@ def main() -> None:
         views.plots(run, rivals)
     else:
         (views.why_here if run.view == "why" else views.race)(run)
-    prose.terms()
     if run.problem.has_formulas:
         controls.sections(
             {"The formulas' parameters": lambda r: formula_fields.estimates(r.study, beliefs.pens(r))}, run

@@ -1,25 +1,61 @@
 """Help for a newcomer: the field's terms, each in a plain sentence, and the strategies by purpose."""
 
+import re
 from collections.abc import Mapping
 
 from amsel.strategies import PAPER, PURPOSES, Strategy
 
 TERMS = {
+    "hypothesis": "A hypothesis is one rival claim about the unknown curve, such as “it is smooth”.",
+    "query": "A query is one measurement, at a place that is chosen on purpose.",
+    "belief": "The belief is the probability of each hypothesis, given the measurements so far.",
     "Gaussian process": "A Gaussian process is a claim about an unknown curve, such as how fast it wiggles.",
+    "kernel": "A kernel says how alike the values at two nearby places are: whether a curve is rough, smooth or "
+    "repeats.",
+    "kernel family": "A kernel family is a kind of curve, such as straight, smooth or rough, with any length scale, "
+    "height and noise.",
+    "length scale": "The length scale ℓ is about how far you must go before the curve can change much. A short one "
+    "wiggles.",
+    "target": "The target is the column that you measure. The inputs are the columns that it may depend on.",
     "entropy": "Entropy measures the doubt about which hypothesis is right, and is 0 when none is left.",
-    "nats": "It is counted in nats: a toss-up between two hypotheses is 0.69 nats.",
     "information gain": "Information gain, the score of the strategy Entropy, is how far a measurement is expected to "
-    "lower that doubt.",
+    "lower the doubt about which hypothesis is right.",
     "MaxCE": "MaxCE (maximum cross entropy) scores how much a measurement should change the belief, either way.",
+    "nats": "Doubt and evidence are counted in nats, which are natural logarithms. A toss-up between two hypotheses "
+    "is 0.69 nats.",
+    "p(true)": "p(true) is the probability that the belief gives to the true hypothesis.",
+    "KL": "KL, the Kullback-Leibler divergence, measures how far one belief is from another. It depends on which of "
+    "the two comes first.",
+    "log evidence": "The log evidence says how well a hypothesis predicted all the measurements. It is the fit less "
+    "the complexity.",
+    "complexity": "Complexity is what a hypothesis pays for its freedom: how far the measurements had to narrow the "
+    "curves that it allowed.",
+    "MSE": "MSE, the mean squared error, is the average of (prediction − truth)².",
+}
+PLURALS = {
+    "hypotheses": "hypothesis",
+    "queries": "query",
+    "kernels": "kernel",
+    "kernel families": "kernel family",
 }
 
+# A term's spellings in lower case, each with its sentence.
+EXPLANATIONS = {term.lower(): sentence for term, sentence in TERMS.items()}
+EXPLANATIONS |= {plural: TERMS[term] for plural, term in PLURALS.items()}
+# Finds them, the longest first. JavaScript reads it alike.
+PATTERN = r"(?<![\w-])({})(?![\w-])".format(
+    "|".join(re.escape(term).replace("\\ ", " ") for term in sorted(EXPLANATIONS, key=len, reverse=True))
+)
 
-def markdown() -> str:
-    """All the sentences, with each term in bold."""
-    return " ".join(
-        sentence.replace(found := term if term in sentence else term.capitalize(), f"**{found}**", 1)
-        for term, sentence in TERMS.items()
-    )
+
+def split(words: str) -> list[tuple[str, bool]]:
+    """The words in pieces, each with whether it is the first mention of a term."""
+    pieces, mentioned = [], set()
+    for piece in re.split(PATTERN, words, flags=re.IGNORECASE):
+        sentence = EXPLANATIONS.get(piece.lower())
+        pieces.append((piece, sentence is not None and sentence not in mentioned))
+        mentioned.add(sentence)
+    return pieces
 
 
 def by_purpose(catalogue: Mapping[str, Strategy]) -> dict[str, dict[str, Strategy]]:

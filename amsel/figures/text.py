@@ -7,9 +7,10 @@ import re
 _MARKS = re.compile(r"[!#$&*+\-.<=>@\[\\\]^_`{|}~]|:(?! )|(?<=\d)\)")
 
 
-def markdown(text: str) -> str:
+def markdown(text: str, trim: bool = True) -> str:
     """For labels, captions and messages. A word joiner keeps addresses and :shortcodes: from being recognised."""
-    escaped = _MARKS.sub(lambda match: "\\" + match[0], " ".join(text.split()))
+    one_line = re.sub(r"\s+", " ", text.strip() if trim else text)
+    escaped = _MARKS.sub(lambda match: "\\" + match[0], one_line)
     return re.sub(
         r"(\\:(?=\S)|\\@|www(?=\\\.)|\\-(?=\\[->])|\\<(?=\\-))", "\\1\u2060", escaped, flags=re.IGNORECASE
     )

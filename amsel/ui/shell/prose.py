@@ -31,6 +31,15 @@ def bold(words: str | None) -> Markup:
     return markup("**{}**", words) if words and words.strip() else Markup()
 
 
+def explained(words: str) -> Markup:
+    """With each term of the glossary as a link, which `static/terms.js` explains on a tap or a hover."""
+    pieces = []
+    for piece, is_term in glossary.split(words):
+        written = text.markdown(piece, trim=False)
+        pieces.append(f"[{written}](#term)" if is_term else written)
+    return Markup("".join(pieces))
+
+
 def _joined(parts: Sequence[str | None]) -> str:
     return " ".join(escaped(part) for part in parts if part)
 
@@ -69,8 +78,3 @@ def table(rows: Sequence[Mapping[str, str]]) -> None:
 
 def formula(typed: str) -> None:
     st.latex(typeset.latex(expressions.parse(typed)))
-
-
-def terms() -> None:
-    """The glossary."""
-    st.caption(glossary.markdown())
