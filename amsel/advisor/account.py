@@ -171,7 +171,7 @@ def effect_row(campaign: Campaign, effect: Effect) -> dict[str, str]:
 
 def summary(campaign: Campaign) -> dict[str, Any]:
     study, data, found = campaign.study, campaign.data, conclusion.conclude(campaign)
-    standings = study.summary()
+    names = [each.name for each in study.hypotheses]
     parameters = {
         name: {key: each._asdict() for key, each in found.items()} for name, found in estimates(study).items()
     }
@@ -183,8 +183,8 @@ def summary(campaign: Campaign) -> dict[str, Any]:
         "columns": data.inputs,
         "scales": scales(campaign),
         "suspects": [int(data.rows[position]) + 1 for position in campaign.slips],
-        "probabilities": standings["probability"].to_dict(),
-        "errors": standings["error"].to_dict(),
+        "probabilities": dict(zip(names, study.probabilities.tolist(), strict=True)),
+        "errors": dict(zip(names, study.errors.tolist(), strict=True)),
         **({"inputs": conclusion.input_probabilities(campaign)} if campaign.question == "features" else {}),
         **({"parameters": parameters, "formulas": formulas(campaign)} if parameters else {}),
         **({"proportional_noise": proportional_noise(campaign)} if parameters else {}),
