@@ -11,6 +11,7 @@ from amsel.hypothesis import AnyHypothesis, Posterior
 
 CONFIDENT = 0.95  # the probability past which a hypothesis counts as a verdict
 Z95 = 1.959963984540054  # half the width of a normal distribution's central 95%, in sd
+RULED_OUT = -1e300  # stands for the logarithm of 0, so that sums and differences stay finite
 
 
 def normalise(log_weights: Array) -> Array:
@@ -36,7 +37,7 @@ def log_evidence(hypotheses: Sequence[AnyHypothesis], posteriors: Sequence[Poste
         )
     if not (values > -np.inf).any():
         raise ValueError("Every hypothesis rules these observations out. Add one that allows them.")
-    return np.maximum(values, -1e300)
+    return np.maximum(values, RULED_OUT)
 
 
 @dataclass(frozen=True, eq=False)

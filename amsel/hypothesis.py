@@ -19,7 +19,10 @@ from amsel.gp.covariance import Covariance
 
 
 class Posterior(Protocol):
-    """One hypothesis, given the observations. If its log evidence is a numerical integral, it also has an `error`."""
+    """One hypothesis, given the observations. If its log evidence is a numerical integral, it also has an `error`.
+
+    It may have an `expected_log_likelihood`: the mean of log p(observations | its unknowns) over this posterior.
+    """
 
     @property
     def log_evidence(self) -> float:

@@ -177,6 +177,17 @@ class Study:
         """How far a numerical integral may have moved each log evidence, in nats, shape (M,). It is 0 with none."""
         return np.array([getattr(each, "error", 0.0) for each in self.posteriors])
 
+    @property
+    def fits(self) -> Array:
+        """E[log likelihood] over each posterior, in nats, shape (M,). It is NaN for one that does not offer it."""
+        expected = [getattr(each, "expected_log_likelihood", np.nan) for each in self.posteriors]
+        return np.maximum(expected, belief.RULED_OUT)
+
+    @property
+    def complexities(self) -> Array:
+        """KL(posterior ‖ prior), in nats, shape (M,). Occam's razor: log evidence = fit − complexity."""
+        return self.fits - self.log_evidence
+
     @cached
     def log_probabilities(self) -> Array:
         return frozen(self.trace([len(self.y)])[0])
@@ -229,6 +240,8 @@ class Study:
         )
         columns = {
             "prior": priors / priors.sum(),
+            "fit": self.fits,
+            "complexity": self.complexities,
             "log_evidence": self.log_evidence,
             "error": self.errors,
             "probability": self.probabilities,

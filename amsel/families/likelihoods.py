@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from scipy.special import gammaln, logsumexp, ndtr, ndtri, softmax, stdtr
+from scipy.special import digamma, gammaln, logsumexp, ndtr, ndtri, softmax, stdtr
 
 from amsel._util.caching import cached
 from amsel._util.checks import Array
@@ -17,6 +17,7 @@ from amsel.gp.left_out import LeftOut
 
 AMPLITUDES = (1.0, 3.0, 9.0)  # of the latent function behind labels, equally likely
 LOOSE = 3e-2  # EP's tolerance for an evidence, which is stationary at its fixed point
+TIGHT = 1e-3  # EP's tolerance for what is not stationary there
 FEW = 120  # observations, up to which the plainest way to weigh a member is fast enough
 
 
@@ -73,6 +74,9 @@ class Likelihood(Protocol):
 
     def fit(self, member: Member) -> Fit: ...
 
+    def expected_log_likelihood(self, member: Member) -> float:
+        """The mean of log p(y | function, noise) over the posterior, given this member."""
+
     def moments(self, parts: Predictions) -> tuple[Array, Array, Array]:
         """One Gaussian for a mixture of predictions."""
 
@@ -122,6 +126,32 @@ class Numbers:
         return _NumbersFit(
             self, member, values, vectors, weights, *(a[kept, None] for a in (self.ratios[0], *rest))
         )
+
+    def expected_log_likelihood(self, member: Member) -> float:
+        """Exact for each λ. Let C = K + λI and P = C⁻¹ − C⁻¹11ᵀC⁻¹ / 1ᵀC⁻¹1.
+
+        Given s, the noise y − μ − f has the posterior N(λPy, s²(λI − λ²P)). And yᵀPy / s² is χ² with n − 1 degrees
+        of freedom, which gives the means of 1 / s² and of log s².
+        """
+        count = len(self.y)
+        ratio = self.ratios[0]
+        values, vectors = member.spectrum(self.x)
+        log_joint, ones, level, square = self._scan(values, vectors)
+        inverse = 1 / (values + ratio[:, None])
+
+        def solve(side: Array) -> Array:
+            """C⁻¹ side, a row for each λ. Outside the span of `vectors`, C is λI."""
+            inside = side @ vectors
+            return (inverse * inside) @ vectors.T + (side - vectors @ inside) / ratio[:, None]
+
+        solved_ones, solved_y = map(solve, self.sides.T)
+        p_y = solved_y - level[:, None] * solved_ones
+        trace_p = inverse.sum(axis=1) + (count - len(values)) / ratio - (solved_ones**2).sum(axis=1) / ones
+        # The posterior means of log σ², in y's own unit, and of |noise|² / σ², where σ² = λs².
+        log_noise_variance = np.log(ratio * self.y.var() * square / 2) - digamma((count - 1) / 2)
+        misfit = ratio * (p_y**2).sum(axis=1) * (count - 1) / square + count - ratio * trace_p
+        by_ratio = -(count * (np.log(2 * np.pi) + log_noise_variance) + misfit) / 2
+        return float(softmax(log_joint) @ by_ratio)
 
     def moments(self, parts: Predictions) -> tuple[Array, Array, Array]:
         return parts.weights @ parts.mean, parts.total_variance, parts.weights @ parts.noise
@@ -233,7 +263,11 @@ class Labels:
         return weigh
 
     def fit(self, member: Member) -> Fit:
-        return _LabelsFit(self, member, self._sites(member, 1e-3 if len(self.y) <= FEW else LOOSE))
+        return _LabelsFit(self, member, self._sites(member, TIGHT if len(self.y) <= FEW else LOOSE))
+
+    def expected_log_likelihood(self, member: Member) -> float:
+        fit = _LabelsFit(self, member, self._sites(member, TIGHT))
+        return float(fit.weights @ [sites.expected_log_likelihood(self.y) for sites in fit.sites])
 
     def moments(self, parts: Predictions) -> tuple[Array, Array, Array]:
         """A latent Gaussian with the mixture's probability of class 1."""

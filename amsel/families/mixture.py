@@ -18,6 +18,8 @@ from amsel.gp import classification, regression
 from amsel.gp.covariance import Covariance
 from amsel.gp.left_out import LeftOut
 
+NEGLIGIBLE = 1e-3  # the share of a posterior that its expected log likelihood may leave out
+
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
@@ -38,6 +40,18 @@ class Mixture:
     @property
     def error(self) -> float:
         return self.weighed.error
+
+    @cached
+    def expected_log_likelihood(self) -> float:
+        """Over nearly all members: the few that serve for predictions are too coarse a sample for this."""
+        weights = softmax(self.weighed.log_weights)
+        lightest_first = np.argsort(weights, kind="stable")
+        kept = lightest_first[np.cumsum(weights[lightest_first]) > NEGLIGIBLE]
+        by_member = []
+        for done, i in enumerate(kept):
+            progress.report(f"Measuring the fit: {self.name}", done / len(kept))
+            by_member.append(self.likelihood.expected_log_likelihood(self.weighed.members[i]))
+        return float(np.average(by_member, weights=weights[kept]))
 
     @cached
     def _fits(self) -> tuple[list[float], list[Fit]]:
@@ -79,12 +93,16 @@ class Mixture:
 
 @dataclass(frozen=True, eq=False)
 class Provisional:
-    """Any family, while the observations cannot favour one: a plain Gaussian process through them, with no evidence."""
+    """Any family, while the observations cannot favour one: a plain Gaussian process through them, with no evidence.
+
+    The observations do not count yet, so there is no fit and no complexity either.
+    """
 
     posterior: regression.Regression | classification.Classification
     scaled: Callable[[Array], Array]
     level: float = 0.0
     log_evidence: float = 0.0
+    expected_log_likelihood: float = 0.0
     period: float | None = None
 
     @classmethod

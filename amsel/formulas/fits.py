@@ -31,6 +31,10 @@ class Fit:
         return self.sample.log_evidence
 
     @property
+    def expected_log_likelihood(self) -> float:
+        return self.sample.expected_log_likelihood
+
+    @property
     def error(self) -> float:
         return self.sample.error
 

@@ -32,15 +32,17 @@ class Sample:
     z: Array
     weights: Array
     log_evidence: float
+    expected_log_likelihood: float
     error: float = 0.0
 
     @classmethod
-    def of(cls, z: Array, log_weights: Array, count: int) -> "Sample":
+    def of(cls, z: Array, log_likelihoods: Array, log_weights: Array, count: int) -> "Sample":
         """The evidence is the mean weight of `count` draws, of which those not listed weigh 0. Its relative error is
         √(1 / effective sample size − 1 / count)."""
         weights = softmax(log_weights)
         log_evidence = log_weights.max() - np.log(weights.max() * count)
-        return cls(z, weights, float(log_evidence), float(np.sqrt(max(weights @ weights - 1 / count, 0))))
+        error = np.sqrt(max(weights @ weights - 1 / count, 0))
+        return cls(z, weights, float(log_evidence), float(weights @ log_likelihoods), float(error))
 
     def where(self, kept: Mask) -> "Sample":
         """The posterior given that it is among these points."""
@@ -54,14 +56,13 @@ class Sample:
 def integrate(likelihood: Likelihood, seed: int) -> Sample:
     """With no observations, or none at which the formula is defined, the points are the prior's."""
     dimensions, rng = len(likelihood.model.unknown), np.random.default_rng([seed, 0, keyed.SAMPLER])
-    prior = Sample.of(rng.standard_normal((DRAWS, dimensions)), np.zeros(DRAWS), DRAWS)
+    prior = Sample.of(rng.standard_normal((DRAWS, dimensions)), np.zeros(DRAWS), np.zeros(DRAWS), DRAWS)
     if not (dimensions and len(likelihood.y)):
-        return replace(
-            prior, log_evidence=float(likelihood.log_joint(prior.z[:1])[0] - log_prior(prior.z)[0])
-        )
+        log_likelihood = float(likelihood.log_joint(prior.z[:1])[0] - log_prior(prior.z)[0])
+        return replace(prior, log_evidence=log_likelihood, expected_log_likelihood=log_likelihood)
     with np.errstate(all="ignore"):
         if not (found := search.modes(likelihood, rng)):
-            return replace(prior, log_evidence=-np.inf)
+            return replace(prior, log_evidence=-np.inf, expected_log_likelihood=-np.inf)
         modes, unseen = found
         sample = _adapted(likelihood, modes, rng)
     return replace(sample, error=max(sample.error, unseen))
@@ -99,12 +100,14 @@ def _round(likelihood: Likelihood, around: Laplace, shares: Array, rng: np.rando
     log_joint = likelihood.log_joint(z)
     # Draws so far below the modes weigh nothing, and need no density.
     if not (kept := log_joint > min(around.height.min(), log_joint.max()) - 30).any():
-        return replace(Sample.of(around.z, around.log_mass, 1), error=GUESS)
+        at_modes = Sample.of(around.z, around.height - log_prior(around.z), around.log_mass, 1)
+        return replace(at_modes, error=GUESS)
     total, z, counts = len(z), z[kept], np.bincount(component, minlength=len(shares))
-    density = PRIOR_DRAWS * np.exp(log_prior(z)) + counts @ linear.densities(z)
+    log_priors = log_prior(z)
+    density = PRIOR_DRAWS * np.exp(log_priors) + counts @ linear.densities(z)
     if bent:
         density = _with_straightened(density, straightened, counts, z, rng)
-    sample = Sample.of(z, log_joint[kept] - np.log(density / total), total)
+    sample = Sample.of(z, log_joint[kept] - log_priors, log_joint[kept] - np.log(density / total), total)
     # On a ridge the weights have a heavy tail, and the true error is up to twice what their spread suggests.
     return replace(sample, error=2 * sample.error) if bent else sample
 

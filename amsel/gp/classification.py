@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import lapack
-from scipy.special import log_ndtr, ndtr
+from scipy.special import erfcx, log_ndtr, ndtr
 
+from amsel._util.caching import cached
 from amsel._util.checks import Array
 from amsel.gp.covariance import Covariance
 from amsel.gp.left_out import LeftOut
@@ -16,6 +17,7 @@ from amsel.gp.regression import cholesky, solve_lower
 
 TOLERANCE = 1e-5  # of the change in a marginal, in its own standard deviations
 MOST_SWEEPS = 2000
+NODES, NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(24)  # for an integral against exp(−t²/2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +29,30 @@ class Sites:
     factor: Array  # L, with L Lᵀ = I + S^½ K S^½
     weights: Array  # the posterior mean is k(x, ·)ᵀ weights
     log_evidence: float
-    held_out: Array  # for each label, the probability of class 1 given the others
+    # The cavities: the function at each label's point, given the other labels.
+    cavity_mean: Array
+    cavity_variance: Array
+
+    @property
+    def held_out(self) -> Array:
+        """For each label, the probability of class 1 given the others."""
+        return ndtr(self.cavity_mean / np.sqrt(1 + self.cavity_variance))
+
+    def expected_log_likelihood(self, y: Array) -> float:
+        """Σ E log Φ(±f_i), with f_i from its cavity times its label's true likelihood (the tilted distribution).
+
+        EP's Gaussian would not do: its tail reaches far to the wrong side of a label, where log Φ is very low.
+        """
+        spread = np.sqrt(1 + self.cavity_variance)
+        z = (2 * y - 1) * self.cavity_mean / spread
+        # Each term is ∫ cavity(f) Φ(f) log Φ(f) df / Φ(z). Write Φ as φ · Φ/φ. Then cavity · φ is a Gaussian of mass
+        # φ(z) / spread, and what remains is smooth across it, however wide the cavity: Gauss-Hermite quadrature.
+        f = (z[:, None] + np.sqrt(self.cavity_variance)[:, None] * NODES) / spread[:, None]
+        f = np.minimum(f, 30)  # Φ/φ overflows soon after, and such a label adds nothing
+        cdf_over_pdf = np.sqrt(np.pi / 2) * erfcx(-f / np.sqrt(2))
+        integral = (cdf_over_pdf * log_ndtr(f)) @ NODE_WEIGHTS / NODE_WEIGHTS.sum()
+        hazard = np.exp(-0.5 * z**2 - log_ndtr(z)) / np.sqrt(2 * np.pi)  # φ(z) / Φ(z)
+        return float((hazard / spread * integral).sum())
 
     def project(self, cross: Array) -> tuple[Array, Array]:
         """The mean, and the variance explained, from covariances (n, N)."""
@@ -50,6 +75,10 @@ class Classification:
     @property
     def log_evidence(self) -> float:
         return self.sites.log_evidence
+
+    @cached
+    def expected_log_likelihood(self) -> float:
+        return self.sites.expected_log_likelihood(self.y)
 
     def predict(self, points: Array) -> tuple[Array, Array, Array]:
         """The latent mean, its variance and the probit's noise variance: (N, D) → three of (N,)."""
@@ -117,8 +146,7 @@ def propagate(
         raise ValueError(
             "Expectation propagation did not converge on these labels. Give the kernel a smaller amplitude."
         )
-    held_out = ndtr(cavity_mean / np.sqrt(1 + cavity_variance))
-    return Sites(root, site_shift, factor, weights, log_evidence, held_out)
+    return Sites(root, site_shift, factor, weights, log_evidence, cavity_mean, cavity_variance)
 
 
 def _posterior(gram: Array, root: Array, shift: Array) -> tuple[Array, Array, Array]:

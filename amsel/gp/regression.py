@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 from scipy.special import ndtr
 
+from amsel._util.caching import cached
 from amsel._util.checks import Array
 from amsel.gp.covariance import Covariance
 from amsel.gp.left_out import LeftOut
@@ -24,6 +25,20 @@ class Regression:
     factor: Array  # L, with L Lᵀ = K + σ² I
     whitened: Array  # L⁻¹ y
     log_evidence: float
+
+    @cached
+    def expected_log_likelihood(self) -> float:
+        """Σ log N(y_i | mean_i, σ²) − variance_i / (2σ²), from the function's posterior at the observed points."""
+        if not len(self.y):
+            return 0.0
+        noise_variance = _noise_variance(self.noise, self.covariance.diagonal(self.x), len(self.y))
+        # With C = K + σ² I: y − mean = σ² C⁻¹y, and variance_i = σ² − σ⁴ (C⁻¹)_ii. Unlike the differences that
+        # `predict` takes, these keep their digits when σ is tiny.
+        inverse = solve_lower(self.factor, np.eye(len(self.y)))
+        residual = noise_variance * (self.whitened @ inverse)
+        variance = noise_variance - noise_variance**2 * (inverse**2).sum(axis=0)
+        terms = np.log(2 * np.pi * noise_variance) + (residual**2 + variance) / noise_variance
+        return float(-terms.sum() / 2)
 
     def predict(self, points: Array) -> tuple[Array, Array, Array]:
         """The mean, the function's variance and the noise variance: (N, D) → three of (N,)."""
