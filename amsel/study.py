@@ -240,11 +240,11 @@ class Study:
         )
         columns = {
             "prior": priors / priors.sum(),
-            "fit": self.fits,
-            "complexity": self.complexities,
             "log_evidence": self.log_evidence,
             "error": self.errors,
             "probability": self.probabilities,
+            "fit": self.fits,
+            "complexity": self.complexities,
         }
         return pd.DataFrame(columns, pd.Index(names, name="hypothesis"))
 

@@ -89,8 +89,10 @@ def open_one(job: Running, comparison: Comparison, shown: Finished) -> None:
 def main() -> None:
     prose.say(
         prose.bold("One run proves nothing."),
-        "Press Run: in each run every strategy meets the same truth, first query and noise. Look at who finds the "
-        "model soonest, who predicts best, and which of the paper's claims hold.",
+        prose.explained(
+            "Press Run: in each run every strategy meets the same truth, first query and noise. Look at who finds the "
+            "model soonest (entropy, p(true)), who predicts best (MSE), and which of the paper's claims hold."
+        ),
     )
     many_runs.panel("compare", compare_settings.plan, compare_settings.settings, results)
 

@@ -3,8 +3,7 @@
 import streamlit as st
 
 from amsel._util.words import percent
-from amsel.figures import glossary
-from amsel.figures.glossary import by_purpose
+from amsel.figures.glossary import TERMS, by_purpose
 from amsel.figures.run_curves import curves
 from amsel.kernels import KERNELS
 from amsel.lecture.classic import FAMILIES, design, disagreement, uncertainty
@@ -34,12 +33,11 @@ def main() -> None:
         ):
             with column:
                 belief = ", ".join(
-                    f"{m.letter} has {percent(p)}"
-                    for m, p in zip(run.problem.hypotheses, run.study.probabilities, strict=True)
+                    f"“{name}” has {percent(p)}"
+                    for name, p in zip(run.problem.names, run.study.probabilities, strict=True)
                 )
-                st.caption(f"{words}: {belief}. A (solid) wiggles fast, and B (dashed) slowly.")
+                prose.caption(f"{words}: {belief}. The first is solid, and the second dashed.")
                 chart(curves(run.but(show_objectives=False)), f"idea-{run.count}", words, 220, fixed=True)
-        prose.notes(list(glossary.TERMS.values()), most=len(glossary.TERMS))
         st.markdown(
             "Queries can come about in three ways. From a **pool**, you pick among candidates that already exist, "
             "such as a table's rows. In a **stream**, candidates arrive one by one, and you measure or pass each. "
@@ -59,6 +57,16 @@ def main() -> None:
         for purpose, group in by_purpose(STRATEGIES).items():
             st.markdown(f"##### {purpose}")
             reference.entries(group)
+        st.markdown("#### Occam's razor")
+        st.markdown(
+            "A hypothesis's log evidence is its **fit** less its **complexity**. The fit is the log likelihood, "
+            r"averaged over the posterior of its curves $\theta$. The complexity is how far the data had to move that "
+            "posterior from the prior. Of two hypotheses that fit alike, the one with less freedom wins."
+        )
+        st.latex(
+            r"\log p(D \mid m) = \mathrm{E}_{\theta \mid D}[\log p(D \mid \theta)] "
+            r"- \mathrm{KL}\big(p(\theta \mid D) \,\|\, p(\theta)\big)"
+        )
         st.markdown("#### What replicates")
         st.markdown(
             "The paper reports that the entropy objective gets stuck on a wrong belief and that MaxCE beats it. "
@@ -88,6 +96,8 @@ def main() -> None:
             "With $r = \\|x - x'\\|$. Each is multiplied by the amplitude squared.\n\n"
             + "\n".join(f"- **{kernel.title}:** ${kernel.formula}$" for kernel in KERNELS.values())
         )
+        st.subheader("Terms")
+        prose.notes(list(TERMS.values()), most=len(TERMS))
         st.subheader("Sources")
         st.markdown(
             "- J. Kulick, R. Lieck and M. Toussaint (2014). *Active Learning of Hyperparameters: An Expected Cross "

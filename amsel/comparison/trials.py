@@ -92,7 +92,9 @@ def reopen(plan: Plan, method: str, number: int, outcome: Outcome) -> Scene:
 
 def described(problem: Problem) -> str:
     if not problem.unknown:
-        return "; ".join(problem.names)
+        return "; ".join(
+            f"{name} ({more})" for name, more in zip(problem.names, problem.details, strict=True)
+        )
     learned = " and ".join(unknown.words for unknown in problem.unknown)
     return f"learning the {learned}; p(true) is the belief within {NEAR:.0%} of the log range from the truth"
 

@@ -10,7 +10,7 @@ from amsel.simulation import why
 from amsel.simulation.scene import Scene
 from amsel.strategies import STRATEGIES
 
-_DIRECTIONS = {"entropy": "KL(after ‖ before)", "maxce": "KL(before ‖ after)"}
+_DIRECTIONS = {"entropy": "(after ‖ before)", "maxce": "(before ‖ after)"}
 
 
 def answers(run: Scene, y: float, ends: tuple[float, float]) -> Figure:
@@ -60,7 +60,8 @@ def answers(run: Scene, y: float, ends: tuple[float, float]) -> Figure:
             )
         )
         total = "sum" if problem.labels else "area"
-        titles.append(f"<b>{STRATEGIES[name].title}</b>: q × {_DIRECTIONS[name]}, {total} = {score:.3g} nats")
+        integrand = f"q × {text.term('KL')}{_DIRECTIONS[name]}"
+        titles.append(f"<b>{text.term(STRATEGIES[name].title)}</b>: {integrand}, {total} = {score:.3g} nats")
     units = (
         ["chance", "belief", "nats", "nats"]
         if problem.labels
@@ -102,9 +103,6 @@ def _shown(run: Scene) -> list[tuple[int, str, Pen]]:
     """Every hypothesis, or of a grid those at the posterior's 10%, 50% and 90%."""
     problem = run.problem
     if not problem.unknown:
-        return [
-            (i, m.letter, pen)
-            for i, (m, pen) in enumerate(zip(problem.hypotheses, beliefs.pens(run), strict=True))
-        ]
+        return [(i, text.plot(problem.names[i], 24), pen) for i, pen in enumerate(beliefs.pens(run))]
     cells = np.unique(np.searchsorted(np.cumsum(run.study.probabilities), [0.1, 0.5, 0.9]))
     return [(int(i), problem.names[i], pen) for i, pen in zip(cells, style.HYPOTHESES, strict=False)]

@@ -1,54 +1,52 @@
-"""The belief: each hypothesis's probability now, and its entropy and p(true) by query."""
+"""The belief now: each hypothesis's probability."""
 
-import textwrap
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
 
 import numpy as np
 
-from amsel import belief
 from amsel._util.checks import Array
 from amsel._util.words import percent
 from amsel.families import Family
-from amsel.figures import densities, style, text
+from amsel.figures import densities, equations, style, text
 from amsel.figures.style import Figure, Pen
-from amsel.simulation.run import Run
 from amsel.simulation.scene import Scene
-from amsel.strategies import STRATEGIES
 from amsel.study import Study
 
-LINE = 16  # the height of a further line of a name
+LINE, BAR, AXIS = 17, 11, 46  # heights in pixels
 
 
 def bars(
-    names: Sequence[str], probabilities: Array, pens: Sequence[Pen], title: str = "probability"
+    names: Sequence[str],
+    probabilities: Array,
+    pens: Sequence[Pen],
+    title: str = "probability",
+    details: Sequence[str] = (),
 ) -> Figure:
-    """Each name stands above its bar, so that long names need no margin."""
-    rows = np.arange(len(names))
-    labels = [_wrapped(name) for name in names]
-    unit = _row_height([""] * len(names)) / _row_height(labels)  # a bar's thickness ignores further lines
-    bar = {"type": "bar", "orientation": "h", "hoverinfo": "skip"}
-    bar_place = {"y": rows + 0.5 - 0.28 * unit, "width": 0.36 * unit}
-    label = {
-        "type": "scatter",
-        "mode": "text",
-        "y": rows - 0.22 * unit,
-        "hoverinfo": "skip",
-        "cliponaxis": False,
-        "textfont": {"size": 13},
-    }
+    """Each name stands above its bar, so that long names need no margin. Under it stand its `details`, which are
+    written for Plotly already. The y axis counts pixels from the top."""
+    gap = 12 if len(names) < 3 else 6 if len(names) < 5 else 1
+    lines, levels, sizes, tops, middles, height = [], [], [], [], [], 0.0
+    for name, detail in zip(names, details or [""] * len(names), strict=True):
+        tops.append(height + LINE / 2)
+        for size, written in ((14, _wrapped(text.plot(name, 200), 34)), (13, _wrapped(detail, 44))):
+            for line in written:
+                lines.append(f"<b>{line}</b>" if size == 14 and details else line)
+                levels.append(height + LINE / 2)
+                sizes.append(size)
+                height += LINE
+        middles.append(height + 2 + BAR / 2)
+        height += 2 + BAR + gap
+    bar = {"type": "bar", "orientation": "h", "hoverinfo": "skip", "y": middles, "width": BAR}
+    label = {"type": "scatter", "mode": "text", "hoverinfo": "skip", "cliponaxis": False}
+    percents = [f"<b>{text.plot(percent(p))}</b>" for p in probabilities]
     traces = [
-        bar | bar_place | {"x": np.ones(len(rows)), "marker": {"color": style.FAINT}},
-        bar
-        | bar_place
-        | {"x": probabilities, "marker": {"color": [pen.colour for pen in pens]}, "name": title},
-        label | {"x": 0 * rows, "text": labels, "textposition": "middle right"},
-        label
-        | {
-            "x": 0 * rows + 1,
-            "text": [f"<b>{text.plot(percent(p))}</b>" for p in probabilities],
-            "textposition": "middle left",
-        },
+        bar | {"x": [1] * len(names), "marker": {"color": style.FAINT}},
+        bar | {"x": probabilities, "marker": {"color": [pen.colour for pen in pens]}, "name": title},
+        label | {"x": [0] * len(lines), "y": levels, "text": lines, "textposition": "middle right"},
+        label | {"x": [1] * len(names), "y": tops, "text": percents, "textposition": "middle left"},
     ]
+    traces[2]["textfont"], traces[3]["textfont"] = {"size": sizes}, {"size": 14}
     return style.figure(
         traces,
         xaxis=style.axis(
@@ -60,29 +58,27 @@ def bars(
             showgrid=False,
             ticks="outside",
         ),
-        yaxis={"visible": False, "range": [len(rows) - 0.5, -0.5], "fixedrange": True},
+        yaxis={"visible": False, "range": [height, 0], "fixedrange": True},
         barmode="overlay",
         showlegend=False,
         margin={"l": 14, "r": 12, "t": 4, "b": 42},
     )
 
 
-def _wrapped(name: str) -> str:
-    """In lines that leave room for the percentage."""
-    unbroken = name.replace(" = ", "\N{NBSP}=\N{NBSP}")
-    lines = textwrap.wrap(unbroken, 38, max_lines=3, placeholder="…")
-    return "<br>".join(text.plot(line.replace("\N{NBSP}", " ")) for line in lines)
-
-
-def _row_height(labels: Sequence[str]) -> int:
-    plain = 42 if len(labels) < 3 else 32 if len(labels) < 5 else 27
-    return plain + LINE * max(label.count("<br>") for label in labels)
+def _wrapped(written: str, width: int) -> list[str]:
+    """In at most three lines, of which tags take no room. A value stays with its symbol."""
+    lines: list[str] = []
+    for word in re.findall(r"(?:<[^>]*>| = |\S)+", written):
+        if lines and len(re.sub("<[^>]*>", "", f"{lines[-1]} {word}")) <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines if len(lines) <= 3 else [*lines[:2], f"{lines[2]} …"]
 
 
 def bars_height(figure: Figure) -> int:
     """Of a figure made by `bars`."""
-    labels = next(trace["text"] for trace in figure["data"] if "text" in trace)
-    return 46 + len(labels) * _row_height(labels)
+    return AXIS + round(figure["layout"]["yaxis"]["range"][0])
 
 
 def pens(run: Scene) -> list[Pen]:
@@ -94,7 +90,18 @@ def probabilities(run: Scene, weights: Array | None = None) -> Figure:
     weights = run.study.probabilities if weights is None else weights
     if run.problem.unknown:
         return densities.density(run, weights)
-    return bars(run.problem.names, weights, pens(run), "probability of each hypothesis")
+    return bars(run.problem.names, weights, pens(run), "probability of each hypothesis", _details(run))
+
+
+def _details(run: Scene) -> list[str]:
+    """A formula is typeset. Nothing is said of a kernel that all share, or in a race, which has no room."""
+    problem = run.problem
+    if len(set(problem.details)) == 1 or run.view in ("race", "why"):
+        return []
+    return [
+        equations.typeset(each.formula) if each.formula else text.plot(more, 200).replace("ℓ", text.term("ℓ"))
+        for each, more in zip(problem.hypotheses, problem.details, strict=True)
+    ]
 
 
 def families(study: Study, title: str) -> Figure:
@@ -111,10 +118,11 @@ def inputs(names: Sequence[str], probabilities: Array) -> Figure:
     return _strip(names, probabilities, "black", "inputs", "p(input<br>matters)")
 
 
-def lettered(run: Scene) -> Figure:
-    """The run's belief where there is no room for names, which then show on hovering."""
-    letters, colours = [model.letter for model in run.problem.hypotheses], [pen.colour for pen in pens(run)]
-    figure = _strip(letters, run.study.probabilities, colours, "belief", "belief")
+def compact(run: Scene) -> Figure:
+    """The run's belief where there is little room. Names are cut short, and show whole on hovering."""
+    names, colours = run.problem.names, [pen.colour for pen in pens(run)]
+    short = [re.sub(r", | and | only", "", name) if run.problem.inputs > 1 else name for name in names]
+    figure = _strip(short, run.study.probabilities, colours, "belief", "belief")
     figure["data"][0] |= {"hoverinfo": "text", "hovertext": [text.plot(name) for name in run.problem.names]}
     figure["layout"]["margin"] |= {"l": 52, "r": 4}
     figure["layout"]["xaxis"] |= {"tickangle": 0, "tickfont": {"size": 11}}
@@ -126,7 +134,7 @@ def _strip(
 ) -> Figure:
     """Upright bars."""
     labels = [
-        f"{text.plot(each, 16)}<br><b>{text.plot(percent(p))}</b>"
+        f"{text.plot(each, 48 // len(names))}<br><b>{text.plot(percent(p))}</b>"
         for each, p in zip(names, probabilities, strict=True)
     ]
     bar = {"type": "bar", "x": np.arange(len(names)), "width": 0.5, "hoverinfo": "skip"}
@@ -140,39 +148,4 @@ def _strip(
         barmode="overlay",
         showlegend=False,
         margin={"l": 72, "r": 14, "t": 10, "b": 36},
-    )
-
-
-def traces(run: Scene, rivals: Mapping[str, Run] | None = None, own: str = "this run") -> Figure:
-    """Entropy, and p(true) while the truth is shown and on the list. `rivals` are runs by other strategies."""
-    rivals = rivals or {}
-    with_truth = run.truth_shown and any(run.problem.matches)
-    drawn = []
-    entries = [(STRATEGIES[name].title, other, style.STRATEGIES[name]) for name, other in rivals.items()]
-    for name, each, pen in [*entries, (text.plot(own), run, style.INK)]:
-        steps, trace = each.trace()
-        drawn.append(style.trail(steps, belief.entropy(trace.T), name, pen, legendgroup=name))
-        if with_truth:
-            p_true = each.problem.p_true(trace)
-            drawn.append(
-                style.trail(steps, p_true, name, pen, legendgroup=name, showlegend=False, **style.panel(1))
-            )
-    most = float(np.log(len(run.study.hypotheses)))
-    axes = [style.axis("entropy<br>(nats)", range=[0, 1.05 * most], nticks=4)]
-    if with_truth:
-        axes.append(
-            style.axis(
-                "p(near<br>truth)" if run.problem.unknown else "p(true)",
-                range=[0, 1.03],
-                tickvals=[0, 0.5, 0.95],
-                tickformat=".0%",
-            )
-        )
-    last = max(each.count for each in [run, *rivals.values()])
-    return style.figure(
-        drawn,
-        str(last),
-        **style.stacked(style.step_axis("queries", last), axes, [1] * len(axes), 0.08),
-        showlegend=bool(rivals),
-        margin={"l": 62, "r": 14, "t": 10, "b": 44},
     )

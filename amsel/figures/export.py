@@ -3,7 +3,7 @@
 from html import escape
 from pathlib import Path
 
-from amsel.figures import beliefs, player, run_maps, style
+from amsel.figures import beliefs, occam, player, run_maps, style, traces
 from amsel.figures.style import Figure
 from amsel.simulation import narration
 from amsel.simulation.lesson import Lesson
@@ -18,7 +18,7 @@ def html(run: Scene) -> str:
 
 
 def recording(run: Scene) -> str:
-    run = run.but(view="race" if run.view == "race" else "plots").after(0 if run.count else LESSON_STEPS)
+    run = run.but(view="plots" if run.view == "why" else run.view).after(0 if run.count else LESSON_STEPS)
     run.study.trace()  # once, for all frames
     frames = [_frame(run.head(count)) for count in range(run.count + 1)]
     lesson = run.lesson or Lesson(
@@ -51,8 +51,10 @@ def _row(run: Scene, rival: Scene | None) -> dict[str, object]:
         side.append(_sized(beliefs.probabilities(run), beliefs.height(run)))
         if run.problem.inputs > 1:
             side.append(_sized(beliefs.inputs(run.problem.x_names, run.study.input_probabilities), STRIP))
-    if run.offers("trace"):
-        side.append(_sized(beliefs.traces(run, {run.rival: rival} if rival else {}), 250))
+    if run.shows_evidence:
+        side.append(_sized(occam.bars(run), occam.height(run)))
+    elif run.offers("trace"):
+        side.append(_sized(traces.compared(run, {run.rival: rival}) if rival else traces.course(run), 250))
     return {"title": "", "figures": [_sized(run_maps.world(run), HEIGHT), *side]}
 
 

@@ -17,7 +17,8 @@ TERMS = {
     "length scale": "The length scale ℓ is about how far you must go before the curve can change much. A short one "
     "wiggles.",
     "target": "The target is the column that you measure. The inputs are the columns that it may depend on.",
-    "entropy": "Entropy measures the doubt about which hypothesis is right, and is 0 when none is left.",
+    "entropy": "Entropy measures the doubt about which hypothesis is right, and is 0 when none is left. The strategy "
+    "of that name asks where it expects the doubt to fall most.",
     "information gain": "Information gain, the score of the strategy Entropy, is how far a measurement is expected to "
     "lower the doubt about which hypothesis is right.",
     "MaxCE": "MaxCE (maximum cross entropy) scores how much a measurement should change the belief, either way.",
@@ -32,7 +33,8 @@ TERMS = {
     "curves that it allowed.",
     "MSE": "MSE, the mean squared error, is the average of (prediction − truth)².",
 }
-PLURALS = {
+_SPELLINGS = {
+    "ℓ": "length scale",
     "hypotheses": "hypothesis",
     "queries": "query",
     "kernels": "kernel",
@@ -41,17 +43,17 @@ PLURALS = {
 
 # A term's spellings in lower case, each with its sentence.
 EXPLANATIONS = {term.lower(): sentence for term, sentence in TERMS.items()}
-EXPLANATIONS |= {plural: TERMS[term] for plural, term in PLURALS.items()}
-# Finds them, the longest first. JavaScript reads it alike.
-PATTERN = r"(?<![\w-])({})(?![\w-])".format(
-    "|".join(re.escape(term).replace("\\ ", " ") for term in sorted(EXPLANATIONS, key=len, reverse=True))
+EXPLANATIONS |= {spelling: TERMS[term] for spelling, term in _SPELLINGS.items()}
+# Finds them, the longest first.
+_PATTERN = r"(?<![\w-])({})(?![\w-])".format(
+    "|".join(re.escape(term) for term in sorted(EXPLANATIONS, key=len, reverse=True))
 )
 
 
 def split(words: str) -> list[tuple[str, bool]]:
     """The words in pieces, each with whether it is the first mention of a term."""
     pieces, mentioned = [], set()
-    for piece in re.split(PATTERN, words, flags=re.IGNORECASE):
+    for piece in re.split(_PATTERN, words, flags=re.IGNORECASE):
         sentence = EXPLANATIONS.get(piece.lower())
         pieces.append((piece, sentence is not None and sentence not in mentioned))
         mentioned.add(sentence)

@@ -14,7 +14,7 @@ from amsel.figures import beliefs, scored, style, text
 from amsel.figures.scored import Score
 from amsel.figures.studies import View, some
 from amsel.figures.style import Figure, Trace
-from amsel.simulation import samples
+from amsel.simulation import samples, tour
 from amsel.simulation.choosers import title_of
 from amsel.simulation.run import Run
 from amsel.simulation.scene import Scene
@@ -24,7 +24,7 @@ def objectives(run: Scene) -> list[str]:
     """The strategies whose scores are drawn."""
     if run.blind or not run.show_objectives or not run.offers("objectives"):
         return []
-    if run.view == "race":
+    if run.view == "race" or run.tour:
         return [run.strategy]
     entropies = ["entropy", "entropy-equal"] if run.show_equal_weights else ["entropy"]
     return list(dict.fromkeys([*entropies, "maxce", run.strategy]))
@@ -33,10 +33,11 @@ def objectives(run: Scene) -> list[str]:
 def curves(run: Scene, rivals: Mapping[str, Run] | None = None) -> Figure:
     """`rivals` are runs by other strategies, whose queries are marked under their objectives."""
     problem, view, racing = run.problem, _view(run), run.view == "race"
-    letters = [each.letter for each in problem.hypotheses]
-    predictions = view.average() if problem.unknown else view.hypotheses(letters, beliefs.pens(run))
+    predictions = view.average() if problem.unknown else view.hypotheses(_names(run), beliefs.pens(run))
+    asking = tour.asking(run)
+    scoring, when = (view, "next") if asking is run else (_view(asking), "it chose")
     scores = [
-        _with_queries(view.score(name, run.alpha, name == run.strategy), (rivals or {}).get(name))
+        _with_queries(scoring.score(name, run.alpha, name == run.strategy, when), (rivals or {}).get(name))
         for name in objectives(run)
     ]
     x_name = (
@@ -57,15 +58,41 @@ def curves(run: Scene, rivals: Mapping[str, Run] | None = None) -> Figure:
     layout: dict[str, Any] = (
         {"showlegend": False, "margin": {"l": 68, "r": 12, "t": 4, "b": 40}} if racing else {}
     )
-    return scored.figure(
-        [*_samples(run), *predictions, *_truth(run, view.x), _observations(run)],
+    figure = scored.figure(
+        [*predictions, *_samples(run), *_truth(run, view.x), _observations(run)],
         scores,
         scored.along(view.positions, text.plot(x_name), problem.axes.x.log),
         style.axis(text.plot(y_name, 34), autorangeoptions=steady),
         f"{run.preset} {x_name} {y_name}",
-        0.13 if racing else 0.065 if len(scores) > 1 else 0.08,
+        0.13 if racing else 0.048 if len(scores) > 1 else 0.07,
+        None if racing else 0.665 if len(scores) > 1 else 0.72,
         **layout,
     )
+    if run.tour == 2:  # it is about the next query, and comes before the scores
+        x = problem.shown_x(asking.study.ask(run.strategy, run.alpha).x)[0]
+        figure["layout"]["shapes"] = [style.upright(x, 0, style.INK) | {"opacity": 0.45}]
+    return figure
+
+
+def apart(run: Scene) -> Figure:
+    """A panel for each hypothesis, with nothing but its samples and the observations."""
+    problem, traces, notes = run.problem, [], []
+    x = problem.shown_x(samples.POINTS[:, 0])
+    for index, (name, pen, drawn) in enumerate(
+        zip(_names(run), beliefs.pens(run), samples.samples(run), strict=True)
+    ):
+        lines = style.thin_lines(x, problem.shown_y(drawn), name, pen, 0.9, **style.panel(index))
+        lines["line"]["width"] = 2
+        traces += [lines, _observations(run) | style.panel(index)]
+        notes.append(style.heading(f"<b>{name}</b>", index) | {"font": {"size": 16}})
+    y_axis = style.axis(text.plot(problem.y_name, 34), range=problem.shown_y(np.array([-3.2, 3.2])), nticks=4)
+    x_axis = scored.along(x, text.plot(problem.x_names[0]), problem.axes.x.log)
+    panels = style.stacked(x_axis, [y_axis] * len(notes), [1] * len(notes), 0.07)
+    return style.figure(traces, "apart", **panels, annotations=notes, showlegend=False)
+
+
+def _names(run: Scene) -> list[str]:
+    return [text.plot(name) for name in run.problem.names]
 
 
 def _view(run: Scene) -> View:
@@ -95,10 +122,10 @@ def _samples(run: Scene) -> list[Trace]:
     if not (run.show_samples and problem.is_curve) or run.view == "race":
         return []
     x = problem.shown_x(samples.POINTS[:, 0])
-    for each, pen, curves in zip(problem.hypotheses, beliefs.pens(run), samples.samples(run), strict=True):
-        name, y = f"samples of {each.letter}", problem.shown_y(curves)
-        traces.append(style.thin_lines(x, y, name, pen, 0.55, legendgroup=each.letter, showlegend=False))
-    return [*traces, style.line([None], [None], "samples", style.Pen(style.GREY), 1)]
+    for name, pen, curves in zip(_names(run), beliefs.pens(run), samples.samples(run), strict=True):
+        hidden = {"legendgroup": name, "showlegend": False}
+        traces.append(style.thin_lines(x, problem.shown_y(curves), f"samples of {name}", pen, 0.45, **hidden))
+    return [*traces, style.line([None], [None], "sample curves", style.Pen(style.GREY), 1)]
 
 
 def _truth(run: Scene, x: Array) -> list[Trace]:
@@ -122,6 +149,7 @@ def _observations(run: Scene) -> Trace:
         "observations",
         style.INK,
         [9] * (count - 1) + [13],
+        showlegend=False,  # each is numbered
         mode="markers+text",
         text=["start"] * len(problem.start) + [str(number) for number in range(1, run.count + 1)],
         textposition="top center",

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from amsel._util.checks import Array
-from amsel.figures import maps, style
+from amsel.figures import maps, style, text
 from amsel.figures.maps import Panel
-from amsel.figures.run_curves import curves, objectives
+from amsel.figures.run_curves import apart, curves, objectives
 from amsel.figures.style import Figure, Trace
 from amsel.simulation.run import Run
 from amsel.simulation.scene import Scene
@@ -24,6 +24,8 @@ def columns(run: Scene, panel: int) -> tuple[int, int]:
 
 def world(run: Scene, rivals: Mapping[str, Run] | None = None) -> Figure:
     """A run's main figure, whatever its number of inputs."""
+    if run.tour == 1 and run.problem.is_curve:
+        return apart(run)
     if run.problem.inputs == 1:
         return curves(run, rivals)
     rows = _planes(run) if run.problem.inputs == 2 else _pairs(run)
@@ -33,8 +35,8 @@ def world(run: Scene, rivals: Mapping[str, Run] | None = None) -> Figure:
 def _planes(run: Scene) -> list[list[Panel]]:
     study, points = run.study, run.study.candidates
     seen, (key, limits) = _observations(run, PAIRS[0]), _scale(run)
-    expected = zip(run.problem.hypotheses, study.predict().expected, strict=True)
-    surfaces = {f"<b>{model.letter}</b> predicts": values for model, values in expected}
+    expected = zip(run.problem.names, study.predict().expected, strict=True)
+    surfaces = {f"<b>{text.plot(name)}</b> predicts": values for name, values in expected}
     top = [
         Panel(title, [maps.heat(points, values, title, maps.DIVERGING, limits), *seen])
         for title, values in surfaces.items()

@@ -40,18 +40,21 @@ def figure(
     y_axis: dict[str, Any],
     revision: str,
     gap: float = 0.065,
+    share: float | None = None,
     **layout: Any,
 ) -> Figure:
+    """The prediction takes this `share` of the height, if it is given. Otherwise more scores leave it less."""
     drawn, axes, shapes, notes = list(traces), [y_axis], [], []
     for index, score in enumerate(scores, 1):
         drawn += [trace | {"showlegend": False} | style.panel(index) for trace in score.traces]
-        axes.append(style.axis(score.unit, nticks=4, rangemode="tozero" if score.from_zero else "normal"))
+        axes.append(style.axis(score.unit, nticks=3, rangemode="tozero" if score.from_zero else "normal"))
         notes.append(style.heading(score.heading, index))
         if score.best is not None:
             shapes.append(style.upright(score.best, index, score.pen))
             if score.active:
                 shapes.append(style.upright(score.best, 0, score.pen) | {"opacity": 0.45})
-    panels = style.stacked(x_axis, axes, [3.4] + [1] * len(scores), gap)
+    top = share * len(scores) / (1 - share - gap * len(scores)) if share and scores else 3.4
+    panels = style.stacked(x_axis, axes, [top] + [1] * len(scores), gap)
     return style.figure(drawn, revision, **panels, shapes=shapes, annotations=notes, **layout)
 
 

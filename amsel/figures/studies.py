@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 MOST_DOTS = 2000
+_HEADINGS = {
+    "entropy": f"<b>{text.term('Entropy')}</b>: expected fall in doubt",
+    "maxce": f"<b>{text.term('MaxCE')}</b>: expected change of belief",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +79,7 @@ class View:
         low, high = map(self.shown_y, forecast.interval())
         return [style.band(self.x, low, high, pen, 0.2, name="95% band, with noise", showlegend=True), mean]
 
-    def score(self, choice: Choice, alpha: float, active: bool) -> Score:
+    def score(self, choice: Choice, alpha: float, active: bool, when: str = "next") -> Score:
         study, strategy = self.study, strategies.named(choice)
         pen, title = style.STRATEGIES.get(str(choice), style.INK), text.plot(strategy.title)
         if strategy.needs_belief:
@@ -83,16 +87,17 @@ class View:
         else:  # it may have no value between the candidates
             rows = some(np.flatnonzero(study.available))
             trace = style.dots(self.positions[rows], study.scores(choice, alpha)[rows], title, pen, 4, 0.8)
-        heading, best = f"<b>{title}</b>", None
+        heading, best = _HEADINGS.get(str(choice), f"<b>{title}</b>"), None
         if study.available.any():
             best = self.positions[index := study.ask(choice, alpha).index]
             at = coordinate(best, min(abs(best), np.ptp(self.positions)) or 1, 3)
             heading += (
-                f" · next: row {index + 1}"
+                f" · {when}: row {index + 1}"
                 if self.scattered
-                else f" · next {text.plot(self.x_name, 20)} = {at}"
+                else f" · {when} {text.plot(self.x_name, 20)} = {at}"
             )
-        return Score(heading, [trace], pen, best, strategy.unit, active, choice not in ("mix", "uncertainty"))
+        unit = text.term("nats") if strategy.unit == "nats" else strategy.unit
+        return Score(heading, [trace], pen, best, unit, active, choice not in ("mix", "uncertainty"))
 
 
 def some(rows: np.ndarray) -> np.ndarray:

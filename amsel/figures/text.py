@@ -1,4 +1,4 @@
-"""Users' text, made harmless for each place that would interpret it."""
+"""Users' text, made harmless for each place that would interpret it, and the marking of terms."""
 
 import html
 import re
@@ -14,6 +14,11 @@ def markdown(text: str, trim: bool = True) -> str:
     return re.sub(
         r"(\\:(?=\S)|\\@|www(?=\\\.)|\\-(?=\\[->])|\\<(?=\\-))", "\\1\u2060", escaped, flags=re.IGNORECASE
     )
+
+
+def term(word: str) -> str:
+    """A term of the glossary, within a figure's text. The dashboard explains it on a tap or a hover."""
+    return f'<span style="cursor:help">{word}</span>'
 
 
 def plot(text: str, width: int = 60) -> str:

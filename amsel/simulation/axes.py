@@ -80,14 +80,6 @@ class Axes:
         (offset, unit), (new_offset, new_unit) = self.y_scale(labels), new.y_scale(labels)
         return replace(seen, y=seen.y * (unit / new_unit) + (offset - new_offset) / new_unit)
 
-    def kernel_units(self, labels: bool) -> str:
-        """What a kernel's numbers are in the units on show."""
-        x = self.x
-        span = f"a factor of {x.high / x.low:.4g}" if x.log else f"{x.high - x.low:.4g} {x.unit}".strip()
-        length = f"A length scale or period of 1 is the whole range of {x.name}: {span}."
-        height = f"{self.y_scale(labels)[1]:.4g} {self.y.unit}".strip()
-        return length if labels else f"{length} An amplitude or noise of 1 is {height}."
-
     def parameters(self, formula: str) -> list[str]:
         """All of its names but the input's, which may also be written as x."""
         return [name for name in expressions.parse(formula).names if name not in ("x", self.x.name)]

@@ -15,7 +15,8 @@ _SPARE_SCALES = (0.2, 0.8, 0.05, 0.3, 0.15, 0.6, 1.5, 0.1, 0.4)
 def possible_truths(problem: Problem) -> dict[str, tuple[str, Truth]]:
     """Id → title and truth, for each that the user may choose."""
     hypotheses = problem.hypotheses
-    options = {m.letter: (f"a draw from {m.letter}", Truth((m,))) for m in hypotheses}
+    named = zip(hypotheses, problem.names, strict=True)
+    options = {each.letter: (f"a draw from “{name}”", Truth((each,))) for each, name in named}
     options["any"] = "any hypothesis, by lot", Truth(hypotheses)
     features = tuple(range(problem.inputs)) if problem.inputs > 1 else None
     like = as_kind(problem, hypotheses[0], "matern-32").but(features=features, name="", second=None)
@@ -23,7 +24,8 @@ def possible_truths(problem: Problem) -> dict[str, tuple[str, Truth]]:
     other = next(settings for settings in others if not any(map(settings.same_process, hypotheses)))
     options["other"] = "from another kernel", Truth((other,))
     if problem.is_curve:
-        options["formula"] = "a formula of your own", Truth((as_kind(problem, like, FORMULA, known=True),))
+        own = as_kind(problem, hypotheses[0], FORMULA, known=True).but(name="")
+        options["formula"] = "a formula of your own", Truth((own,))
     return options | {name: (f"the function “{name}”", Truth(function=name)) for name in FUNCTIONS}
 
 
@@ -32,9 +34,9 @@ def truth_kind(problem: Problem) -> str:
     assert problem.truth is not None
     if len(problem.truth.hypotheses) != 1:
         return problem.truth.function or "any"
-    if any(problem.matches):
-        return problem.hypotheses[problem.matches.index(True)].letter
-    return FORMULA if problem.truth.hypotheses[0].formula else "other"
+    (true,) = problem.truth.hypotheses
+    otherwise = FORMULA if true.formula else "other"
+    return next((each.letter for each in problem.hypotheses if each.same_process(true)), otherwise)
 
 
 def as_kind(problem: Problem, settings: Settings, kind: str, known: bool = False) -> Settings:
@@ -44,14 +46,14 @@ def as_kind(problem: Problem, settings: Settings, kind: str, known: bool = False
         if not settings.formula:
             return settings.but(kernel=kind)
         limits = PARAMETERS["noise"]
-        noise = settings.noise and min(max(float(f"{settings.noise / unit:.3g}"), limits.low), limits.high)
+        noise = settings.noise and min(max(settings.noise / unit, limits.low), limits.high)
         return settings.but(kernel=kind, formula="", ranges=(), noise=noise)
     low, high = (0.1, 0.9) if problem.labels else (y.low, y.high)
     slope = float(f"{(high - low) / max(abs(x.low), abs(x.high)):.2g}")
     ranges = {"a": Interval(low, high), "b": Interval(-slope, slope)}
     if known:
         ranges = {"a": Interval((low + high) / 2, (low + high) / 2), "b": Interval(slope / 2, slope / 2)}
-    noise = settings.noise and settings.noise * (1 if settings.formula else unit)
+    noise = settings.noise and float(f"{settings.noise * (1 if settings.formula else unit):.10g}")
     return settings.but(second=None, formula="a + b * x", ranges=tuple(ranges.items()), noise=noise)
 
 
@@ -113,7 +115,7 @@ def kernels(problem: Problem) -> list[str]:
 
 def with_families(problem: Problem, on: bool) -> Problem:
     changed = problem.but(families=on)
-    for settings in problem.hypotheses:
+    for settings, name in zip(problem.hypotheses, problem.names, strict=True):
         if settings.kernel not in kernels(changed):
-            raise ValueError(f"{settings.letter}'s kernel has no family here. Choose another for it first.")
+            raise ValueError(f"The kernel of “{name}” has no family here. Choose another for it first.")
     return changed

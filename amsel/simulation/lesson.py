@@ -1,4 +1,4 @@
-"""What a teacher adds to a run: words, and a choice of what students get."""
+"""What a teacher adds to a run: words, and a choice of what students get. The guided tour makes such choices too."""
 
 from dataclasses import dataclass
 
@@ -10,9 +10,23 @@ CONTROLS = {
     "truth": "Showing the truth",
     "draw": "New draw",
     "hypotheses": "Editing the hypotheses",
-    "views": "Why here? and Race (with all plots)",
+    "views": "Evidence, Why here? and Race (with all plots)",
 }
 PLOTS = {"objectives": "The objectives", "probabilities": "The probabilities", "trace": "The entropy trace"}
+
+# What each stop of the guided tour shows and offers. A stop adds what it is about.
+_FIRST = ("click", "draw")
+_BELIEF = (*_FIRST, "truth", "probabilities")
+_SCORE = (*_BELIEF, "objectives")
+TOUR = (
+    _FIRST,
+    _BELIEF,
+    _SCORE,
+    (*_SCORE, "views"),
+    (*_SCORE, "trace", "strategy"),
+    (*_SCORE, "strategy"),
+    _BELIEF,
+)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from amsel._util.checks import Array
 from amsel._util.words import counted, percent
 from amsel.simulation import unknowns
 from amsel.simulation.choosers import title_of
-from amsel.simulation.problems import GridProblem
+from amsel.simulation.problems import GridProblem, Problem
 from amsel.simulation.scene import Scene
 from amsel.strategies import FILLING, label
 from amsel.study import is_exploring
@@ -27,9 +27,9 @@ def last_query(run: Scene) -> str:
         top = study.probabilities.max()
         if np.ptp(study.probabilities) < 1e-9:
             level = not is_exploring(study) and np.ptp(study.scores("box-hill")[study.available]) < 1e-12
-            tie = ", and all queries tie" if level else ""
+            tie = ", and all queries tie" if level and run.offers("objectives") else ""
             return f"No query yet: each hypothesis has {percent(top)}{tie}."
-        return f"No query yet: {problem.hypotheses[study.probabilities.argmax()].letter} leads with {percent(top)}."
+        return f"No query yet: “{problem.names[study.probabilities.argmax()]}” leads with {percent(top)}."
     before, after = study.trace([count - 1, count])
     seen = _seen(run)
     if is_exploring(study):
@@ -42,10 +42,10 @@ def last_query(run: Scene) -> str:
     entropy = f"{'rose' if new > old else 'fell'} {change}"
     if f"{old:.2f}" == f"{new:.2f}":
         entropy = f"stayed near {new:.2f} nats"
-    return (
-        f"{seen}: {problem.hypotheses[best].letter} rose from {percent(np.exp(before[best]))} to "
-        f"{percent(np.exp(after[best]))}, and the entropy {entropy}."
+    rise = (
+        f"“{problem.names[best]}” rose from {percent(np.exp(before[best]))} to {percent(np.exp(after[best]))}"
     )
+    return f"{seen}: {rise}, and the entropy {entropy}." if run.offers("trace") else f"{seen}: {rise}."
 
 
 def intervals(run: Scene) -> str:
@@ -78,12 +78,22 @@ def verdict(run: Scene) -> str | None:
     problem, leader = run.problem, run.study.probabilities.argmax()
     if problem.unknown or run.study.probabilities[leader] <= belief.CONFIDENT:
         return None
-    passed = f"{problem.hypotheses[leader].letter} has passed 95%"
-    if not run.truth_shown or problem.pool:
-        return f"{passed}: the best on this list."
-    if not any(problem.matches):
+    return judgement(problem, int(leader), run.truth_shown)
+
+
+def judgement(problem: Problem, leader: int, truth_shown: bool) -> str:
+    """Of a hypothesis that has passed 95%. It says no more of the truth than is known."""
+    passed = f"“{problem.names[leader]}” has passed 95%"
+    if truth_shown and problem.matches[leader]:
+        return f"{passed}, and it is the true one."
+    if truth_shown and any(problem.matches):
+        if problem.can_produce[leader]:
+            true = problem.names[problem.matches.index(True)]
+            return f"{passed}. It can produce the truth, as can “{true}”."
+        return f"{passed}, but it is wrong."
+    if truth_shown and all(can is False for can in problem.can_produce):
         return f"{passed}, but the truth is not on the list."
-    return f"{passed}, and it is the true one." if problem.matches[leader] else f"{passed}, but it is wrong."
+    return f"{passed}: the best on this list."
 
 
 def player(run: Scene) -> str:
@@ -103,10 +113,10 @@ def standings(runs: Mapping[str, Scene]) -> str:
         (surer, low), (other, high) = sorted(
             ((n, r.study.entropy) for n, r in runs.items()), key=itemgetter(1)
         )
-        why = "while the truth is hidden" if not run.truth_shown else "without a true hypothesis on the list"
+        why = "while the truth is hidden" if not run.truth_shown else "with no hypothesis known to be true"
         return f"No winner {why}. The entropy is {low:.2f} nats for {surer}, and {high:.2f} for {other}."
     curves = {name: problem.p_true(each.study.trace()[len(problem.start) :]) for name, each in runs.items()}
-    truth = "" if problem.unknown else f" {problem.hypotheses[problem.matches.index(True)].letter} is true."
+    truth = "" if problem.unknown else f" “{problem.names[problem.matches.index(True)]}” is true."
     return _result({name: curve for name, curve in curves.items() if curve is not None}) + truth
 
 

@@ -18,6 +18,7 @@ class Preset:
     title: str
     hint: str
     problem: Problem
+    view: str = "plots"
 
 
 def lettered(*hypotheses: Settings) -> tuple[Settings, ...]:
@@ -67,7 +68,7 @@ TABLE_HYPOTHESES = lettered(*(Settings.of(family.kernel, noise=0.5) for family i
 PRESETS = {
     "misleading-start": Preset(
         "Misleading start (Fig. 2)",
-        "As in Kulick et al. (2014), two unlucky points favour the wrong one. Press Step.",
+        "Two unlucky points favour the wrong one. Press Step.",
         _drawn_from(
             1,
             Settings.of(length_scale=0.1),
@@ -107,6 +108,22 @@ PRESETS = {
         "Two classes",
         "Each query gives one label, 0 or 1. A label says far less than a number, so try Step ×10.",
         _drawn_from(0, OF_LABELS.but(length_scale=0.08), OF_LABELS.but(length_scale=0.4)),
+    ),
+    "occam": Preset(
+        "Formulas: Occam's razor",
+        "All three can fit a line. Watch each pay for its complexity, until the simplest wins.",
+        _formulas(
+            Axes(Axis("x", -1.0, 1.0), Axis("y", -3.0, 3.0)),
+            0.1,
+            dict.fromkeys("abcde", Interval(-2, 2)),
+            0,
+            {
+                "line": "a + b * x",
+                "parabola": "a + b * x + c * x^2",
+                "quartic": "a + b * x + c * x^2 + d * x^3 + e * x^4",
+            },
+        ),
+        view="evidence",
     ),
     "enzyme": Preset(
         "Formulas: enzyme kinetics",

@@ -13,10 +13,10 @@ from amsel._util.checks import Array, Indices
 from amsel._util.lattices import lattice
 from amsel._util.states import Value
 from amsel.candidates import Observation, Query
-from amsel.formulas import Formula
+from amsel.formulas import Formula, priors
 from amsel.gp.draws import Function
-from amsel.hypothesis import AnyHypothesis
-from amsel.simulation import truths, unknowns
+from amsel.hypothesis import AnyHypothesis, Hypothesis
+from amsel.simulation import naming, producing, truths, unknowns
 from amsel.simulation.axes import PLAIN, Axes, unscaled
 from amsel.simulation.choosers import GIVEN, is_typed
 from amsel.simulation.pools import DATASETS, Pool
@@ -92,20 +92,26 @@ class Problem(Value, ABC):
 
     @cached
     def names(self) -> list[str]:
-        """Of the study's hypotheses."""
-        if self.families:
-            return [
-                f"{each.letter}: {each.name or each.family(each.letter).title}" for each in self.hypotheses
-            ]
-        return [f"{each.letter}: {each.describe(self.hypotheses)}" for each in self.hypotheses]
+        """Of the study's hypotheses. Each says what it claims."""
+        return naming.names(self.hypotheses, self.axes, self.families)
+
+    @cached
+    def details(self) -> list[str]:
+        """What stands behind each name: a kernel and its values, or a formula."""
+        return naming.details(self.hypotheses, self.axes, self.families)
 
     @cached
     def matches(self) -> list[bool]:
         """For each hypothesis of the study, whether it counts as the truth."""
         return [False] * len(self.hypotheses)
 
+    @cached
+    def can_produce(self) -> list[bool | None]:
+        """For each hypothesis, whether it can produce the truth, or None where that is not known."""
+        return [None] * len(self.hypotheses)
+
     def p_true(self, log_probabilities: Array) -> Array | None:
-        """The probability of the truth's process, (..., M) → (...), or None if it is not on the list."""
+        """The probability of the truth's process, (..., M) → (...), or None if no hypothesis counts as it."""
         return np.exp(log_probabilities) @ np.array(self.matches, float) if any(self.matches) else None
 
     @cached
@@ -220,10 +226,34 @@ class SimulatedProblem(Problem):
         return self.truth.settings(self.seed)
 
     @cached
-    def matches(self) -> list[bool]:
+    def drawn_from(self) -> list[bool]:
+        """For each hypothesis, whether the truth is a draw from it."""
         return [
             bool(self.true_settings and each.same_process(self.true_settings)) for each in self.hypotheses
         ]
+
+    @cached
+    def matches(self) -> list[bool]:
+        """Those that the truth is drawn from, or else the simplest formulas that can produce it."""
+        if any(self.drawn_from):
+            return self.drawn_from
+        freedom = {
+            index: sum(not priors.is_fixed(interval) for _, interval in each.ranges)
+            for index, each in enumerate(self.hypotheses)
+            if each.formula and self.can_produce[index]
+        }
+        least = min(freedom.values(), default=0)
+        return [freedom.get(index) == least for index in range(len(self.hypotheses))]
+
+    @cached
+    def can_produce(self) -> list[bool | None]:
+        def judged(hypothesis: Hypothesis | Formula) -> bool | None:
+            if isinstance(hypothesis, Formula):
+                return producing.by_formula(hypothesis, self.labels, self._points, self.true_values)
+            return producing.by_kernel(hypothesis, self._points, self.function(self._points))
+
+        each = zip(self.hypotheses, self.names, self.drawn_from, strict=True)
+        return [drawn or judged(settings.hypothesis(name, self.axes)) for settings, name, drawn in each]
 
     @cached
     def function(self) -> Function:

@@ -74,13 +74,11 @@ class Run(Steppable):
         self.problem.true_values.sum()
 
     def trace(self) -> tuple[Array, Array]:
-        """Numbers of queries, and the log probabilities after each. Families, grids and formulas, being slow, may
-        leave gaps."""
-        first, slow = (
-            len(self.problem.start),
-            self.problem.families or self.problem.unknown or self.problem.has_formulas,
-        )
-        counts = diagnostics.milestones(self.study, 12 if slow else MAX_QUERIES, first)
+        """Numbers of queries, and the log probabilities after each. Negative numbers count up through the starting
+        points. Families, grids and formulas, being slow, may leave gaps."""
+        first = len(self.problem.start)
+        slow = self.problem.families or self.problem.unknown or self.problem.has_formulas
+        counts = [*range(first), *diagnostics.milestones(self.study, 12 if slow else MAX_QUERIES, first)]
         for count in counts:
             if not is_known(self.study, count):
                 progress.report("Tracing the run", count / max(counts[-1], 1))

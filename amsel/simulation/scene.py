@@ -13,7 +13,7 @@ from amsel.candidates import Observation
 from amsel.formulas import expressions
 from amsel.simulation.axes import PLAIN, Axes
 from amsel.simulation.choosers import GIVEN, as_start, is_typed
-from amsel.simulation.lesson import Lesson
+from amsel.simulation.lesson import TOUR, Lesson
 from amsel.simulation.pools import Pool
 from amsel.simulation.presets import PRESETS, TABLE_HYPOTHESES
 from amsel.simulation.problems import Problem, SimulatedProblem, TableProblem
@@ -22,8 +22,7 @@ from amsel.simulation.settings import PARAMETERS, Settings
 from amsel.simulation.truths import Truth
 from amsel.tables.source import Source
 
-VIEWS = {"plots": "Plots", "why": "Why here?", "race": "Race"}
-TOUR_STOPS = 6
+VIEWS = {"plots": "Plots", "evidence": "Evidence", "why": "Why here?", "race": "Race"}
 
 
 @dataclass(frozen=True)
@@ -76,14 +75,14 @@ class Scene(Run, Migrating):
         super().__post_init__()
         strategies.named(self.rival, self.problem.labels)
         checks.one_of(self.view, "view", VIEWS)
-        checks.whole(self.tour or 1, "The stop of the tour", 1, TOUR_STOPS)
+        checks.whole(self.tour or 1, "The stop of the tour", 1, len(TOUR))
         checks.within(self.probe_y or 0, "The imagined y", -1e9, 1e9)
         if self.preset is not None:
             checks.one_of(self.preset, "preset", PRESETS)
 
     @classmethod
     def of(cls, preset: str = "misleading-start") -> Self:
-        return cls(PRESETS[preset].problem.but(), preset=preset)
+        return cls(PRESETS[preset].problem.but(), preset=preset, view=PRESETS[preset].view)
 
     @property
     def hint(self) -> str:
@@ -104,6 +103,27 @@ class Scene(Run, Migrating):
         return bool(work(self.problem) - (work(PRESETS[self.preset].problem) if self.preset else {PLAIN}))
 
     @property
+    def views(self) -> list[str]:
+        """Those that can be chosen. A grid has too many hypotheses to list each one's evidence."""
+        barred = {"why": self.blind, "evidence": self.tour or self.problem.unknown, "race": self.tour}
+        return [name for name in VIEWS if name == self.view or not barred.get(name)]
+
+    @property
+    def shows_plots(self) -> bool:
+        """Whether its view is one of the two that are built around the hypotheses' plot."""
+        return self.view in ("plots", "evidence")
+
+    @property
+    def shows_evidence(self) -> bool:
+        return self.view == "evidence" and self.offers("probabilities") and not self.problem.unknown
+
+    @property
+    def can_get_stuck(self) -> bool:
+        """Whether the page may show how the paper's variant of entropy gets stuck."""
+        is_guided = self.tour or self.blind or self.lesson
+        return self.preset == "misleading-start" and self.view == "plots" and not is_guided
+
+    @property
     def blind(self) -> bool:
         return self.you_choose and not self.revealed
 
@@ -112,12 +132,14 @@ class Scene(Run, Migrating):
         return self.show_truth and not self.blind
 
     def offers(self, name: str) -> bool:
-        """One of a lesson's controls or plots."""
+        """One of the controls or plots that a lesson, or a stop of the tour, may leave out."""
+        if self.tour:
+            return name in TOUR[self.tour - 1]
         return not (self.student and self.lesson) or self.lesson.offers(name)
 
     def for_students(self) -> Self:
         plain = {
-            "view": "plots",
+            "view": self.view if self.shows_plots else "plots",
             "tour": None,
             "you_choose": False,
             "show_objectives": True,
@@ -211,7 +233,8 @@ class Scene(Run, Migrating):
         return rival
 
     def on_preset(self, preset: str) -> "Scene":
-        return self._on(PRESETS[preset].problem.but(), preset=preset)
+        view = PRESETS[preset].view if self.shows_plots or self.tour else self.view
+        return self.but(view=view)._on(PRESETS[preset].problem.but(), preset=preset)
 
     def on_table(self, pool: Pool, upload: Upload | None = None) -> "Scene":
         if self.problem.upload and len(self.problem.x_names) == 1:

@@ -1,4 +1,4 @@
-"""A run as a Python script that gives its numbers again. A user's formula goes into it only as a string."""
+"""A run as a Python script that gives its numbers again. A user's names and formulas go into it only as strings."""
 
 import re
 import textwrap
@@ -116,36 +116,40 @@ def _hypotheses(problem: Problem) -> list[str]:
             f"    for {u.name} in {u.low!r} * ({u.high!r} / {u.low!r}) ** ((np.arange({u.cells}) + 0.5) / {u.cells})"
             for u in problem.unknown
         ]
+        variables = [u.name for u in problem.unknown]
+        cell = ", ".join(f"{name} = {{{name}:.6g}}" for name in variables)
         return [
             "hypotheses = [",
-            f"    {_hypothesis(problem.hypotheses[0], [u.name for u in problem.unknown])}",
+            f"    {_hypothesis(f'f{cell!r}', problem.hypotheses[0], variables)}",
             *loops,
             "]",
         ]
+    named = zip(problem.names, problem.hypotheses, strict=True)
     if problem.families:
-        listed = [f"Family({m.letter!r}, {m.kernel!r}, prior={m.prior!r})" for m in problem.hypotheses]
+        listed = [f"Family({name!r}, {each.kernel!r}, prior={each.prior!r})" for name, each in named]
     else:
-        listed = [_formula(problem, m) if m.formula else _hypothesis(m, ()) for m in problem.hypotheses]
+        listed = [
+            _formula(problem, name, each) if each.formula else _hypothesis(repr(name), each, ())
+            for name, each in named
+        ]
     return ["hypotheses = [", *(f"    {each}," for each in listed), "]"]
 
 
-def _formula(problem: Problem, settings: Settings) -> str:
+def _formula(problem: Problem, name: str, settings: Settings) -> str:
     axes, shown = problem.axes, _as_shown(problem)
     text = axes.in_x(settings.formula) if shown else axes.scaled(settings.formula, problem.labels)
-    ranges = {name: (r.low, r.high, "log") if r.log else (r.low, r.high) for name, r in settings.ranges}
+    ranges = {key: (r.low, r.high, "log") if r.log else (r.low, r.high) for key, r in settings.ranges}
     noise = settings.noise and settings.noise / (1 if shown else problem.y_scale[1])
-    return f"Formula({settings.letter!r}, {text!r}, {ranges!r}, noise={noise!r}, prior={settings.prior!r})"
+    return f"Formula({name!r}, {text!r}, {ranges!r}, noise={noise!r}, prior={settings.prior!r})"
 
 
-def _hypothesis(settings: Settings, variables: Collection[str]) -> str:
-    """In a loop over `variables`, it is named by their values."""
+def _hypothesis(name: str, settings: Settings, variables: Collection[str]) -> str:
+    """`name` is code. The parameters in `variables` take their values from a loop."""
     options = {
         "noise": settings.noise,
         "features": settings.features,
         "prior": None if settings.prior == 1 else settings.prior,
     }
-    cell = ", ".join(f"{name} = {{{name}:.6g}}" for name in variables)
-    name = f"f{cell!r}" if variables else repr(settings.letter)
     arguments = [name, _kernel(settings.covariance(), variables), *_named(options, variables)]
     return f"Hypothesis({', '.join(arguments)})"
 

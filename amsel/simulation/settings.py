@@ -1,6 +1,5 @@
 """A hypothesis's settings, as the controls hold them: a catalogue kernel or a formula, and plain numbers."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -130,22 +129,3 @@ class Settings:
         )
         kind += ("operation",) if self.second else ()
         return all(self[name] == other[name] for name in (*kind, "features", *self.parameters))
-
-    def describe(self, among: Sequence["Settings"] = ()) -> str:
-        """The kernel, its values and its inputs. What does not set it apart from those `among` is left out."""
-        if self.name or self.formula:
-            return self.name or self.formula
-        among = [each for each in among if not each.formula]
-        shared = {name for name in ("amplitude", "noise") if len({each[name] for each in among}) == 1}
-        values = [
-            f"{PARAMETERS[name].symbol} = {self[name]:.4g}" for name in self.parameters if name not in shared
-        ]
-        process = ", ".join([KERNELS[self.kernel].title, *values])
-        if self.second:
-            process += f" {self.operation} {self.second.describe()}"
-        if self.features is None:
-            return process
-        inputs = ", ".join(INPUTS[i] for i in self.features)
-        if among and all(self.same_process(each.but(features=self.features)) for each in among):
-            return f"depends on {inputs}"
-        return f"{inputs}; {process}"

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from amsel import strategies
 from amsel._util.words import percent
+from amsel.belief import Z95
+from amsel.simulation import evidence
 from amsel.simulation.presets import PRESETS
 from amsel.simulation.run import Run, rehearse
 from amsel.simulation.scene import Scene
@@ -18,11 +20,11 @@ Outcome = tuple[str, str]  # the right option, and what happened
 
 @dataclass(frozen=True)
 class Stop:
-    """The stop opens on `preset` with `options`, after `taken` steps. `judge` gets the run before and after
-    `steps` more."""
+    """The stop opens on `preset` with `options`, after `taken` steps. Its `words` may be computed from that run.
+    `judge` gets the run before and after `steps` more. `lesson.TOUR` says which plots it shows."""
 
     title: str
-    words: str
+    words: str | Callable[[Scene], str]
     question: str
     choices: tuple[str, ...]
     judge: Callable[[Scene, Scene], Outcome]
@@ -40,21 +42,25 @@ class Stop:
         return self.options.get("alpha", Scene.alpha)
 
 
-def _leader(_: Run, after: Run) -> Outcome:
-    belief = after.study.probabilities
-    if np.ptp(belief) < 1e-6:
-        return (
-            "none",
-            "All expect the same of a single point, and differ only on how points relate.",
-        )
-    letter = after.problem.hypotheses[belief.argmax()].letter
-    return letter, f"{letter} leads with {percent(belief.max())}."
+def _lead(run: Run) -> Outcome:
+    belief = run.study.probabilities
+    name = run.problem.names[belief.argmax()]
+    return name, f"“{name}” leads with {percent(belief.max())}."
+
+
+def _decided(_: Scene, after: Scene) -> Outcome:
+    if np.ptp(after.study.probabilities) > 1e-6:
+        return "yes", _lead(after)[1]
+    return "no", "Each can pass through any one point. They differ in how neighbouring points relate."
 
 
 def _gainer(before: Scene, after: Scene) -> Outcome:
     ratio = after.study.log_probabilities - before.study.log_probabilities
-    letter = after.problem.hypotheses[ratio.argmax()].letter
-    return letter, f"The value was {np.exp(min(np.ptp(ratio), 600)):.3g} times as likely under {letter}."
+    name = after.problem.names[ratio.argmax()]
+    return (
+        name,
+        f"It found that value {np.exp(min(np.ptp(ratio), 600)):.3g} times as likely as its rival did.",
+    )
 
 
 def _distance(before: Scene, after: Scene) -> Outcome:
@@ -67,55 +73,85 @@ def _distance(before: Scene, after: Scene) -> Outcome:
         if abs(periods - round(periods)) < 0.1
         else "elsewhere"
     )
-    return choice, f"The query fell {gap:.3g} away, which is {periods:.1f} periods."
+    where = f"The query fell {gap:.3g} away, which is {periods:.1f} periods."
+    return choice, f"{where} The new curve below scores each x, and the highest score is measured."
 
 
-def _entropy(before: Scene, after: Scene) -> Outcome:
-    old, new = before.study.entropy, after.study.entropy
+def _why_here(run: Scene) -> str:
+    x = run.study.ask("maxce").x
+    forecast = run.study.predict([x])
+    unsure, sure = np.argsort(-forecast.sd[:, 0])
+
+    def expects(index: int) -> str:
+        mean, reach = forecast.mean[index, 0], Z95 * forecast.sd[index, 0]
+        return f"{mean - reach:.1f} to {mean + reach:.1f}".replace("-", "−")
+
+    names = run.problem.names
     return (
-        "rise" if new > old else "fall",
-        f"It went from {old:.2f} to {new:.2f} nats. MaxCE seeks change, either way.",
+        f"MaxCE asks where the answer should change our mind most. At {run.problem.place(x)}, “{names[sure]}” bets on "
+        f"y from {expects(sure)}, while “{names[unsure]}” allows {expects(unsure)}. A hit would lift “{names[sure]}”, "
+        "and a miss would rule it out."
     )
 
 
-def _stuck(before: Scene, after: Scene) -> Outcome:
-    letter, said = _leader(before, after)
-    other = _leader(before, rehearse(after.problem, "entropy", after.count))[1]
-    return letter, f"{said} With exact entropy and the same truth, {other}"
+def _surer(before: Scene, after: Scene) -> Outcome:
+    old, new = (" : ".join(f"{100 * p:.0f}" for p in run.study.probabilities) for run in (before, after))
+    return (
+        "less sure" if after.study.entropy > before.study.entropy else "surer",
+        f"The odds went from {old} to {new}. MaxCE seeks change, either way. “Why here?” works out its score.",
+    )
+
+
+def _stuck(_: Scene, after: Scene) -> Outcome:
+    name, said = _lead(after)
+    other = _lead(rehearse(after.problem, "entropy", after.count))[1]
+    return name, f"{said} With the plain strategy Entropy and the same truth, {other}"
 
 
 def _error(_: Scene, after: Scene) -> Outcome:
-    ours, theirs = (
-        after.problem.error(run.study) for run in (after, rehearse(after.problem, "maxce", after.count))
-    )
+    rival = rehearse(after.problem, "maxce", after.count)
+    ours, theirs = (np.sqrt(after.problem.error(run.study)) for run in (after, rival))
     return (
-        "lower" if ours < theirs else "higher",
-        f"Its MSE is {ours:.2g}, against MaxCE's {theirs:.2g}. α trades predicting against identifying.",
+        "Mix" if ours < theirs else "MaxCE",
+        f"Mix typically misses the truth by {ours:.2g}, and MaxCE by {theirs:.2g}. α trades predicting against "
+        "identifying.",
+    )
+
+
+def _simplest(_: Scene, after: Scene) -> Outcome:
+    fits, complexities = evidence.parts(after)
+    return (
+        _lead(after)[0],
+        f"The fits differ by {np.ptp(fits):.1f} at most. But “line” pays {complexities[0]:.1f} for its complexity, "
+        f"and “quartic” {complexities[-1]:.1f}: it had spread its bets over far more curves.",
     )
 
 
 STOPS = [
     Stop(
-        "Rival models",
-        "Each hypothesis is a Gaussian process: a claim about how rough the curve is. Thin lines show its samples.",
-        "Which will lead after one measurement?",
-        ("A", "B", "C", "none"),
-        _leader,
+        "Rival hypotheses",
+        "An unknown curve is to be measured. Each hypothesis claims what kind of curve it is: “smooth” bends gently, "
+        "“bumpy” has small bumps, and “rough” is jagged everywhere. Each panel shows three curves of its kind.",
+        "Can one measurement tell which is right?",
+        ("yes", "no"),
+        _decided,
         "smooth-or-rough",
         {},
     ),
     Stop(
         "Evidence",
-        "A hypothesis gains if it expected the value. The vertical line marks the next query, and the truth is dotted.",
+        "Each hypothesis expects the next value within its band, and gains belief if it expected the value more than "
+        "its rival did. The vertical line marks where we measure. The truth is dotted.",
         "Which will gain from that query?",
-        ("A", "B"),
+        ("wiggly", "smooth"),
         _gainer,
         "misleading-start",
         {"strategy": "entropy"},
     ),
     Stop(
         "Disagreement",
-        "A query is useful where the hypotheses disagree. A says that the curve repeats every 0.3.",
+        "A query is useful where the hypotheses disagree. Only “repeating” says that the curve comes back to the same "
+        "value every 0.3.",
         "Where will the second query fall, seen from the first?",
         ("right beside it", "whole periods away", "elsewhere"),
         _distance,
@@ -124,32 +160,45 @@ STOPS = [
         taken=1,
     ),
     Stop(
-        "The two KL directions",
-        "Entropy's score weighs the new belief against the old; MaxCE's, the old against the new. Mind the two scales.",
-        "Will MaxCE's query make the entropy rise or fall?",
-        ("rise", "fall"),
-        _entropy,
+        "Why there?",
+        _why_here,
+        "Will that measurement leave us surer, or less sure?",
+        ("surer", "less sure"),
+        _surer,
         "misleading-start",
-        {"view": "why"},
+        {},
     ),
     Stop(
         "A misleading start",
-        "Two unlucky points favour A, but B is true. This strategy imagines answers from both alike.",
+        "Two unlucky points favour “wiggly”, but “smooth” is true. This strategy tries to lower the doubt, called "
+        "entropy, and fears any answer that could raise it. The new plot traces the doubt.",
         "Which will lead after 3 steps?",
-        ("A", "B"),
+        ("wiggly", "smooth"),
         _stuck,
         "misleading-start",
         {"strategy": "entropy-equal"},
         steps=3,
     ),
     Stop(
-        "α",
-        "Mix with α = 0 asks where it is least sure of y. MaxCE, its rival here, is α = 1.",
-        "After 10 steps, will Mix's prediction error be lower or higher than MaxCE's?",
-        ("lower", "higher"),
+        "Identify or predict?",
+        "On the right, MaxCE asks where the hypotheses disagree. On the left, Mix with α = 0 asks where y is least "
+        "known. A larger α moves Mix toward MaxCE.",
+        "After 10 steps, whose curves will lie closer to the truth?",
+        ("Mix", "MaxCE"),
         _error,
         "smooth-or-rough",
         {"strategy": "mix", "alpha": 0.0, "view": "race", "rival": "maxce"},
+        steps=10,
+    ),
+    Stop(
+        "Occam's razor",
+        "The truth is a line, and a parabola or a quartic can be that line too. A hypothesis scores its fit to the "
+        "points, less its complexity: a price for all the other curves that it allowed.",
+        "All three can fit. Which will lead after 10 steps?",
+        ("line", "parabola", "quartic"),
+        _simplest,
+        "occam",
+        {},
         steps=10,
     ),
 ]
@@ -160,6 +209,23 @@ def at(number: int) -> Scene:
     stop = STOPS[number - 1]
     run = Scene.of(stop.preset).but(tour=number, **stop.options)
     return run.after(stop.taken).but(**stop.options)
+
+
+@cache
+def words(number: int) -> str:
+    """What a stop says, in the run that it opens on."""
+    given = STOPS[number - 1].words
+    return given if isinstance(given, str) else given(at(number))
+
+
+def asking(run: Scene) -> Scene:
+    """The run whose next query is on show. A stop about one query stays on that query once it is answered."""
+    if is_on_track(run):
+        stop = STOPS[(run.tour or 1) - 1]
+        if stop.steps == 1 and run.count == stop.taken + 1:
+            answer = run.queries[-1].y if run.probe_y is None and run.probe is None else run.probe_y
+            return run.head(stop.taken).but(probe=run.probe, probe_y=answer)
+    return run
 
 
 def is_on_track(run: Scene) -> bool:

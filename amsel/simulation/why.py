@@ -114,7 +114,7 @@ def arithmetic(run: Scene, answer: Answers) -> list[dict[str, str]]:
         np.exp(answer.log_after[:, 0]),
     )
     problem, product = run.problem, prior * likelihood
-    names = problem.names if problem.unknown else [model.letter for model in problem.hypotheses]
+    names = problem.names
     listed = np.sort(np.argsort(-after)[: 3 if problem.unknown else None])
     rows = [(names[i], prior[i], likelihood[i], product[i], after[i]) for i in listed]
     if len(rest := np.setdiff1d(np.arange(len(names)), listed)):

@@ -22,7 +22,8 @@ from uvicorn.protocols.http import h11_impl
 
 from amsel._util.addresses import is_address, is_loopback
 from amsel.comparison import background
-from amsel.figures.style import PLOTLY_JS
+from amsel.figures import glossary
+from amsel.figures.style import PLOTLY_JS, to_json
 from amsel.ui import open_files, sweeper
 from amsel.ui.shell import scripts
 
@@ -71,6 +72,11 @@ async def _plotly(_: Request) -> FileResponse:
     return FileResponse(PLOTLY_JS, media_type="text/javascript")
 
 
+async def _glossary(_: Request) -> Response:
+    script = f"export default {to_json(glossary.EXPLANATIONS)};"
+    return Response(script, media_type="text/javascript", headers={"cache-control": "no-cache"})
+
+
 class _Scripts(StaticFiles):
     def file_response(self, *args: Any, **named: Any) -> Response:
         response = super().file_response(*args, **named)
@@ -95,6 +101,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 ROUTES = [
     Route(f"{scripts.base_path()}/amsel/plotly.min.js", _plotly),
+    Route(f"{scripts.base_path()}/amsel/glossary.js", _glossary),
     Mount(f"{scripts.base_path()}/amsel/static", _Scripts(packages=[("amsel.ui.shell", "static")])),
 ]
 MIDDLEWARE = [Middleware(_Doorkeeper)]

@@ -1,6 +1,7 @@
 """Run a page without a browser."""
 
 import json
+import re
 from types import SimpleNamespace
 
 from streamlit.testing.v1 import AppTest
@@ -86,12 +87,14 @@ def words(app):
     """On the page, with the reasons for the last presses' refusals."""
     (report,) = mounted(app, "bridge")
     said = [each.value for kind in ("markdown", "caption", "error") for each in app.get(kind)]
-    said += [part for sentence in mounted(app, "sentence") for part in sentence.values()]
+    for sentence in mounted(app, "sentence"):
+        before, after = ("".join(text for text, _ in sentence[part]) for part in ("before", "after"))
+        said += [before, sentence["bold"], after]
     said += [notice["words"] for notice in mounted(app, "notice")]
     said += [answer.get("refusal", "") for answer in report["answers"].values()] + (report["refusal"] or [])[
         1:
     ]
-    return " ".join(said).replace("\\", "").replace("\u2060", "")
+    return re.sub(r"\[([^]]+)]\(#term\)", r"\1", " ".join(said)).replace("\\", "").replace("\u2060", "")
 
 
 def parts(app):

@@ -13,7 +13,7 @@ from amsel import strategies
 from amsel._util import keyed
 from amsel._util.checks import Array
 from amsel.figures import glossary, style
-from amsel.simulation import samples
+from amsel.simulation import narration, samples
 from amsel.simulation.choosers import title_of
 from amsel.simulation.lesson import CONTROLS, PLOTS
 from amsel.simulation.problems import SimulatedProblem
@@ -22,6 +22,7 @@ from amsel.simulation.scene import Scene
 
 _HERE = Path(__file__).parent
 _SCRIPTS = ("criteria", "study", "plots", "page")
+_TERMS = ("hypothesis", "query", "length scale", "entropy", "MaxCE", "nats")
 
 
 def can_play(run: Scene) -> bool:
@@ -92,12 +93,15 @@ def _looks(run: Scene) -> dict[str, Any]:
         "question": lesson.question if lesson else run.hint,
         "answer": lesson.answer if lesson else "",
         "offered": lesson.offered if lesson else [*CONTROLS, *PLOTS],
-        "glossary": " ".join(glossary.TERMS.values()),
+        "terms": {term: glossary.TERMS[term] for term in _TERMS},
         "axes": asdict(problem.axes),
         "names": problem.names,
-        "letters": [each.letter for each in problem.hypotheses],
+        "details": problem.details,
         "pens": [asdict(style.HYPOTHESES[each.slot]) for each in problem.hypotheses],
-        "matches": problem.matches,
+        "verdicts": [
+            [narration.judgement(problem, leader, shown) for shown in (False, True)]
+            for leader in range(len(problem.names))
+        ],
         "strategies": {
             name: {"title": each.title, "idea": each.idea, "purpose": purpose, "unit": each.unit}
             | {"pen": asdict(style.STRATEGIES[name])}

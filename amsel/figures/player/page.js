@@ -74,8 +74,7 @@
       ? `Query ${count} (${seen.by}) gave ${said(axes.y, shownY(seen.y))} at ${said(axes.x, shownX(setup.x[seen.index]))}.`
       : `No query yet. Press Step${offers("click") ? ", or click the plot" : ""}.`;
     if (p[leader] <= 0.95 || !offers("probabilities")) return last;
-    const judged = setup.matches[leader] ? ", and it is the true one" : setup.matches.includes(true) ? ", but it is wrong" : ", but the truth is not on the list";
-    return `${last} ${setup.letters[leader]} has passed 95%${byId("truth").checked ? judged : ": the best on this list"}.`;
+    return `${last} ${setup.verdicts[leader][Number(byId("truth").checked)]}`;
   }
 
   function draw() {
@@ -120,7 +119,10 @@
     measure(Math.round(Math.min(Math.max(share, 0), 1) * (setup.candidates - 1)), "your choice");
   }
 
-  for (const [id, text] of Object.entries({ question: setup.question, "answer-text": setup.answer, glossary: setup.glossary })) byId(id).textContent = text;
+  for (const [id, text] of Object.entries({ question: setup.question, "answer-text": setup.answer })) byId(id).textContent = text;
+  for (const [term, sentence] of Object.entries(setup.terms)) {
+    byId("terms").appendChild(make("button", { textContent: term })).onclick = () => (byId("meaning").textContent = sentence);
+  }
   byId("answer").hidden = !setup.answer;
   for (const element of document.querySelectorAll("[data-needs]")) if (!offers(element.dataset.needs)) element.style.display = "none";
   for (const purpose of new Set(Object.values(strategies).map((each) => each.purpose))) {
@@ -130,6 +132,7 @@
   setup.names.forEach((name, m) => {
     const row = byId("bars").appendChild(byId("bar").content.firstElementChild.cloneNode(true));
     row.querySelector("span").textContent = name;
+    row.querySelector("small").textContent = setup.details[m];
     row.style.setProperty("--colour", setup.pens[m].colour);
     byId("legend").appendChild(make("span", { className: "key", textContent: name })).style.setProperty("--colour", setup.pens[m].colour);
   });

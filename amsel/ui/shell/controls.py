@@ -156,14 +156,19 @@ def remember(name: str) -> Changed:
     return lambda new: current().memory.update({name: new})
 
 
-def sections(contents: Mapping[str, Callable[[Any], None]], value: Any) -> None:
+def sections(contents: Mapping[str, Callable[[Any], None]], value: Any, **look: Any) -> None:
     """Folded sections, each made from `value` only while it is open. An open one may show anything, so a step then
     redraws the whole page."""
     for label, content in contents.items():
-        with (section := st.expander(escaped(label), key=f"section-{label}", on_change="rerun")):
+        with (section := st.expander(escaped(label), key=f"section-{label}", on_change="rerun", **look)):
             if section.open:
                 current().redraws_all = True
                 content(value)
+
+
+def unfold(label: str) -> None:
+    """For an action: the page that follows it has this section open."""
+    st.session_state[f"section-{label}"] = True
 
 
 def upload(label: str, received: Callable[[bytes, str], object], key: str, megabytes: int = 100) -> None:

@@ -114,8 +114,8 @@ def number(
     form(key, [setting(label, f"{value:.12g}", entered, key, limits=limits, **more)], width=width)
 
 
-def parameter(entry: Parameter, value: float, changed: Changed, key: str, owner: str = "") -> None:
-    number(entry.title, (entry.low, entry.high, float(entry.step)), value, changed, key, owner=owner)
+def parameter(entry: Parameter, value: float, changed: Changed, key: str, **more: Any) -> None:
+    number(entry.title, (entry.low, entry.high, float(entry.step)), value, changed, key, **more)
 
 
 def seed(value: int, changed: Changed, key: str) -> None:

@@ -50,8 +50,10 @@ def say(*parts: str | None, **layout: Any) -> None:
 
 
 def sentence(key: str, before: str = "", bold: str = "", after: str = "") -> None:
-    """A paragraph that can be a live part. A script writes it as plain text."""
-    scripts.mount("sentence", key, {"before": before, "bold": bold, "after": after})
+    """A paragraph that can be a live part. A script writes it as plain text, and marks its terms."""
+    scripts.mount(
+        "sentence", key, {"before": glossary.split(before), "bold": bold, "after": glossary.split(after)}
+    )
 
 
 def caption(*parts: str | None) -> None:

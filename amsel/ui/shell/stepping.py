@@ -114,7 +114,7 @@ def strategy_controls(store: Store[Any], catalogue: Mapping[str, Strategy]) -> N
     """For a state with `strategy`, `alpha` and `but`."""
     now = store.value
     strategy_choice("Strategy", catalogue, now.strategy, store.setter("strategy"), "strategy")
-    prose.caption(catalogue[now.strategy].idea)
+    prose.caption(prose.explained(catalogue[now.strategy].idea))
     controls.slider(
         "α of Mix: predict ↔ identify",
         (0.0, 1.0, 0.05),

@@ -1,6 +1,6 @@
-"""The sections of the sidebar in which "Step through" edits the hypotheses and the truth."""
+"""The parts of the sidebar in which "Step through" edits the hypotheses and the truth."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,9 +8,9 @@ import numpy as np
 import streamlit as st
 
 from amsel.figures import parameters, scored, style, text
-from amsel.kernels import KERNELS
-from amsel.simulation import edits
-from amsel.simulation.axes import PLAIN
+from amsel.figures.glossary import TERMS
+from amsel.kernels import KERNELS, Parameter
+from amsel.simulation import edits, naming
 from amsel.simulation.problems import Problem
 from amsel.simulation.scene import Scene
 from amsel.simulation.settings import LETTERS, OPERATIONS, PARAMETERS, Settings
@@ -22,6 +22,8 @@ from amsel.ui.shell.store import checked
 from amsel.ui.step.step_store import STORE, restart
 
 Edit = Callable[[Callable[[Settings], Settings]], object]
+
+MORE = "More on the hypotheses"
 
 
 def _rethink(change: Callable[[Problem], Problem]) -> None:
@@ -35,16 +37,32 @@ def _selected(problem: Problem) -> Settings:
     return next((each for each in problem.hypotheses if each.slot == slot), first)
 
 
+def _edit_selected(change: Callable[[Settings], Settings]) -> None:
+    _rethink(lambda problem: edits.with_hypothesis(problem, change(_selected(problem))))
+
+
 def editor(run: Scene) -> None:
     """One set of fields serves all hypotheses, so what is typed just after a switch is for the one switched to."""
-    if run.problem.unknown:
-        return _grid(run.problem)
-    models = {model.slot: model for model in run.problem.hypotheses}
-    slot, select = _selected(run.problem).slot, controls.remember("editing")
-    controls.tabs("Edit", {each: LETTERS[each] for each in models}, slot, select, "editing", labelled=True)
+    problem = run.problem
+    if problem.unknown:
+        return _grid(problem)
+    selected = _selected(problem)
+    # Buttons, since an edit can change a name, and a row of options would then lose the press that follows.
+    with st.container(horizontal=True, gap="xxsmall", key="hypotheses"):
+        for each, name in zip(problem.hypotheses, problem.names, strict=True):
+            controls.button(
+                name if len(name) <= 22 else f"{name[:21]}…",
+                f"edit-{each.letter}",
+                partial(controls.remember("editing"), each.slot),
+                icon=":material/edit:" if each is selected else None,
+                type="primary" if each is selected else "secondary",
+            )
+    _claim_fields(problem, selected, _edit_selected, "model")
+    controls.sections({MORE: _more}, run, type="compact")
 
-    def edit(change: Callable[[Settings], Settings]) -> None:
-        _rethink(lambda p: edits.with_hypothesis(p, change(_selected(p))))
+
+def _more(run: Scene) -> None:
+    problem, selected = run.problem, _selected(run.problem)
 
     def count() -> int:
         return len(STORE.value.problem.hypotheses)
@@ -52,38 +70,38 @@ def editor(run: Scene) -> None:
     def add() -> None:
         before = {model.slot for model in STORE.value.problem.hypotheses}
         _rethink(edits.with_another)
-        select(max({model.slot for model in STORE.value.problem.hypotheses} - before, default=slot))
+        added = {model.slot for model in STORE.value.problem.hypotheses} - before
+        controls.remember("editing")(max(added, default=selected.slot))
 
     forms.line(
         "Name",
-        models[slot].name,
-        lambda name: edit(lambda old: old.but(name=name.strip())),
+        selected.name,
+        lambda name: _edit_selected(lambda old: old.but(name=name.strip())),
         "model-name",
-        owner=models[slot].letter,
+        placeholder=problem.names[problem.hypotheses.index(selected)],
+        owner=selected.letter,
     )
-    names = () if run.problem.families else models[slot].parameters
-    _model_fields(run.problem, models[slot], (*names, "prior"), edit, "model")
+    _other_fields(problem, selected, _edit_selected, "model")
+    _numbers(problem, selected, ["prior"], _edit_selected, "model")
     with st.container(horizontal=True):
         controls.button(
             "Add", "add", add, disabled=lambda: count() == len(LETTERS), help="Up to 8 hypotheses."
         )
         controls.button(
-            f"Remove {LETTERS[slot]}",
-            f"remove-{slot}",
-            lambda: _rethink(lambda p: edits.without_hypothesis(p, slot)),
+            "Remove",
+            f"remove-{selected.slot}",
+            lambda: _rethink(lambda p: edits.without_hypothesis(p, selected.slot)),
             disabled=lambda: count() == 2,
-            help="A study needs at least 2 hypotheses.",
+            help="Removes the one that is being edited. A study needs at least 2 hypotheses.",
         )
-    if run.problem.pool:
+    if problem.pool:
         controls.toggle(
             "Whole families",
-            run.problem.families,
+            problem.families,
             lambda on: _rethink(lambda p: edits.with_families(p, on)),
             "families",
             help="Integrate over length scale, amplitude and noise. Guessed values give confident, wrong verdicts.",
         )
-    if run.problem.pool and not run.problem.families:
-        prose.caption("These values apply to x scaled to 0–1, and to y scaled to mean 0 and sd 1.")
 
 
 def _grid(problem: Problem) -> None:
@@ -94,30 +112,36 @@ def _grid(problem: Problem) -> None:
         prose.caption(
             f"The {unknown.words} is log-uniform from {unknown.low:g} to {unknown.high:g}, on {unknown.cells} cells."
         )
-    known = tuple(
-        name for name in problem.hypotheses[0].parameters if name not in {u.name for u in problem.unknown}
+    _claim_fields(problem, problem.hypotheses[0], edit, "grid")
+    controls.sections(
+        {MORE: lambda _: _other_fields(problem, problem.hypotheses[0], edit, "grid")}, None, type="compact"
     )
-    _model_fields(problem, problem.hypotheses[0], known, edit, "grid")
 
 
-def _model_fields(
-    problem: Problem,
-    model: Settings,
-    names: tuple[str, ...],
-    edit: Edit,
-    key: str,
-) -> None:
-    def setter(name: str) -> controls.Changed:
-        return lambda value: edit(lambda old: old.but(**{name: value}))
+def _claim_fields(problem: Problem, model: Settings, edit: Edit, key: str) -> None:
+    """What a hypothesis claims: its kernel, with that kernel's values. A formula has too many fields to stand here."""
 
-    kernels = {name: KERNELS[name].title for name in edits.kernels(problem)}
+    def become(kind: str) -> None:
+        edit(lambda old: edits.as_kind(problem, old, kind))
+        if kind == edits.FORMULA and key == "model":
+            controls.unfold(MORE)
+
+    kernels = _kernel_titles(problem) | ({edits.FORMULA: "A formula"} if problem.is_curve else {})
     controls.choice(
         "Kernel or formula" if problem.is_curve else "Kernel",
-        kernels | ({edits.FORMULA: "A formula"} if problem.is_curve else {}),
+        kernels,
         edits.FORMULA if model.formula else model.kernel,
-        lambda kind: edit(lambda old: edits.as_kind(problem, old, kind)),
+        become,
         f"{key}-kernel",
+        help=TERMS["kernel family" if problem.families else "kernel"],
     )
+    if not model.formula:
+        _numbers(problem, model, KERNELS[model.kernel].names, edit, key)
+    if problem.pool and not problem.families:
+        prose.caption("Its values apply to x scaled to 0–1, and to y scaled to mean 0 and sd 1.")
+
+
+def _other_fields(problem: Problem, model: Settings, edit: Edit, key: str) -> None:
     if model.formula:
         _formula_fields(problem, model, edit, key)
     if problem.inputs > 1:
@@ -126,34 +150,79 @@ def _model_fields(
             "Inputs",
             inputs,
             model.features or inputs,
-            lambda picked: setter("features")(tuple(sorted(picked))),
+            lambda picked: edit(lambda old: old.but(features=tuple(sorted(picked)))),
             f"{key}-inputs",
         )
-    for name in names:
-        entry = PARAMETERS[name]
-        if model.formula and name == "noise":  # in the units on show
-            entry = replace(entry, low=1e-12, high=1e12, step=float(f"{problem.y_scale[1] / 100:.1g}"))
-        forms.parameter(entry, model[name], setter(name), f"{key}-{name}", model.letter)
-    if problem.axes != PLAIN and not model.formula:
-        prose.caption(problem.axes.kernel_units(problem.labels))
+    _numbers(problem, model, [name for name in ("amplitude", "noise") if name in model.parameters], edit, key)
     if problem.is_curve and not model.formula:
-        _second_kernel(model, kernels, edit, f"{key}-second")
+        _second_kernel(problem, model, edit, f"{key}-second")
 
 
-def _second_kernel(model: Settings, kernels: dict[str, str], edit: Edit, key: str) -> None:
-    def change(name: str, value: object) -> None:
-        edit(lambda old: old.but(second=old.second and old.second.but(**{name: value})))
+def _kernel_titles(problem: Problem) -> dict[str, str]:
+    return {name: KERNELS[name].title for name in edits.kernels(problem)}
+
+
+def _numbers(
+    problem: Problem, model: Settings, names: Sequence[str], edit: Edit, key: str, of: str = ""
+) -> None:
+    """In the units on show. Values that are to be learned have no field."""
+    learned = [each.name for each in problem.unknown]
+    for name in names:
+        if name in learned or (problem.families and name != "prior"):
+            continue
+        entry = PARAMETERS[name]
+        if model.formula and name == "noise":
+            entry = replace(entry, low=1e-12, high=1e12, step=problem.y_scale[1] / 100)
+
+        def set_to(value: float, name: str = name) -> None:
+            edit(lambda old: old.but(**{name: value}))
+
+        _number(
+            replace(entry, title=entry.title + of),
+            naming.unit_of(name, model, problem.axes),
+            model[name],
+            set_to,
+            f"{key}-{name}",
+            model.letter,
+        )
+
+
+def _number(
+    entry: Parameter, unit: naming.Unit, value: float, changed: controls.Changed, key: str, owner: str = ""
+) -> None:
+    shown = replace(
+        entry,
+        title=f"{entry.title} in {unit.name}" if unit.name else entry.title,
+        low=unit.shown(entry.low),
+        high=unit.shown(entry.high),
+        step=float(f"{entry.step * unit.factor:.1g}"),
+    )
+    hint = TERMS["length scale"] if entry.name == "length_scale" else ""
+
+    def entered(typed: float) -> None:
+        changed(min(max(unit.stored(typed), entry.low), entry.high))
+
+    forms.parameter(shown, unit.shown(value), entered, key, owner=owner, help=hint)
+
+
+def _second_kernel(problem: Problem, model: Settings, edit: Edit, key: str) -> None:
+    def edit_second(change: Callable[[Settings], Settings]) -> None:
+        edit(lambda old: old.but(second=old.second and change(old.second)))
 
     options = {"": "None"} | {sign: f"The first {word} a second" for sign, word in OPERATIONS.items()}
     operation = model.operation if model.second else ""
     controls.choice(
         "Second kernel", options, operation, lambda new: edit(lambda old: edits.joined(old, new)), key
     )
-    if model.second:
-        controls.choice("It is", kernels, model.second.kernel, partial(change, "kernel"), f"{key}-kernel")
-        for name in model.second.parameters:
-            entry = replace(PARAMETERS[name], title=f"{PARAMETERS[name].title} of the second")
-            forms.parameter(entry, model.second[name], partial(change, name), f"{key}-{name}", model.letter)
+    if second := model.second:
+        controls.choice(
+            "It is",
+            _kernel_titles(problem),
+            second.kernel,
+            lambda kernel: edit_second(lambda old: old.but(kernel=kernel)),
+            f"{key}-kernel",
+        )
+        _numbers(problem, second.but(slot=model.slot), second.parameters, edit_second, key, " of the second")
 
 
 def _formula_fields(problem: Problem, model: Settings, edit: Edit, key: str) -> None:
@@ -211,13 +280,15 @@ def truth_editor(run: Scene) -> None:
             help="Another truth keeps only typed queries; Undo returns. p(true) shows only while a hypothesis matches.",
         )
         if truth.function:
-            forms.parameter(
+            _number(
                 PARAMETERS["noise"],
+                naming.Unit() if problem.labels else naming.unit_of("noise", Settings(), problem.axes),
                 truth.noise,
                 lambda noise: become(replace(truth, noise=noise)),
                 "truth-noise",
             )
         elif edits.truth_kind(problem) in ("other", edits.FORMULA):
             model = truth.hypotheses[0]
-            _model_fields(problem, model, model.parameters, edit, "truth-model")
+            _claim_fields(problem, model, edit, "truth-model")
+            _other_fields(problem, model, edit, "truth-model")
     forms.seed(problem.seed, lambda seed: restart(lambda r: r.restarted(seed=seed)), "seed")

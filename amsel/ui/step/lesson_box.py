@@ -17,6 +17,7 @@ from amsel.ui.shell.forms import Field, Row
 from amsel.ui.shell.visit import current
 from amsel.ui.step.step_store import STORE, restart
 
+SECTION = "Make a lesson"
 _WORDS = {"title": "Title", "question": "Question", "answer": "Answer to reveal"}
 
 
@@ -35,7 +36,7 @@ def editor(run: Scene) -> None:
     if run.problem.is_curve:
         _axes(run)
         _start(run)
-    prose.caption("Name the hypotheses, and set the truth, in the sections above.")
+    prose.caption("Name the hypotheses, and set the truth, further up.")
     _offer("Students' controls", CONTROLS, lesson)
     _offer("Students' plots", PLOTS, lesson)
     controls.button("Preview as a student", "preview", _preview)
@@ -52,8 +53,13 @@ def editor(run: Scene) -> None:
 
 def leave_preview() -> None:
     """Only the teacher who began a preview can end it."""
-    if back := current().memory.get("previewed"):
-        controls.button("Back to editing", "leave-preview", back, type="primary")
+
+    def leave() -> None:
+        current().memory["previewed"]()
+        controls.unfold(SECTION)
+
+    if "previewed" in current().memory:
+        controls.button("Back to editing", "leave-preview", leave, type="primary")
 
 
 def _preview() -> None:

@@ -34,36 +34,40 @@ def sidebar() -> None:
             lambda name: STORE.open(lambda r: r.on_preset(name)),
             "preset",
         )
+    if run.offers("hypotheses"):
+        hypotheses.editor(run)
     if run.offers("strategy"):
         stepping.strategy_controls(STORE, strategies.usable(run.problem.labels))
+    if not run.tour:
+        _switches(run)
+    sections: dict[str, Callable[[Scene], None]] = {}
+    if not (run.student or run.tour):
+        sections = {"Truth, seed or your table": _truth, lesson_box.SECTION: lesson_box.editor}
+    if not run.student:
+        sections["Save and share"] = _files
+    controls.sections(sections | {KEPT: lambda _: files.kept(STORE)}, run)
+
+
+def _switches(run: Scene) -> None:
     if run.offers("truth"):
         controls.toggle(
             "Show the truth", run.truth_shown, STORE.setter("show_truth"), "show-truth", disabled=run.blind
         )
     if run.problem.is_curve:
-        controls.toggle("Sample functions", run.show_samples, STORE.setter("show_samples"), "show-samples")
-    controls.sections(_sections(run), run)
-    if not (run.tour or run.student):
-        controls.button(
-            "Take the guided tour",
-            "start-tour",
-            lambda: go_to_stop(1),
-            icon=":material/tour:",
-            width="stretch",
+        controls.toggle("Sample curves", run.show_samples, STORE.setter("show_samples"), "show-samples")
+    if run.can_get_stuck:
+        controls.toggle(
+            "Entropy getting stuck",
+            run.show_equal_weights,
+            STORE.setter("show_equal_weights"),
+            "equal-weights",
+            help="As in Fig. 2 of Kulick et al. (2014). It takes a variant of the paper's equations.",
         )
 
 
-def _sections(run: Scene) -> dict[str, Callable[[Scene], None]]:
-    sections: list[tuple[str, Callable[[Scene], None], bool]] = [
-        ("Hypotheses", hypotheses.editor, run.offers("hypotheses")),
-        ("Truth and seed", hypotheses.truth_editor, not run.student),
-        ("Type a query", typed_query, run.offers("click")),
-        ("Use your own table", _own_table, not run.student),
-        ("Make a lesson", lesson_box.editor, not run.student),
-        ("Save and share", _files, not run.student),
-        (KEPT, lambda _: files.kept(STORE), True),
-    ]
-    return {label: content for label, content, shown in sections if shown}
+def _truth(run: Scene) -> None:
+    hypotheses.truth_editor(run)
+    _own_table(run)
 
 
 def go_to_stop(number: int) -> None:
@@ -73,7 +77,7 @@ def go_to_stop(number: int) -> None:
         current().playing = False
 
 
-def typed_query(run: Scene, key: str = "typed") -> None:
+def typed_query(run: Scene) -> None:
     pool, names = run.problem.pool, run.problem.x_names
     axes = run.problem.axes
     by_row = pool is not None and len(names) > 1
@@ -93,7 +97,8 @@ def typed_query(run: Scene, key: str = "typed") -> None:
         fields.append(Field("query's y", axes.y.title, "empty: measure it", optional=True))
     button = "Reveal the nearest row" if pool else "Query"
     forms.form(
-        key, [Row(fields, {button: lambda *texts: stepping.advance(STORE, lambda run: query(run, texts))})]
+        "typed",
+        [Row(fields, {button: lambda *texts: stepping.advance(STORE, lambda run: query(run, texts))})],
     )
 
 
@@ -120,7 +125,7 @@ def _own_table(run: Scene) -> None:
         if now := controls.recalled("table", None) or STORE.value.upload:
             use(Upload(now.source.reread(**options), x or now.x, y or now.y))
 
-    files.table_box(STORE, "CSV, text or Excel file", received, "table-file")
+    files.table_box(STORE, "Or your own table: CSV, text or Excel", received, "table-file")
     if not (upload := held or run.upload):
         return
     table = upload.source.table

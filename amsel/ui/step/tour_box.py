@@ -13,7 +13,9 @@ def show(run: Scene) -> None:
     number, stop = run.tour, tour.STOPS[run.tour - 1]
     outcome = tour.outcome(run) if tour.is_on_track(run) else None
     with st.container(border=True, key="tour"):
-        prose.say(prose.bold(f"{number} of {len(tour.STOPS)}: {stop.title}."), stop.words)
+        prose.say(
+            prose.bold(f"{number} of {len(tour.STOPS)}: {stop.title}."), prose.explained(tour.words(number))
+        )
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             # In a container of its own, so that the buttons keep their place in the page, and with it the focus.
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="tour-task"):
@@ -26,6 +28,10 @@ def show(run: Scene) -> None:
             controls.button("End tour", "tour-end", lambda: STORE.set(tour=None), type="tertiary")
 
 
+def offer() -> None:
+    controls.button("Take the guided tour", "start-tour", lambda: go_to_stop(1), icon=":material/tour:")
+
+
 def _task(run: Scene, number: int, outcome: tuple[str, str] | None) -> None:
     stop = tour.STOPS[number - 1]
     guess, predict = controls.remembered(f"guess-{number}", None)
@@ -34,7 +40,7 @@ def _task(run: Scene, number: int, outcome: tuple[str, str] | None) -> None:
         controls.button("Set it up again", "tour-again", lambda: _move(0))
     elif outcome:
         verdict = f"{'You were right' if guess == outcome[0] else 'Answer'}: {outcome[0]}."
-        prose.say(prose.bold(verdict), outcome[1], width="stretch")
+        prose.say(prose.bold(verdict), prose.explained(outcome[1]), width="stretch")
     else:
         left = stop.taken + stop.steps - run.count
         then = f"Then press Step {left} times." if left > 1 else "Then press Step."

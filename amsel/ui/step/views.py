@@ -1,4 +1,4 @@
-"""The three views of "Step through": the plots, "Why here?" and the race."""
+"""The views of "Step through": the plots, with the trace or the evidence, "Why here?" and the race."""
 
 from functools import partial
 
@@ -6,8 +6,8 @@ import numpy as np
 import streamlit as st
 
 from amsel import strategies
-from amsel.figures import answers, beliefs, run_maps
-from amsel.simulation import narration, why
+from amsel.figures import answers, beliefs, occam, run_maps, traces
+from amsel.simulation import narration, tour, why
 from amsel.simulation.run import Run
 from amsel.simulation.scene import Scene
 from amsel.ui.shell import controls, forms, prose, stepping
@@ -22,26 +22,43 @@ SIDES = ("own", "rival")  # of a race
 
 
 def plots(run: Scene, rivals: dict[str, Run]) -> None:
-    left, right = st.columns([2.05, 1], gap="small")
+    has_side = run.offers("probabilities") or run.offers("trace")
+    left, *right = st.columns([2.2, 1] if has_side else 1, gap="small")
     with left:
         live(run, lambda run: _world(run, "curves" if run.problem.inputs == 1 else "maps", HEIGHT, rivals))
-    with right:
-        live(run, lambda run: _beliefs(run, rivals))
+    for column in right:
+        with column:
+            live(run, lambda run: _beliefs(run, rivals))
 
 
 def _beliefs(run: Scene, rivals: dict[str, Run]) -> None:
     if run.offers("probabilities"):
-        bars, top = beliefs.probabilities(run), beliefs.height(run)
-        chart(bars, "belief", "The probability of each hypothesis", top, fixed=not run.problem.unknown)
+        bars = beliefs.probabilities(run)
+        chart(
+            bars,
+            "belief",
+            "The probability of each hypothesis",
+            beliefs.height(run),
+            fixed=not run.problem.unknown,
+        )
         if run.problem.inputs > 1:
             matter = beliefs.inputs(run.problem.x_names, run.study.input_probabilities)
             chart(matter, "inputs", "The probability that each input matters", STRIP, fixed=True)
-    if run.offers("trace"):
-        traces = beliefs.traces(run, rivals) if rivals else shared.figure(beliefs.traces, run)
-        chart(traces, "trace", "Entropy and p(true) by query", 250)
+    if run.shows_evidence:
+        chart(
+            occam.bars(run),
+            "evidence",
+            "Each log evidence as fit less complexity",
+            occam.height(run),
+            fixed=True,
+        )
+    elif run.offers("trace"):
+        figure = traces.compared(run, rivals) if rivals else shared.figure(traces.course, run)
+        chart(figure, "trace", "Entropy and p(true) by query", 220)
 
 
-def why_here(run: Scene) -> None:
+def why_here(shown: Scene) -> None:
+    run = tour.asking(shown)
     problem, answer = run.problem, why.imagined(run)
     y, (low, high) = float(answer.y[0]), (0.0, 1.0) if problem.labels else why.likely_range(run)
 
@@ -75,13 +92,25 @@ def why_here(run: Scene) -> None:
         with imagined:
             prose.table(why.arithmetic(run, answer))
         with real:
-            if last := why.last_step(run):
-                prose.table(why.arithmetic(run, last))
+            if last := why.last_step(shown):
+                prose.table(why.arithmetic(shown, last))
             else:
                 prose.caption("No query has moved the belief yet.")
 
 
 def race(run: Scene) -> None:
+    if not run.tour:
+        _contest(run)
+    left, middle, *right = st.columns([1, 1, 0.65] if run.offers("trace") else 2, gap="small")
+    for side, key in zip((left, middle), SIDES, strict=True):
+        with side:
+            live(run, partial(_side, key=key))
+    for column in right:
+        with column:
+            live(run, _both_traces)
+
+
+def _contest(run: Scene) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="contest"):
         titles = {
             name: f"Rival: {each.title}" for name, each in strategies.usable(run.problem.labels).items()
@@ -104,12 +133,6 @@ def race(run: Scene) -> None:
                 "Reveal", "reveal", lambda: STORE.set(revealed=True, show_truth=True), type="primary"
             )
         live(run, lambda run: prose.sentence("standings", bold=narration.standings(_racers(run))))
-    *sides, right = st.columns([1, 1, 0.65], gap="small")
-    for side, key in zip(sides, SIDES, strict=True):
-        with side:
-            live(run, partial(_side, key=key))
-    with right:
-        live(run, _both_traces)
 
 
 def _racers(run: Scene) -> dict[str, Scene]:
@@ -128,14 +151,14 @@ def _side(run: Scene, key: str) -> None:
 
 def _both_traces(run: Scene) -> None:
     (own, _), (_, rival) = _racers(run).items()
-    chart(beliefs.traces(run, {run.rival: rival}, own), "race-trace", "Both runs by query", HEIGHT)
+    chart(traces.compared(run, {run.rival: rival}, own), "race-trace", "Both runs by query", HEIGHT)
 
 
 def _racing_belief(run: Scene, key: str, label: str) -> None:
     """Maps, and long lists, leave room only for a strip."""
     problem = run.problem
     if not problem.unknown and (problem.inputs > 1 or len(problem.hypotheses) > 4):
-        chart(beliefs.lettered(run), key, label, STRIP, fixed=True)
+        chart(beliefs.compact(run), key, label, STRIP, fixed=True)
     else:
         chart(
             beliefs.probabilities(run),
@@ -188,7 +211,7 @@ def _probe(run: Scene) -> None:
     low, high = problem.shown_x(np.array([np.zeros(len(x)), np.ones(len(x))]))
 
     def move(i: int, value: float) -> None:
-        now = why.point(stepping.shown(STORE))
+        now = why.point(tour.asking(stepping.shown(STORE)))
         moved = np.where(np.arange(len(x)) == i, problem.scaled_x(np.full(len(x), value)), now)
         STORE.look(probe=tuple(moved.tolist()), probe_y=None)
 

@@ -6,6 +6,7 @@ import { update } from "./parts.js";
 import * as queue from "./queue.js";
 import { showRefusal, showStorageRefusal } from "./refusals.js";
 import * as storage from "./storage.js";
+import { explainTerms } from "./terms.js";
 import { watchReplacements } from "./widgets.js";
 
 const PLAY_PAUSE_MS = 550;
@@ -115,6 +116,7 @@ function start() {
   });
   setInterval(watch, 50);
   watchReplacements();
+  explainTerms();
   window.addEventListener("beforeunload", warnOfLoss);
   // Every step rewrites the link. That must not fill the Back button's history.
   const push = history.pushState.bind(history);

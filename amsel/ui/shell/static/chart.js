@@ -26,8 +26,8 @@ function themed(element, plain) {
   const colours = { black: theme("text-color"), white: theme("background-color") };
   const zoom = zoomOf(element); // presenter view
   const figure = JSON.parse(JSON.stringify(plain), (key, value) => {
-    if (key.endsWith("font") && value.size) return { ...value, size: value.size * zoom };
-    if (key === "margin") return { ...value, l: value.l * zoom, b: value.b * zoom };
+    if (key.endsWith("font") && value.size) return { ...value, size: value.size.map?.((each) => each * zoom) ?? value.size * zoom };
+    if (key === "margin") return { ...value, l: value.l * zoom, r: value.r * zoom, b: value.b * zoom };
     return key.endsWith("color") && (value === "black" || value === "white") ? colours[value] : value;
   });
   figure.layout.font.family = theme("font");

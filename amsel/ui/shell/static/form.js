@@ -94,10 +94,13 @@ class Rows extends Form {
       return typedIn.element.addEventListener("focusout", () => setTimeout(() => this.refresh()), { once: true });
     }
     this.enlistDisplaced();
+    const isNew = !this.rows.length;
     const focused = this.rows.findIndex((row) => row.isSetting && row.fields[0].hasFocus);
     this.rows = rows.map((spec) => this.rows.find((row) => idOf(row.spec) === idOf(spec)) ?? new Row(this, spec));
     this.rows.forEach((row, i) => row.show(rows[i], study));
     this.arrange(this.rows);
+    // A popover stands at the end of the page, many Tabs from the button that opens it.
+    if (isNew && this.element.closest('[data-testid="stPopoverBody"]')) this.fields[0].input.focus();
     // Tab from a formula may reach the old formula's first range. Typing goes on in the new one's.
     const successor = this.rows[focused]?.fields[0];
     if (successor && !this.element.contains(document.activeElement)) successor.select();

@@ -60,10 +60,6 @@ export function listen({ knows, isIdle, flush }) {
     if (!knows(name)) return;
     take(event);
     press(name);
-    // On a phone the sidebar covers the tour.
-    if (name === "start-tour" && innerWidth < 768) {
-      document.querySelector('[data-testid="stSidebarCollapseButton"] button')?.click();
-    }
   };
 
   // A held key acts at the pace of the page, so nothing is left in the queue when it is let go.

@@ -4,8 +4,8 @@
 const DESIGNED_FOR = 768; // the window's height
 const FLOOR = 0.45; // of the designed height: below this, the page scrolls instead
 const LEAST = 130; // nor does any chart shrink below this
-const AMPLE = 500; // room beyond this first goes to a glimpse of what follows the plots
-const GLIMPSE = 48;
+const MOST = 1.4; // of its own height: no chart grows beyond this
+const GLIMPSE = 48; // of what follows the plots, once they have the room that shell.css calls ample
 const EDGE = 6;
 const SLACK = 64; // a text that gets shorter by less than this does not move the plots
 
@@ -27,7 +27,8 @@ function ownHeight(chart) {
 function roomOf(row) {
   const top = row.getBoundingClientRect().top + row.closest('[data-testid="stMain"]').scrollTop;
   const free = innerHeight - EDGE - top;
-  const room = Math.floor(free - clamp(free - AMPLE * zoomOf(row), 0, GLIMPSE));
+  const ample = Number(getComputedStyle(row).getPropertyValue("--amsel-ample")) * zoomOf(row);
+  const room = Math.floor(free - clamp(free - ample, 0, GLIMPSE));
   const { height, room: held } = row.held ?? {};
   if (height !== innerHeight || held > free || held < room - SLACK) row.held = { height: innerHeight, room };
   return row.held.room;
@@ -49,5 +50,5 @@ export function heightOf(chart) {
   const fills = !fixed && !isPhone() && row?.contains(document.querySelector(".amsel-chart"));
   if (!fills) return ownHeight(chart);
   const fitted = Math.floor(height * share(chart.closest('[data-testid="stColumn"]'), roomOf(row)));
-  return Math.max(fitted, LEAST);
+  return clamp(fitted, LEAST, Math.round(MOST * ownHeight(chart)));
 }

@@ -2,6 +2,9 @@
 
 import { element, root } from "./elements.js";
 
+const written = (pieces) => pieces.map(([text, isTerm]) => (isTerm ? element("span", { className: "amsel-term" }, text) : text));
+
 export default function ({ data: { before, bold, after }, parentElement }) {
-  root(parentElement, "amsel-sentence").replaceChildren(before, " ", element("strong", {}, bold), " ", after);
+  const parts = [...written(before), " ", element("strong", {}, bold), " ", ...written(after)];
+  root(parentElement, "amsel-sentence").replaceChildren(...parts);
 }

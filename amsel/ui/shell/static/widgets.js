@@ -5,6 +5,16 @@ import { controlAround, controlWith, keyOf } from "./controls.js";
 
 const FOCUSABLE = 'input, textarea, button, summary, [tabindex="0"]';
 
+// A button that goes when it is pressed hands the focus to the control that takes over.
+const HEIRS = {
+  preview: "leave-preview",
+  "leave-preview": "preview",
+  present: "leave",
+  "start-tour": "tour-task",
+  "tour-again": "tour-task",
+  "tour-end": "start-tour",
+};
+
 let focused = null; // the element, its control's key, and its place in the control
 
 // A field's focus never passes to another field, where the rest of a number would be recorded.
@@ -19,8 +29,20 @@ function restoreFocus() {
   if (!focused || (focused.target.isConnected && !focused.target.closest(".amsel-replaced"))) return;
   const control = controlWith(focused.key);
   const successor = control && peersOf(focused.target, control)[focused.index];
-  if (successor) successor.focus({ preventScroll: true });
-  else if (document.body.dataset.amsel === "idle") focused = null;
+  if (successor) return successor.focus({ preventScroll: true });
+  if (document.body.dataset.amsel !== "idle") return;
+  const heir = focused.key in HEIRS && controlWith(HEIRS[focused.key]);
+  focused = null;
+  if (heir) handOver(heir);
+}
+
+// What stands above it may yet be drawn, and push it out of view.
+function handOver(heir) {
+  heir.querySelector(FOCUSABLE)?.focus();
+  if (!heir.closest('[data-testid="stSidebar"]')) return;
+  const sizer = new ResizeObserver(() => heir.scrollIntoView({ block: "center" }));
+  sizer.observe(heir.parentElement);
+  setTimeout(() => sizer.disconnect(), 2000);
 }
 
 // The user left it, and it was not taken away.
@@ -39,5 +61,5 @@ export function watchReplacements() {
       if (keyOf(node) && keyOf(node) === keyOf(node.nextSibling)) node.nextSibling.classList.add("amsel-replaced");
     }
     restoreFocus();
-  }).observe(document.body, { childList: true, subtree: true });
+  }).observe(document.body, { childList: true, subtree: true, attributeFilter: ["data-amsel"] });
 }
