@@ -94,9 +94,10 @@ def probabilities(run: Scene, weights: Array | None = None) -> Figure:
 
 
 def _details(run: Scene) -> list[str]:
-    """A formula is typeset. Nothing is said of a kernel that all share, or in a race, which has no room."""
+    """A formula is typeset. Nothing is said of a kernel that all share, or where there is no room."""
     problem = run.problem
-    if len(set(problem.details)) == 1 or run.view in ("race", "why"):
+    is_crowded = not run.shows_plots or (run.shows_evidence and len(problem.names) > 3)
+    if is_crowded or len(set(problem.details)) == 1:
         return []
     return [
         equations.typeset(each.formula) if each.formula else text.plot(more, 200).replace("ℓ", text.term("ℓ"))

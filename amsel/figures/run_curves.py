@@ -55,9 +55,7 @@ def curves(run: Scene, rivals: Mapping[str, Run] | None = None) -> Figure:
         )
         steady |= {"clipmin": seen.min(), "clipmax": seen.max()}
     # In a race the bars below give the colours.
-    layout: dict[str, Any] = (
-        {"showlegend": False, "margin": {"l": 68, "r": 12, "t": 4, "b": 40}} if racing else {}
-    )
+    layout: dict[str, Any] = {"showlegend": not racing, "margin": {"l": 68, "r": 12, "t": 4, "b": 42}}
     figure = scored.figure(
         [*predictions, *_samples(run), *_truth(run, view.x), _observations(run)],
         scores,
@@ -68,6 +66,7 @@ def curves(run: Scene, rivals: Mapping[str, Run] | None = None) -> Figure:
         None if racing else 0.665 if len(scores) > 1 else 0.72,
         **layout,
     )
+    figure["layout"]["legend"] |= {"yref": "container", "yanchor": "top"}  # which wastes no room above it
     if run.tour == 2:  # it is about the next query, and comes before the scores
         x = problem.shown_x(asking.study.ask(run.strategy, run.alpha).x)[0]
         figure["layout"]["shapes"] = [style.upright(x, 0, style.INK) | {"opacity": 0.45}]

@@ -24,7 +24,7 @@ TOUR = (
     _SCORE,
     (*_SCORE, "views"),
     (*_SCORE, "trace", "strategy"),
-    (*_SCORE, "strategy"),
+    (*_BELIEF, "strategy"),
     _BELIEF,
 )
 

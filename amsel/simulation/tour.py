@@ -90,7 +90,7 @@ def _why_here(run: Scene) -> str:
     return (
         f"MaxCE asks where the answer should change our mind most. At {run.problem.place(x)}, “{names[sure]}” bets on "
         f"y from {expects(sure)}, while “{names[unsure]}” allows {expects(unsure)}. A hit would lift “{names[sure]}”, "
-        "and a miss would rule it out."
+        "and a miss would rule it out. Nowhere else is so much at stake."
     )
 
 
@@ -111,10 +111,12 @@ def _stuck(_: Scene, after: Scene) -> Outcome:
 def _error(_: Scene, after: Scene) -> Outcome:
     rival = rehearse(after.problem, "maxce", after.count)
     ours, theirs = (np.sqrt(after.problem.error(run.study)) for run in (after, rival))
+    true = after.problem.matches.index(True)
+    our_belief, their_belief = (percent(run.study.probabilities[true]) for run in (after, rival))
     return (
         "Mix" if ours < theirs else "MaxCE",
-        f"Mix typically misses the truth by {ours:.2g}, and MaxCE by {theirs:.2g}. α trades predicting against "
-        "identifying.",
+        f"Mix typically misses by {ours:.2g}, and MaxCE by {theirs:.2g}. To the true “{after.problem.names[true]}”, "
+        f"Mix gives {our_belief} and MaxCE {their_belief}.",
     )
 
 
@@ -156,11 +158,11 @@ STOPS = [
         ("right beside it", "whole periods away", "elsewhere"),
         _distance,
         "periodic-or-not",
-        {"show_objectives": False},
+        {"show_objectives": False, "show_samples": False},
         taken=1,
     ),
     Stop(
-        "Why there?",
+        "Where MaxCE asks",
         _why_here,
         "Will that measurement leave us surer, or less sure?",
         ("surer", "less sure"),
@@ -180,9 +182,9 @@ STOPS = [
         steps=3,
     ),
     Stop(
-        "Identify or predict?",
+        "Identify or predict",
         "On the right, MaxCE asks where the hypotheses disagree. On the left, Mix with α = 0 asks where y is least "
-        "known. A larger α moves Mix toward MaxCE.",
+        "known. α trades predicting the curve against identifying the hypothesis.",
         "After 10 steps, whose curves will lie closer to the truth?",
         ("Mix", "MaxCE"),
         _error,

@@ -29,7 +29,7 @@ def table(folder, seed):
 def uploading(browser, url, tables):
     """A visitor who has uploaded each table on both pages, and stepped on it."""
     v = Visitor(browser, url)
-    v.click("Use your own table")
+    v.click("Truth, seed or your table")
     for path in tables:
         v.upload("CSV", path)
         v.press("Step")

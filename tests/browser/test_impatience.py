@@ -48,7 +48,7 @@ def test_a_clicker_and_the_tours_buttons(visit):
     burst(v, lambda: v.page.keyboard.press("PageDown"), 10, 400)
     assert v.steps() == 10
     v.button("Back").dblclick()
-    v.sees("4 of 6")
+    v.sees("4 of 7")
 
 
 def test_taps_count_once_and_a_double_tap_adds_no_query(visit):

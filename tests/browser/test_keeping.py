@@ -158,7 +158,7 @@ def test_a_lesson_has_one_entry_and_no_upload_displaces_it(visit, server, tmp_pa
     expect(entries(v)).to_have_text([re.compile("Lesson: Tides2 measurements")])
     v.choose("Example", "Periodic or not?")
     v.sees("The earlier study, “Lesson: Tides”, is under")
-    v.unfold("Use your own table")
+    v.unfold("Truth, seed or your table")
     for number in range(10):
         (table := tmp_path / f"{number}.csv").write_text(partly_measured(20 + number))
         v.upload("CSV", table)
@@ -261,12 +261,12 @@ def test_a_replaced_study_and_forgetting(visit, server, tmp_path):
 def test_the_run_of_an_uploaded_table_survives(visit, server, tmp_path):
     (tmp_path / "table.csv").write_text(partly_measured(60))
     v = visit()
-    v.click("Use your own table")
+    v.click("Truth, seed or your table")
     v.upload("CSV", tmp_path / "table.csv")
     v.press("Step", 2)
     v = v.new_tab(server.url)
     v.sees("Query 2")
-    v.click("Use your own table")
+    v.click("Truth, seed or your table")
     v.choose("x column", "b")
     v.sees("No query yet")
 

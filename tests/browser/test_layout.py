@@ -1,7 +1,6 @@
 """The pages fit a projector and a phone."""
 
 import pytest
-from playwright.sync_api import expect
 
 from amsel.simulation import tour
 
@@ -84,7 +83,7 @@ def test_a_race_of_maps_and_the_arithmetic_are_whole(visit, example):
 
 def test_long_names_stay_clear_of_their_percentages(visit):
     v = visit()
-    v.click("Hypotheses")
+    v.click("More on the hypotheses")
     v.choose("Kernel", "rational quadratic")
     v.type("Noise (sd)", 0.123)
     v.type("Amplitude (sd)", 1.25)
@@ -92,16 +91,14 @@ def test_long_names_stay_clear_of_their_percentages(visit):
     assert_fits(v)
 
 
-def test_a_phone_wraps_panels_and_the_tour_closes_the_sidebar(visit):
+def test_a_phone_wraps_panels_and_is_offered_the_tour(visit):
     v = visit("/?run=features-2d", **PHONE)
     layout = v.chart("maps").evaluate("chart => chart.layout")
     assert layout["yaxis3"]["domain"][1] < layout["yaxis"]["domain"][0]
     assert max(each_chart(v, "chart => chart.getBoundingClientRect().left + chart.scrollWidth")) <= 390
     assert not any(each_chart(v, CLASHES))
-    v.page.get_by_test_id("stExpandSidebarButton").tap()
     v.button("Take the guided tour").tap()
-    v.sees("1 of 6")
-    expect(v.page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")
+    v.sees("1 of 7")
 
 
 def test_a_swipe_scrolls_and_the_zoom_button_zooms(visit):

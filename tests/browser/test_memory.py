@@ -28,7 +28,7 @@ def test_no_table_outlasts_its_visitor_or_forget(visit, tmp_path, end):
         WATCHED, env={"WATCHED": str(alive), "STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "1"}
     ) as server:
         v = visit(server.url)
-        v.click("Use your own table")
+        v.click("Truth, seed or your table")
         v.upload("CSV", table)
         v.press("Step")
         v.click("Why here?")

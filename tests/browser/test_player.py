@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 
 from amsel import belief
 from amsel.cli import main
@@ -99,9 +100,9 @@ def test_a_lesson_from_its_making_to_its_answer(visit, opened, tmp_path):
     for label, words in (("name", "time"), ("unit", "h"), ("from", "0"), ("to", "40")):
         v.field(f"Input {label}").fill(words)
     v.press("Set the input")
-    v.click("Hypotheses")
+    v.click("More on the hypotheses")
     v.type("Name", "Tide")
-    v.click("Truth and seed")
+    v.click("Truth, seed or your table")
     v.choose("The truth is", "a formula of your own")
     v.type("Formula", "sin(2 * pi * time / 12)")
     v.click_plot("curves", 10, 0)
@@ -112,6 +113,8 @@ def test_a_lesson_from_its_making_to_its_answer(visit, opened, tmp_path):
     v.press("Preview as a student")
     assert not v.page.get_by_text("Make a lesson").count()
     v.press("Back to editing")
+    expect(v.page.locator("code")).to_be_in_viewport()
+    expect(v.button("Preview as a student")).to_be_focused()
 
     student = visit(link)
     student.sees(title)
@@ -119,7 +122,7 @@ def test_a_lesson_from_its_making_to_its_answer(visit, opened, tmp_path):
     assert not student.trace("curves", "truth")
     assert not student.page.get_by_text("Back to editing").count()
     student.press("Step ×10")
-    student.sees("A has passed 95%")
+    student.sees("“Tide” has passed 95%")
     student.press("Show the answer")
     student.page.get_by_text(answer).wait_for()
 
@@ -128,9 +131,9 @@ def test_a_lesson_from_its_making_to_its_answer(visit, opened, tmp_path):
     for _ in range(10):
         page.click("#step")
     told = page.inner_text("#story")
-    assert "A has passed 95%" in told
+    assert "“Tide” has passed 95%" in told
     assert told.split("gave ")[1].split(". ")[0] in student.main.inner_text()
-    assert "A: Tide" in page.inner_text("#bars")
+    assert "Tide" in page.inner_text("#bars") and "p = 12 h" in page.inner_text("#bars")
     page.get_by_text("Show the answer").click()
     assert page.inner_text("#answer-text") == answer
 

@@ -74,9 +74,9 @@ def test_history_and_a_setting_keep_their_place_among_the_steps(visit, slow_serv
 
 def test_arrows_belong_to_the_control_with_the_focus_and_page_keys_always_step(visit):
     v = visit("/?run=tour-1&presenter=1")
-    v.page.get_by_role("radio", name="A", exact=True).focus()
+    v.page.get_by_role("radio", name="yes", exact=True).focus()
     v.key("ArrowRight")
-    assert (v.steps(), focus(v)) == (0, "B")
+    assert (v.steps(), focus(v)) == (0, "no")
     v.key("PageDown")
     assert v.steps() == 1
 
@@ -90,7 +90,7 @@ def test_the_focus_stays_after_a_press(visit, slow_server):
     v = visit(slow_server.url + "/?run=tour-1", slowdown=6)
     v.button("Next").focus()
     v.keys(["Enter", "PageDown", "Enter", "PageDown", "Enter"], 700)
-    v.sees("4 of 6")
+    v.sees("4 of 7")
     v.settle()
     assert focus(v) == "Next"
     v.button("Undo").focus()
@@ -113,4 +113,4 @@ def test_a_press_on_a_button_that_the_press_before_it_enables(visit, slow_server
     for place in (forth, forth, back):
         v.page.mouse.click(*place)
     v.settle()
-    v.sees("2 of 6")
+    v.sees("2 of 7")

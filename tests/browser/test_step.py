@@ -22,7 +22,7 @@ def test_step_undo_click_and_reload(visit):
         v.press("Step")
         if belief(v)[1] > 0.95:
             break
-    v.sees("B has passed 95%, and it is the true one")
+    v.sees("“smooth” has passed 95%, and it is the true one")
     before = seen(v)
     assert before[2][0] == 0.525
     v.key("ArrowLeft")
@@ -78,15 +78,15 @@ def test_play_and_pause(visit):
 
 def test_one_click_shows_entropy_getting_stuck(visit):
     v = visit()
-    v.click("Show entropy getting stuck, as in the paper")
+    v.click("Entropy getting stuck")
     v.sees("Entropy, equal weights · next x = 0.7 ")
-    v.sees("Entropy · next x = 0.93")
+    v.sees("Entropy: expected fall in doubt · next x = 0.93")
     assert v.trace("trace", "Entropy")["y"][-1] < 0.05 < v.trace("trace", "Entropy, equal weights")["y"][-1]
 
 
 def test_twenty_queries_on_the_motorcycle_table(visit, tmp_path):
     path, v = shared("mcycle.csv"), visit()
-    v.click("Use your own table")
+    v.click("Truth, seed or your table")
     v.upload("CSV", path)
     v.press("Step ×10", 2)
     rows = {tuple(map(float, line.split(",")[1:])) for line in path.read_text().splitlines()[1:]}
@@ -113,7 +113,7 @@ def test_column_names_stay_text(visit, tmp_path):
     path.write_text(f"{picture},{link}\n" + "\n".join(f"{i / 7},{i % 5}" for i in range(20)))
     v = visit()
     v.page.on("request", lambda request: "a.png" in request.url and v.faults.append(request.url))
-    v.click("Use your own table")
+    v.click("Truth, seed or your table")
     v.upload("CSV", path)
     v.click("Type a query")
     v.press("Step")

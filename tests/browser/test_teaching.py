@@ -60,17 +60,17 @@ def test_a_lesson_outlasts_a_reload_of_its_preview(visit):
 def test_the_tour_in_presenter_view(visit):
     v = visit()
     v.press("Take the guided tour")
-    v.click("none")
+    v.click("no")
     v.press("Presenter view")
     v = visit(v.page.url)
     assert not v.page.get_by_test_id("stSidebar").is_visible()
-    v.click("none")
+    v.click("no")
     v.key("PageDown")
     v.sees("You were right")
     v.key("PageUp")
     v.sees("No query yet")
     v.press("Next")
-    v.sees("2 of 6: Evidence")
+    v.sees("2 of 7: Evidence")
 
 
 def test_exports(visit, browser, tmp_path):

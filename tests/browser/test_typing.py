@@ -195,24 +195,22 @@ def test_two_slips_corrected_one_after_the_other(visit, slow_server, tmp_path):
 
 def test_what_is_typed_just_after_a_switch_is_for_the_hypothesis_switched_to(visit, slow_server):
     v = visit(slow_server.url)
-    v.click("Hypotheses")
     v.field("Length scale ℓ").fill("0.15")
-    v.page.get_by_role("radio", name="B", exact=True).click()
+    v.button("smooth").click()
     v.field("Length scale ℓ").click()
     v.page.keyboard.press("Control+a")
     v.page.keyboard.type("0.55\n", delay=300)
-    v.sees("A: squared exponential, ℓ = 0.15")
-    v.sees("B: squared exponential, ℓ = 0.55")
+    v.sees("wigglysquared exponential, ℓ = 0.15smoothsquared exponential, ℓ = 0.55")
 
 
 def test_refused_text_stays_with_its_hypothesis(visit, slow_server):
     def switch(letter):
-        v.page.get_by_role("radio", name=letter, exact=True).click()
+        v.page.locator(f".st-key-edit-{letter} button").click()
         v.settle()
         return v.field("Noise (sd)").input_value()
 
     v = visit(slow_server.url + "/?run=enzyme")
-    v.click("Hypotheses")
+    v.click("More on the hypotheses")
     v.type("Noise (sd)", "7x")
     assert [switch(letter) for letter in "BAC"] == ["8", "7x", "8"]
 
@@ -240,7 +238,7 @@ def test_refused_text_stays_with_its_formula(visit, tmp_path):
 def test_ranges_typed_into_the_last_formulas_fields_are_listed(visit, slow_server, tmp_path, page):
     if page == "step":
         v, formula = visit(slow_server.url + "/?run=enzyme"), "W * S / (Q + S)"
-        v.click("Hypotheses")
+        v.click("More on the hypotheses")
     else:
         v, formula = measuring(visit(slow_server.url + "/data"), tmp_path, 1), "W * a / (Q + a)"
         v.choose("Question", "Which formula?")

@@ -32,14 +32,11 @@ def test_a_log_axis_from_zero_is_refused_in_plain_words():
         Axis("time", 0.0, 40.0, log=True)
 
 
-def test_a_kernels_numbers_are_explained_in_the_units_on_show():
-    said = Axes(Axis("time", 0.0, 40.0, "h"), LEVEL).kernel_units(False)
-    assert "time: 40 h." in said and said.endswith("is 2 m.")
-
-
-def test_a_formula_that_becomes_a_kernel_has_a_readable_noise():
+def test_a_noise_outlasts_the_change_from_formula_to_kernel_and_back():
     problem = Scene.of("enzyme").problem
-    assert edits.as_kind(problem, problem.hypotheses[0], "matern-32").noise == 0.114
+    kernel = edits.as_kind(problem, problem.hypotheses[0], "matern-32")
+    assert edits.as_kind(problem, kernel, edits.FORMULA).noise == 8
+    assert edits.possible_truths(problem)["formula"][1].hypotheses[0].noise == 8
 
 
 def test_a_stored_lesson_with_formulas_opens():

@@ -82,13 +82,13 @@ def test_a_run_has_a_limit():
 def test_the_sentence_follows_the_state():
     run = Scene.of().query((0.55,), 0.6)
     said = narration.last_query(run)
-    assert said.startswith("Query 1 (typed by you) gave y = 0.6 at x = 0.55: B rose from 7.9% to ")
+    assert said.startswith("Query 1 (typed by you) gave y = 0.6 at x = 0.55: “smooth” rose from 7.9% to ")
     assert (
         f"to {run.study.probabilities[1]:.1%}, and the entropy rose from 0.28 to {run.study.entropy:.2f}"
         in said
     )
     assert narration.verdict(run) is None
-    assert narration.verdict(Scene.of().query((0.55,), -1.0)) == "A has passed 95%, but it is wrong."
+    assert narration.verdict(Scene.of().query((0.55,), -1.0)) == "“wiggly” has passed 95%, but it is wrong."
 
 
 def test_version_1_link_and_file_open():
@@ -113,5 +113,5 @@ def test_damaged_links_never_open_as_something_else():
 
 def test_a_version_2_link_opens():
     run = documents.unpack("run", Scene, (SAMPLES / "run-v2.link").read_text().strip())
-    assert run.problem.names[0] == "A: periodic, ℓ = 1, p = 0.3"
+    assert (run.problem.names[0], run.problem.details[0]) == ("repeating", "periodic, ℓ = 1, p = 0.3")
     assert (run.count, run.view, run.rival, run.problem.matches) == (2, "race", "qbc", [True, False, False])

@@ -9,10 +9,11 @@ from amsel._util.words import place
 from amsel.cli import launch
 from amsel.kernels import KERNELS
 from amsel.simulation import narration, script, tour, why
+from amsel.simulation.lesson import TOUR
 from amsel.simulation.pools import Pool
 from amsel.simulation.presets import PRESETS, lettered
 from amsel.simulation.run import rehearse
-from amsel.simulation.scene import TOUR_STOPS, Scene
+from amsel.simulation.scene import Scene
 from amsel.simulation.settings import Settings
 from amsel.ui.step.step_settings import STORE
 from tests.support import ROOT, after
@@ -67,8 +68,8 @@ def test_the_script_reproduces_the_numbers(start, capsys):
             assert claim in printed
         assert printed.count("With 90% probability") == len(problem.unknown)
     else:
-        for model, probability in zip(problem.hypotheses, run.study.probabilities, strict=True):
-            assert f"{model.letter}: {narration.percent(probability)}\n" in printed
+        for name, probability in zip(problem.names, run.study.probabilities, strict=True):
+            assert f"{name}: {narration.percent(probability)}\n" in printed
 
 
 def test_a_script_holds_no_name_of_the_users(capsys):
@@ -78,15 +79,15 @@ def test_a_script_holds_no_name_of_the_users(capsys):
     assert "secret" not in code and "Next query: x = 41.3\n" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("number", range(1, TOUR_STOPS + 1))
+@pytest.mark.parametrize("number", range(1, len(TOUR) + 1))
 def test_each_stop_has_an_answer_among_its_choices(number):
     run, stop = tour.at(number), tour.STOPS[number - 1]
-    assert (tour.is_on_track(run), tour.outcome(run), len(tour.STOPS)) == (True, None, TOUR_STOPS)
+    assert (tour.is_on_track(run), tour.outcome(run), len(tour.STOPS)) == (True, None, len(TOUR))
     assert tour.outcome(after(run, stop.steps))[0] in stop.choices
     assert not tour.is_on_track(run.but(strategy="random"))
 
 
-@pytest.mark.parametrize("number", range(1, TOUR_STOPS + 1))
+@pytest.mark.parametrize("number", range(1, len(TOUR) + 1))
 def test_a_stop_answers_only_for_steps_that_its_strategy_chose(number):
     run, stop = tour.at(number), tour.STOPS[number - 1]
     borrowed = run.but(strategy="random").step().but(strategy=run.strategy)
@@ -109,12 +110,15 @@ def test_the_guides_links_and_answers():
     wrong = after(Scene.of("not-on-the-list"), 10).study.probabilities
     for answer in [
         f"{likelihood[0]:.2f} and {likelihood[1]:.2f}",
-        f"B has {by_hand[1]:.1%}",
+        f"“smooth” has {by_hand[1]:.1%}",
         f"Entropy asks at {start.study.ask('entropy').x[0]}, MaxCE at {start.study.ask('maxce').x[0]}",
         f"rises from {start.study.entropy:.2f} to {start.step().study.entropy:.2f} nats",
         f"{abs(np.diff(periodic.study.x[:, 0])[0]):.1f} apart",
         f"p(true) is still {stuck.study.probabilities[1]:.0%}",
-        f"No. {'ABC'[wrong.argmax()]} passes 95%",
+        "pays {2:.1f} nats for its complexity, and the line {0:.1f}".format(
+            *after(Scene.of("occam"), 10).study.complexities
+        ),
+        f"No. “{Scene.of('not-on-the-list').problem.names[wrong.argmax()]}” passes 95%",
     ]:
         assert answer in GUIDE
     assert wrong.max() > 0.95

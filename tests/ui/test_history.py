@@ -53,7 +53,7 @@ def test_an_interrupted_action_starts_again_and_a_failed_one_blocks_nothing():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_undo_and_redo_retrace_any_changes(seed):
-    app, rng = open_page("step", ("Hypotheses", "Truth and seed")), random.Random(seed)
+    app, rng = open_page("step", ("More on the hypotheses", "Truth, seed or your table")), random.Random(seed)
     changes = [
         lambda: send(app, rng.choice(["step", "step", "step-10", "reset", "fresh", "add", "remove-0"])),
         lambda: send(app, ("curves-click", {"x": rng.random(), "y": 0, "panel": 0})),
@@ -71,12 +71,14 @@ def test_undo_and_redo_retrace_any_changes(seed):
 
 
 def test_undo_says_what_it_will_do_and_leaves_the_view():
-    app = press(press(open_page("step", ("Hypotheses",), run="smooth-or-rough"), "Step"), "Remove A")
+    app = press(
+        press(open_page("step", ("More on the hypotheses",), run="smooth-or-rough"), "Step"), "Remove smooth"
+    )
     set_control(app, "button_group", "view", "race")
-    assert button(app, "Undo").detail == "Remove A"
+    assert button(app, "Undo").detail == "Remove smooth"
     run = value(press(app, "Undo"), "run")
     assert (len(run.problem.hypotheses), run.count, run.view) == (3, 1, "race")
-    assert [button(app, name).detail for name in ("Undo", "Redo")] == ["step 1", "Remove A"]
+    assert [button(app, name).detail for name in ("Undo", "Redo")] == ["step 1", "Remove smooth"]
 
 
 def test_on_a_freshly_opened_link_undo_drops_the_last_query():
@@ -193,7 +195,7 @@ def test_a_corrected_name_keeps_the_values_and_other_inputs_say_where_they_are(p
 
 
 def test_a_setup_that_was_named_is_kept_though_it_has_no_lesson_yet():
-    app = open_page("step", ("Hypotheses",), run="enzyme")
+    app = open_page("step", ("More on the hypotheses",), run="enzyme")
     assert not mounted(press(app, "Step"), "bridge")[0]["orders"]
     set_control(submit(app, "model-name", "Mine"), "selectbox", "preset", "labels")
     assert "The earlier study, “Formulas: enzyme kinetics, edited”" in words(app)

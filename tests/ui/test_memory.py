@@ -35,7 +35,7 @@ def test_a_shelf_keeps_the_last_used_that_fit():
     ("page", "name", "section", "box"),
     [
         ("data", "data", "Entered values and corrections", "own-file"),
-        ("step", "run", "Use your own table", "table-file"),
+        ("step", "run", "Truth, seed or your table", "table-file"),
     ],
 )
 def test_tables_beyond_the_bound_of_undo_are_freed_but_the_latest_change_stays(

@@ -21,9 +21,9 @@ ACTIONS = int(os.environ.get("AMSEL_WALK", 25))
 PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py") if path.stem != "method")
 SECTIONS = (
     *(
-        "Hypotheses",
+        "More on the hypotheses",
+        "Truth, seed or your table",
         "Truth and seed",
-        "Type a query",
         "Save and share",
         "Compare over many seeds",
         "Formulas",

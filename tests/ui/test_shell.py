@@ -62,7 +62,7 @@ def test_what_was_typed_ahead_of_a_refusal_is_refused():
 
 
 def test_two_settings_that_arrive_together_both_count():
-    app = set_control(open_page("step", ("Truth and seed",)), "selectbox", "truth", "other")
+    app = set_control(open_page("step", ("Truth, seed or your table",)), "selectbox", "truth", "other")
     names = {
         row["fields"][0]["id"]: row["buttons"][0]["name"]
         for form in mounted(app, "form")
@@ -80,7 +80,10 @@ def all_but_the_scripts(app):
 
 
 PLACES = [("step", {"run": name}) for name in (*PRESETS, "tour-1")] + [(page, {}) for page in LESSONS]
-PLACES += [("step", {"run": documents.pack("run", Scene.of().but(view=view))}) for view in ("race", "why")]
+PLACES += [
+    ("step", {"run": documents.pack("run", Scene.of().but(view=view))})
+    for view in ("evidence", "race", "why")
+]
 
 
 @pytest.mark.parametrize(("page", "link"), PLACES, ids=range(len(PLACES)))
@@ -148,7 +151,9 @@ def test_every_stored_string_of_a_run_stays_text(view):
         lesson=Lesson(HOSTILE, HOSTILE, HOSTILE),
         view=view,
     )
-    app = open_page("step", ("Hypotheses", "Truth and seed"), run=documents.pack("run", run))
+    app = open_page(
+        "step", ("More on the hypotheses", "Truth, seed or your table"), run=documents.pack("run", run)
+    )
     assert value(app, "run") == run
     assert_stays_text(app)
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import plotly.graph_objects as go
 import pytest
 
-from amsel.figures import beliefs, run_curves, style
+from amsel.figures import beliefs, run_curves, style, traces
 from amsel.simulation import edits
 from amsel.simulation.presets import PRESETS
 from amsel.simulation.scene import Scene
@@ -12,7 +12,7 @@ from amsel.ui import server
 from tests.comparison.test_workers import until
 from tests.ui.pages import control, mounted, open_page, press, rerun, send, set_control, submit, value, words
 
-SECTIONS = ("Hypotheses", "Truth and seed", "Type a query")
+SECTIONS = ("More on the hypotheses", "Truth, seed or your table")
 
 
 def run(app):
@@ -29,22 +29,21 @@ def test_moving_alpha_selects_mix_in_mid_run():
 def test_editing_a_hypothesis_keeps_the_observations_and_the_truth():
     app = press(open_page("step", SECTIONS), "Step ×10")
     before = run(app)
-    set_control(app, "button_group", "editing", 1)
+    press(app, "smooth")
     submit(app, "model-length_scale", 0.5)
     assert run(app).queries == before.queries
     assert (run(app).problem.true_values == before.problem.true_values).all()
-    assert "the truth is not on the list" in words(app)
+    assert "“smooth” has passed 95%: the best on this list" in words(app)
     assert control(app, "selectbox", "truth").value == "other"
 
 
 def test_two_to_eight_hypotheses():
     app = open_page("step", SECTIONS)
-    assert next(b for b in app.button if b.label == "Remove A").disabled
+    assert next(b for b in app.button if b.label == "Remove wiggly").disabled
     for _ in range(6):
         press(app, "Add")
     assert next(b for b in app.button if b.label == "Add").disabled
-    set_control(app, "button_group", "editing", 2)
-    press(press(app, "Step"), "Remove C")
+    send(send(app, "edit-C"), "step", "remove-2")
     assert [model.letter for model in run(app).problem.hypotheses] == list("ABDEFGH")
     assert len({model["length_scale"] for model in run(app).problem.hypotheses}) == 7
 
@@ -138,7 +137,7 @@ def test_p_true_shows_only_while_a_hypothesis_matches_the_truth():
     edited = replace(
         shown, problem=edits.with_hypothesis(shown.problem, replace(shown.problem.hypotheses[1], noise=0.1))
     )
-    assert [len(go.Figure(beliefs.traces(each)).data) for each in (shown, edited)] == [2, 1]
+    assert [len(go.Figure(traces.course(each)).data) for each in (shown, edited)] == [2, 1]
 
 
 def test_the_method_page_lists_the_catalogue():

@@ -41,6 +41,10 @@ def _edit_selected(change: Callable[[Settings], Settings]) -> None:
     _rethink(lambda problem: edits.with_hypothesis(problem, change(_selected(problem))))
 
 
+def _short(name: str) -> str:
+    return name if len(name) <= 22 else f"{name[:21]}…"
+
+
 def editor(run: Scene) -> None:
     """One set of fields serves all hypotheses, so what is typed just after a switch is for the one switched to."""
     problem = run.problem
@@ -51,7 +55,7 @@ def editor(run: Scene) -> None:
     with st.container(horizontal=True, gap="xxsmall", key="hypotheses"):
         for each, name in zip(problem.hypotheses, problem.names, strict=True):
             controls.button(
-                name if len(name) <= 22 else f"{name[:21]}…",
+                _short(name),
                 f"edit-{each.letter}",
                 partial(controls.remember("editing"), each.slot),
                 icon=":material/edit:" if each is selected else None,
@@ -63,6 +67,7 @@ def editor(run: Scene) -> None:
 
 def _more(run: Scene) -> None:
     problem, selected = run.problem, _selected(run.problem)
+    name = problem.names[problem.hypotheses.index(selected)]
 
     def count() -> int:
         return len(STORE.value.problem.hypotheses)
@@ -76,9 +81,9 @@ def _more(run: Scene) -> None:
     forms.line(
         "Name",
         selected.name,
-        lambda name: _edit_selected(lambda old: old.but(name=name.strip())),
+        lambda typed: _edit_selected(lambda old: old.but(name=typed.strip())),
         "model-name",
-        placeholder=problem.names[problem.hypotheses.index(selected)],
+        placeholder=name,
         owner=selected.letter,
     )
     _other_fields(problem, selected, _edit_selected, "model")
@@ -88,11 +93,11 @@ def _more(run: Scene) -> None:
             "Add", "add", add, disabled=lambda: count() == len(LETTERS), help="Up to 8 hypotheses."
         )
         controls.button(
-            "Remove",
+            f"Remove {_short(name)}",
             f"remove-{selected.slot}",
             lambda: _rethink(lambda p: edits.without_hypothesis(p, selected.slot)),
             disabled=lambda: count() == 2,
-            help="Removes the one that is being edited. A study needs at least 2 hypotheses.",
+            help="A study needs at least 2 hypotheses.",
         )
     if problem.pool:
         controls.toggle(

@@ -50,7 +50,6 @@ def _beliefs(run: Scene, rivals: dict[str, Run]) -> None:
             "evidence",
             "Each log evidence as fit less complexity",
             occam.height(run),
-            fixed=True,
         )
     elif run.offers("trace"):
         figure = traces.compared(run, rivals) if rivals else shared.figure(traces.course, run)
