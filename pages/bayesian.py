@@ -115,7 +115,7 @@ def progress(now: Optimising) -> None:
 
 def main() -> None:
     own = not STORE.value.objective
-    now = lesson_page.opening(STORE, "Where is the minimum?", entry if own else None)
+    now = lesson_page.opening(STORE, entry if own else None)
     lesson_page.plots(now, 2.05, world, progress)
     if own:
         controls.sections({"Entered values and corrections": typed_values}, STORE.value)

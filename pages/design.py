@@ -36,7 +36,7 @@ def progress(now: Designing) -> None:
 
 
 def main() -> None:
-    now = lesson_page.opening(STORE, "Ask where the variance will fall most.")
+    now = lesson_page.opening(STORE)
     lesson_page.plots(now, 1.8, world, progress)
     lesson_page.closing(STORE, "queries")
 

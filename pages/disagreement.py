@@ -25,7 +25,7 @@ def noise(now: Disagreeing) -> None:
 
 def sidebar() -> None:
     lesson_page.choices(STORE)
-    prose.caption(STORE.value.METHODS[STORE.value.method].idea)
+    prose.caption(prose.explained(STORE.value.METHODS[STORE.value.method].idea))
     lesson_page.rare(STORE, noise)
 
 
@@ -34,7 +34,7 @@ def world(now: Disagreeing) -> None:
     chart(
         classifiers.disagreement(now),
         "world",
-        "The labels and the region of disagreement",
+        "The labels, and what the strategy makes of them",
         HEIGHT - 30,
         clicked,
     )
@@ -46,7 +46,7 @@ def progress(now: Disagreeing) -> None:
 
 
 def main() -> None:
-    now = lesson_page.opening(STORE, "Ask where hypotheses disagree.")
+    now = lesson_page.opening(STORE)
     lesson_page.plots(now, 2.4, world, progress)
     lesson_page.closing(STORE, "queries")
 

@@ -44,10 +44,11 @@ def results(job: Running | None, _: object) -> None:
             budget // MARKS,
         )
         chart(figure, "means", "Each strategy's mean progress", 330)
-        prose.caption(
+        said = (
             f"{Evolving.EXAMPLES[example].title} in {inputs} dimensions: means over paired seeds, with 95% "
             "intervals. A run ends at 1e-6."
         )
+        prose.caption(prose.explained(said))
         prose.table(evolution.table(inputs, finished))
 
 
@@ -90,23 +91,19 @@ def sidebar() -> None:
 
 
 def world(now: Evolving) -> None:
-    chart(
-        generations.landscapes(now),
-        "world",
-        "The true and the surrogate's contours, and the offspring",
-        HEIGHT,
-    )
+    contours = "The true and the surrogate's contours" if now.uses_surrogate else "The true contours"
+    chart(generations.landscapes(now), "world", f"{contours}, and the offspring", HEIGHT)
 
 
 def progress(now: Evolving) -> None:
-    rivals = {} if now.method == "cma" else {"cma": now.rival_history()}
+    rivals = {"cma": now.rival_history()} if now.uses_surrogate else {}
     trace = lesson_page.trace([now], "true evaluations", rivals=rivals)
     chart(trace, "trace", "The best value by true evaluations", HEIGHT)
 
 
 def main() -> None:
-    now = lesson_page.opening(STORE, "Can a surrogate save evaluations?")
-    lesson_page.plots(now, 2.6, world, progress)
+    now = lesson_page.opening(STORE)
+    lesson_page.plots(now, 2.6 if now.uses_surrogate else 1.2, world, progress)
     lesson_page.closing(STORE, "true evaluations", comparison=comparison)
 
 

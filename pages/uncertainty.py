@@ -52,7 +52,7 @@ def world(now: Sampling) -> None:
         )
     else:
         three = len(now.data_set.classes) == 3
-        label = "The decision regions and the utility"
+        label = "The decision regions" + (" and the utility" if now.has_utility else "")
         chart(
             classifiers.sampling(now),
             "world",
@@ -62,8 +62,7 @@ def world(now: Sampling) -> None:
         )
         if three:
             chart(classifiers.ternaries(now), "ternaries", "The three measures over all probabilities", 175)
-        else:
-            prose.sentence("alike", "With two classes, the three measures rank all points alike.")
+        prose.sentence("measures", classifiers.about_measures(now))
 
 
 def progress(now: Sampling) -> None:
@@ -76,7 +75,7 @@ def progress(now: Sampling) -> None:
 
 
 def main() -> None:
-    now = lesson_page.opening(STORE, "Ask where the learner is least sure.")
+    now = lesson_page.opening(STORE)
     lesson_page.plots(now, 2.4, world, progress)
     lesson_page.closing(STORE, "queries")
 

@@ -30,19 +30,22 @@ def sampling(lesson: Sampling) -> Figure:
         look = lesson.coming()
         point = np.array(look.x) if look.row is None else data_set.x[look.row]
         marks.append(maps.ring(data_set.shown(point), "next arrival" if look.arrived else "next query"))
-    utility = maps.heat(data_set.shown(PLANE), lesson.utility(PLANE), "utility", maps.shades(pen), (0, 1.25))
-    panels = [
-        _panel(lesson, "<b>Decision regions</b>", [_regions(lesson), *_truth(lesson), *marks]),
-        _panel(lesson, f"<b>{lesson.METHODS[lesson.method].title}</b>: utility, 0 to 1", [utility, *marks]),
-    ]
+    panels = [_panel(lesson, "<b>Decision regions</b>", [_regions(lesson), *_truth(lesson), *marks])]
+    if lesson.has_utility:
+        utility = maps.heat(
+            data_set.shown(PLANE), lesson.utility(PLANE), "utility", maps.shades(pen), (0, 1.25)
+        )
+        title = f"<b>{lesson.METHODS[lesson.method].title}</b>: utility, 0 to 1"
+        panels.append(_panel(lesson, title, [utility, *marks]))
     return maps.figure([panels], lesson.example)
 
 
 def ternaries(lesson: Sampling) -> Figure:
-    """A point's place in the triangle is its three probabilities; a corner is certainty."""
+    """A point's place in the triangle is its three probabilities; a corner is certainty. Only a pool has
+    points to draw there, and to pick from."""
     plane = lattice(61, 2)
     inside = np.c_[plane, np.ones(len(plane))] @ np.linalg.inv(np.c_[CORNERS, np.ones(3)])
-    p = lesson.learner(lesson.data_set.x)[lesson.unlabelled]
+    p = lesson.learner(lesson.data_set.x)[lesson.unlabelled & (lesson.scenario == "pool")]
     spots, panels = (p @ CORNERS).round(3), []
     corners = CORNERS + np.array([[0.06, -0.07], [-0.06, -0.07], [0, 0.06]])
     for name, measure in measures.UNCERTAINTY.items():
@@ -61,7 +64,7 @@ def ternaries(lesson: Sampling) -> Figure:
                 text=lesson.data_set.classes,
                 cliponaxis=False,
             ),
-            *([maps.ring(spots[measure(p).argmax()])] if len(p) and lesson.scenario == "pool" else []),
+            *([maps.ring(spots[measure(p).argmax()])] if len(p) else []),
         ]
         traces = [trace | {"showlegend": False, "hoverinfo": "skip", "hovertemplate": ""} for trace in traces]
         panels.append(
@@ -70,6 +73,16 @@ def ternaries(lesson: Sampling) -> Figure:
             )
         )
     return maps.figure([panels])
+
+
+def about_measures(lesson: Sampling) -> str:
+    """How to read `ternaries`, or why there are none."""
+    if len(lesson.data_set.classes) == 2:
+        return "With two classes, the three measures rank all points alike."
+    said = "In a triangle's corner, one class is certain."
+    if lesson.scenario == "pool":
+        return f"{said} A dot is a pool point, and a ring is that measure's pick."
+    return f"{said} In the middle, all three are equally likely."
 
 
 def curve(lesson: Sampling) -> Figure:
@@ -86,7 +99,8 @@ def curve(lesson: Sampling) -> Figure:
         scored.observations(seen_x[:, 0], seen_y),
     ]
     coming = None if lesson.finished else float(x[lesson.coming().row or 0])
-    score = scored.Score.curve("<b>Variance</b>", x, variance, style.METHODS["variance"], coming, "y²")
+    title = "<b>Variance</b>" if lesson.has_utility else "<b>Variance</b>, which Random ignores"
+    score = scored.Score.curve(title, x, variance, style.METHODS["variance"], coming, "y²")
     return scored.figure(traces, [score], scored.along(x), style.axis("y"), lesson.example)
 
 
@@ -120,7 +134,7 @@ def disagreement(lesson: Disagreeing) -> Figure:
                 [_regions(rival), *_truth(rival), *_labels(rival)],
             ),
         ]
-    elif utility is not None:
+    elif utility is not None and lesson.can_fit:
         panels.append(
             _panel(
                 lesson,
@@ -132,7 +146,7 @@ def disagreement(lesson: Disagreeing) -> Figure:
 
 
 def _on_a_line(lesson: Disagreeing) -> Figure:
-    """Above, the labels and hypotheses. Below, the stream by arrival, and the version space narrowing along it."""
+    """Above, the labels and hypotheses. Below, once a method has sifted some of the stream, its arrivals."""
     (x, y), data_set, points = lesson.labelled, lesson.data_set, lattice(501, 1)
     pen, space, true = style.METHODS[lesson.method], lesson.version_space, lesson.data_set.outlines[0][0, 0]
     traces = []
@@ -158,22 +172,22 @@ def _on_a_line(lesson: Disagreeing) -> Figure:
         style.line([0, true, true, 1], [0, 0, 1, 1], "truth", style.TRUTH, 2),
         scored.observations(x[:, 0], y.astype(float)),
     ]
-    rows, below = np.arange(lesson.arrived), style.panel(1)
-    passed, asked = rows[lesson.unlabelled[rows]], rows[~lesson.unlabelled[rows]]
-    traces += [
-        style.dots(data_set.x[passed, 0].round(4), passed + 1, "discarded", SPECK, 4, 0.5, **below),
-        style.dots(data_set.x[asked, 0], asked + 1, "queried", style.INK, 8, showlegend=False, **below),
-    ]
-    axes = [
-        style.axis("p(above)", range=[-0.08, 1.15], tickvals=[0, 1]),
-        style.log_axis("arrival") | {"range": [3.4, -0.15]},
-    ]
-    return style.figure(traces, "line", **style.stacked(style.axis("x", range=[-0.01, 1.01]), axes, [1, 1]))
+    axes = [style.axis("p(above)", range=[-0.08, 1.15], tickvals=[0, 1])]
+    if lesson.discards and lesson.arrived:
+        rows, below = np.arange(lesson.arrived), style.panel(1)
+        passed, asked = rows[lesson.unlabelled[rows]], rows[~lesson.unlabelled[rows]]
+        traces += [
+            style.dots(data_set.x[passed, 0].round(4), passed + 1, "discarded", SPECK, 4, 0.5, **below),
+            style.dots(data_set.x[asked, 0], asked + 1, "queried", style.INK, 8, showlegend=False, **below),
+        ]
+        axes.append(style.log_axis("arrival") | {"range": [3.4, -0.15]})
+    layout = style.stacked(style.axis("x", range=[-0.01, 1.01]), axes, [1] * len(axes))
+    return style.figure(traces, "line", **layout)
 
 
 def _members(lesson: Disagreeing) -> list[tuple[Classifier, str, Pen]]:
     if lesson.method in COMMITTEE:
-        return [(member, "committee", SPECK) for member in lesson.members]
+        return [(member, "committee", SPECK) for member in lesson.members if lesson.can_fit]
     names = (
         ("specific", "general")
         if lesson.method == "specific-general"

@@ -91,12 +91,16 @@ def curves(
                 traces.append(
                     style.band(x[known], np.maximum(mean.low, floor)[known], mean.high[known], pen, **shared)
                 )
-            drawn = style.trail if last == 1 else style.line
+            drawn = style.trail if len(x) == 1 else style.line
             traces.append(drawn(x, mean.mean, name, pen, showlegend=not index, **shared))
-        layout[style.axis_name("x", index)] = style.step_axis(steps, last, 1) | {
-            "range": [1, max(last, 2)],
-            "domain": span,
-            "anchor": where["yaxis"],
-        }
+        layout[style.axis_name("x", index)] = (
+            style.step_axis(steps, last, 1)
+            | {
+                "range": [1, max(last, 2)],
+                "domain": span,
+                "anchor": where["yaxis"],
+            }
+            | ({"dtick": 1} if last <= 6 else {})
+        )
         layout[style.axis_name("y", index)] = axes[metric] | {"anchor": where["xaxis"]}
     return style.figure(traces, f"{list(axes)} {last}", **layout)

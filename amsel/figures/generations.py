@@ -3,7 +3,7 @@
 import numpy as np
 
 from amsel._util.lattices import lattice
-from amsel.figures import maps, style
+from amsel.figures import maps, placeholders, style
 from amsel.figures.maps import Panel
 from amsel.figures.style import Figure, Pen, Trace
 from amsel.lecture.optimize.evolution import Evolving
@@ -15,7 +15,8 @@ KEPT = style.HYPOTHESES[3].colour
 
 
 def landscapes(lesson: Evolving) -> Figure:
-    """The truth beside the surrogate that this generation was judged by."""
+    """The truth beside the surrogate that this generation was judged by. A strategy's surrogate keeps its place
+    through the generations that have none."""
     (function, best), last = LANDSCAPES[lesson.example], lesson.last
     mean, covariance = (last.mean, last.covariance) if last else first_distribution(2, lesson.seed)
     edge = maps.ellipse(mean, covariance)
@@ -29,23 +30,25 @@ def landscapes(lesson: Evolving) -> Figure:
         style.dots([best], [best], "minimum", Pen(style.HYPOTHESES[1].colour, symbol="star"), 15),
         *(_offspring(last) if last else []),
     ]
-    title, surrogate = "<b>No surrogate</b> in this generation", []
+    panels = [
+        Panel("<b>Truth</b>, blue is low", [maps.relief(grid, truth, truth, "truth"), *marks], ranges=limits)
+    ]
     if last and last.surrogate:
         guess, known = -last.surrogate.scorer("mean")(grid), last.surrogate.x
-        title = "<b>Surrogate</b>, on the same levels"
         surrogate = [
             maps.relief(grid, guess, truth, "surrogate"),
             style.dots(known[:, 0], known[:, 1], "training points", style.INK, 4, 0.7),
         ]
+        panels.append(Panel("<b>Surrogate</b>, on the same levels", [*surrogate, *marks], ranges=limits))
     elif last and last.model:
-        title, surrogate = (
-            "<b>Linear-quadratic model</b>, on the same levels",
-            [maps.relief(grid, last.model(grid), truth, "surrogate")],
+        model = maps.relief(grid, last.model(grid), truth, "surrogate")
+        panels.append(
+            Panel("<b>Linear-quadratic surrogate</b>, on the same levels", [model, *marks], ranges=limits)
         )
-    panels = [
-        Panel("<b>Truth</b>, blue is low", [maps.relief(grid, truth, truth, "truth"), *marks], ranges=limits),
-        Panel(title, [*surrogate, *marks], ranges=limits),
-    ]
+    elif lesson.uses_surrogate:
+        unused = "No surrogate in this generation: all offspring are evaluated."
+        awaited = "The surrogate appears here once it has true values to learn from."
+        panels.append(placeholders.panel(unused if last else awaited))
     figure = maps.figure([panels], f"{lesson.example} {limits}")
     figure["layout"]["margin"] |= {"l": 68}
     return figure

@@ -27,9 +27,17 @@ class Score:
 
     @classmethod
     def curve(
-        cls, title: str, x: Array, values: Array, pen: Pen, best: float | None, unit: str, active: bool = True
+        cls,
+        title: str,
+        x: Array,
+        values: Array,
+        pen: Pen,
+        best: float | None,
+        unit: str,
+        active: bool = True,
+        input_name: str = "x",
     ) -> "Score":
-        coming = "" if best is None else f" · next x = {coordinate(best, float(np.ptp(x)))}"
+        coming = "" if best is None else f" · next {input_name} = {coordinate(best, float(np.ptp(x)))}"
         return cls(title + coming, [style.line(x, values, title, pen)], pen, best, unit, active)
 
 

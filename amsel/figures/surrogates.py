@@ -4,7 +4,7 @@ import numpy as np
 
 from amsel._util.checks import Array
 from amsel.belief import Z95
-from amsel.figures import maps, scored, style, text
+from amsel.figures import maps, placeholders, scored, style, text
 from amsel.figures.maps import Panel
 from amsel.figures.scored import Score
 from amsel.figures.style import Figure, Pen, Trace
@@ -17,6 +17,8 @@ SHORT = {"ei": "EI", "pi": "PI", "lcb": "LCB"}
 
 
 def world(lesson: Optimising) -> Figure:
+    if not len(lesson.study.y):
+        return placeholders.figure("Your values will be plotted here. Type the first one above.")
     return _line(lesson) if len(lesson.box) == 1 else _plane(lesson)
 
 
@@ -47,6 +49,7 @@ def _line(lesson: Optimising) -> Figure:
                     best,
                     unit,
                     name == lesson.method,
+                    text.plot(lesson.box[0].name, 20),
                 )
             )
     if lesson.objective:
@@ -85,7 +88,7 @@ def _plane(lesson: Optimising) -> Figure:
     top = [
         panel("<b>Surrogate</b> mean", maps.relief(grid, mean, truth, "surrogate")),
         panel(
-            f"<b>Surrogate</b> sd, up to {sd.max():.2g}",
+            f"<b>Surrogate</b> sd, up to {sd.max():.3g}",
             maps.heat(grid, sd, "sd", maps.shades(Pen(style.GREY))),
         ),
     ]
@@ -101,7 +104,7 @@ def _plane(lesson: Optimising) -> Figure:
         heat = maps.heat(grid, values, name, maps.shades(style.METHODS[name]))
         if name == "lcb":
             heat |= {"reversescale": True, "zmax": max(np.quantile(values, 0.4), heat["zmin"] + 1e-12)}
-        best = f"down to {values.min():.3g}" if name == "lcb" else f"up to {values.max():.2g}"
+        best = f"down to {values.min():.3g}" if name == "lcb" else f"up to {values.max():.3g}"
         below.append(
             panel(
                 f"<b>{SHORT[name]}</b> {best}" + (" (in use)" if name == lesson.method else ""),

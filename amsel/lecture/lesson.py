@@ -1,7 +1,7 @@
 """What the lecture's pages share: a state that steps, undoes and repeats over seeds."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -17,12 +17,15 @@ History = tuple[list[int], list[dict[str, float]]]  # the labels spent, and the 
 
 @dataclass(frozen=True)
 class Example:
+    """`about` describes the problem, in words that hold under each of the `methods`."""
+
     title: str
-    hint: str
+    about: str
     methods: tuple[str, ...]
 
 
 RANDOM = Method("Random", "Ask anywhere: the baseline that a method has to beat.")
+AT_RANDOM = "Ask at random, as a baseline."  # its headline
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,9 @@ class Lesson(Steppable):
     EXAMPLES: ClassVar[Mapping[str, Example]]
     METHODS: ClassVar[Mapping[str, Method]]
     MOST_STEPS: ClassVar[int] = 200
+    FLOORS: ClassVar[
+        Mapping[str, float]
+    ] = {}  # of metrics, for a log axis; a lower value is raised to its floor
 
     example: str
     method: str
@@ -43,6 +49,16 @@ class Lesson(Steppable):
         checks.one_of(self.method, "method", self.EXAMPLES[self.example].methods)
         checks.whole(self.count, "The number of steps", 0, self.MOST_STEPS)
         checks.seed(self.seed)
+
+    @property
+    @abstractmethod
+    def headline(self) -> str:
+        """The idea of these settings. Neither this nor `hint` may depend on the steps, which do not redraw them."""
+
+    @property
+    @abstractmethod
+    def hint(self) -> str:
+        """What to look at, among what is drawn under these settings."""
 
     @property
     @abstractmethod
@@ -114,10 +130,16 @@ class Lesson(Steppable):
 
 
 def trial(setup: tuple[Lesson, int], method: str, seed: int) -> dict[str, Array]:
-    """The metrics after each label, up to a budget. A lesson that ends early keeps its last ones."""
+    """The metrics after each label, up to a budget, and the labels `spent`. A run that ends early keeps its last."""
     lesson, rows = setup[0].restarted(method=method, seed=seed), []
     for budget in range(1, setup[1] + 1):
         while lesson.spent < budget and not lesson.finished:
             lesson = lesson.step()
-        rows.append(lesson.metrics)
+        rows.append(lesson.metrics | {"spent": lesson.spent})
     return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+
+def while_running(trials: Sequence[Mapping[str, Array]]) -> list[dict[str, Array]]:
+    """The metrics of one method's trials, up to the last label that any of them asked for."""
+    last = max(int(each["spent"][-1]) for each in trials)
+    return [{name: values[:last] for name, values in each.items() if name != "spent"} for each in trials]

@@ -4,7 +4,9 @@ import pytest
 
 from amsel._util import documents
 from amsel.lecture import lesson
+from amsel.lecture.classic.uncertainty import Sampling
 from amsel.lecture.optimize import evolution
+from amsel.ui.lecture import lesson_page
 from tests.lessons import LESSONS
 from tests.support import SAMPLES
 from tests.ui.pages import open_page, press, send, set_control, value, words
@@ -69,3 +71,24 @@ def test_the_method_page_lists_every_method():
         assert all(
             method.idea.replace("\\", "") in said for name, method in cls.METHODS.items() if name != "random"
         )
+
+
+@pytest.mark.parametrize(("threshold", "lengths"), [(0.4, [3] * 4), (1.0, [3])])
+def test_a_comparisons_curves_end_where_its_runs_do(threshold, lengths):
+    start = Sampling(scenario="stream", budget=3, threshold=threshold)
+    finished = {
+        method: [lesson.trial((start, 30), method, seed) for seed in range(2)]
+        for method in start.EXAMPLES[start.example].methods
+    }
+    figure = lesson_page.means(start, finished, "queries")
+    assert [len(trace["y"]) for trace in figure["data"] if trace.get("name")] == lengths
+    assert figure["layout"]["xaxis"]["range"] == [1, 3]
+    assert "budget of 3 labels" in start.caveat
+
+
+def test_a_trace_does_not_pass_its_floor_off_as_a_value():
+    run = evolution.Evolving("sphere", "lq-cma").after(10)
+    figure = lesson_page.trace([run], "true evaluations")
+    assert figure["data"][0]["text"][-1] == "1e-12 or less"
+    assert "cut off at 1e-12" in figure["layout"]["yaxis"]["title"]["text"]
+    assert "cut off" not in str(lesson_page.trace([run.head(1)], "true evaluations"))

@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.datasets import load_iris, load_wine
 
 from amsel._util.checks import Array, Indices
+from amsel._util.words import place
 
 CENTRES = np.array([[0.27, 0.3], [0.73, 0.3], [0.5, 0.72]])
 # The caveat's target: two triangles that point at each other.
@@ -39,6 +40,13 @@ class DataSet:
         low, high = np.array(self.limits)[: points.shape[-1]].T
         return low + points * (high - low)
 
+    def named(self, point: Array) -> str:
+        """A point as text, in the names and units of the plot's axes."""
+        shown = self.shown(point)
+        if len(shown) == 1:
+            return place(shown, 3)
+        return " and ".join(f"{name} = {value:.3g}" for name, value in zip(self.names, shown, strict=True))
+
 
 @lru_cache(maxsize=64)
 def data_set(example: str, seed: int) -> DataSet:
@@ -68,7 +76,9 @@ def _three_classes(rng: np.random.Generator) -> DataSet:
 
     points = CENTRES[rng.integers(3, size=1600)] + 0.14 * rng.standard_normal((1600, 2))
     x, test = np.split(points[(np.abs(points - 0.5) < 0.5).all(axis=1)], [300])
-    return DataSet(x, oracle(x), test, oracle(test), _one_of_each(oracle(x)), ("A", "B", "C"), oracle)
+    return DataSet(
+        x, oracle(x), test, oracle(test), _one_of_each(oracle(x)), ("left", "right", "top"), oracle
+    )
 
 
 def _real(

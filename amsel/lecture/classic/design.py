@@ -16,7 +16,7 @@ from amsel.gp import draws
 from amsel.gp.covariance import Covariance
 from amsel.hypothesis import Hypothesis
 from amsel.lecture.classic import fisher, uncertainty
-from amsel.lecture.lesson import RANDOM, Example, Lesson
+from amsel.lecture.lesson import AT_RANDOM, RANDOM, Example, Lesson
 from amsel.strategies import STRATEGIES, Method
 from amsel.study import Study
 
@@ -50,13 +50,11 @@ PROCESS = Hypothesis("GP", RBF(0.2), noise=0.1)
 _DESIGNS = (*METHODS, "random")
 EXAMPLES = {
     "polynomial": Example(
-        "Polynomial regression",
-        "A good design measures a few places many times. Watch the ellipse shrink.",
-        _DESIGNS,
+        "Polynomial regression", "A good design measures a few places many times.", _DESIGNS
     ),
     "logistic": Example(
         "Logistic regression",
-        "The best places depend on θ, so the design follows the estimate. Try Step ×10.",
+        "The best places depend on θ, so a good design follows the estimate.",
         _DESIGNS,
     ),
     "saturation": Example(
@@ -64,7 +62,7 @@ EXAMPLES = {
     ),
     "gp": Example(
         "Variance reduction, with a GP",
-        "The edges are least sure, but an answer inside helps more neighbours. Compare with Variance.",
+        "The edges are least sure, but an answer inside helps more neighbours.",
         ("variance-reduction", "variance", "random"),
     ),
 }
@@ -106,6 +104,20 @@ class Designing(Lesson):
     @property
     def is_gp(self) -> bool:
         return self.example == "gp"
+
+    @property
+    def headline(self) -> str:
+        if self.method == "random":
+            return AT_RANDOM
+        if self.method == "variance":
+            return "Ask where the variance is highest."
+        return "Ask where the variance will fall most."
+
+    @property
+    def hint(self) -> str:
+        if self.is_gp:
+            return "Which strategy narrows the band fastest?"
+        return "After a few queries an ellipse shows the doubt about θ. Watch it shrink."
 
     @property
     def candidates(self) -> Array:

@@ -12,7 +12,7 @@ from amsel.lecture.classic import learners, measures, version_spaces
 from amsel.lecture.classic.labelling import Labelling, Look
 from amsel.lecture.classic.learners import Classifier
 from amsel.lecture.classic.uncertainty import Sampling
-from amsel.lecture.lesson import RANDOM, Example
+from amsel.lecture.lesson import AT_RANDOM, RANDOM, Example
 from amsel.strategies import PAPER, Method
 
 METHODS = {
@@ -49,19 +49,24 @@ MEMBERS = 7
 BACKGROUND, BACKGROUND_WEIGHT = 200, 0.01  # points, and the weight of each against a label's
 PATIENCE = 20  # arrivals that one speculative step looks at
 
+HINTS = {
+    "version-space": "Watch the shaded region of disagreement shrink. Arrivals outside it are discarded.",
+    "speculative": "Two learners are told opposite labels for an arrival. It is queried if they then disagree.",
+    "specific-general": "A specific and a general learner disagree in the shaded region. Arrivals outside it are "
+    "discarded.",
+    **dict.fromkeys(
+        COMMITTEE, "Once both classes are seen, grey lines show the committee, and shading its disagreement."
+    ),
+    "random": "Every arrival gets a label, whether it can teach anything or not.",
+}
+
 _ALL = (*METHODS, "random")
 EXAMPLES = {
-    "threshold": Example(
-        "A threshold", "Each label rules out thresholds. Watch how ever more arrivals are discarded.", _ALL
-    ),
-    "boxes": Example(
-        "A box",
-        "Any box that fits the labels could be true. Watch the region where they disagree shrink.",
-        _ALL,
-    ),
+    "threshold": Example("A threshold", "The class changes at one unknown x.", _ALL),
+    "boxes": Example("A box", "One class fills an unknown box.", _ALL),
     "caveat": Example(
         "The caveat's two triangles",
-        "Both start from labels that miss the right triangle. It is found only if hypotheses differ there.",
+        "The first labels miss the right triangle. Uncertainty sampling runs alongside: which finds it?",
         (*_ALL[2:5], _ALL[1], "random"),
     ),
 }
@@ -83,6 +88,21 @@ class Disagreeing(Labelling):
     @property
     def scenario(self) -> str:
         return "pool" if self.method in COMMITTEE else "stream"
+
+    @property
+    def discards(self) -> bool:
+        """Whether the method lets some arrivals pass without a label."""
+        return self.scenario == "stream" and self.method != "random"
+
+    @property
+    def headline(self) -> str:
+        if self.method == "random":
+            return AT_RANDOM
+        return "Ask where hypotheses disagree." if self.discards else "Ask where a committee disagrees most."
+
+    @property
+    def hint(self) -> str:
+        return HINTS[self.method]
 
     @property
     def version_space(self) -> version_spaces.Thresholds | version_spaces.Boxes | None:
@@ -144,7 +164,8 @@ class Disagreeing(Labelling):
             look, passed = self.steps[-1], self.arrived - self.head(self.count - 1).arrived
             said = self.last_label if look.asked else "No label was needed."
             if look.arrived:
-                said += f" Arrivals: {self.arrived} so far, {passed - look.asked} discarded in this step."
+                said += f" Arrivals: {self.arrived} so far"
+                said += f", {passed - look.asked} discarded in this step." if passed > look.asked else "."
         if space := self.version_space:
             if space.empty:
                 said += (
@@ -187,7 +208,7 @@ def _speculate(lesson: Disagreeing, point: Array, count: int | None = None) -> l
 def _specific_and_general(lesson: Disagreeing) -> list[Classifier]:
     """Two learners that call as little, and as much, class 1 as the labels allow."""
     (x, y), data_set = lesson.labelled, lesson.data_set
-    if len(np.unique(y)) < 2:  # the background alone would decide where the other class lies
+    if not lesson.can_fit:  # the background alone would decide where the other class lies
         return [lesson.learner] * 2
     points = np.vstack([x, data_set.x[-BACKGROUND:]])
     weights = np.r_[

@@ -10,7 +10,6 @@ from scipy.special import ndtr
 from amsel._util import checks, keyed
 from amsel._util.caching import cached
 from amsel._util.checks import Array, Indices
-from amsel._util.words import place
 from amsel.lecture.classic import data_sets, learners
 from amsel.lecture.classic.data_sets import DataSet
 from amsel.lecture.lesson import Lesson
@@ -89,6 +88,11 @@ class Labelling(Lesson):
         )
 
     @property
+    def can_fit(self) -> bool:
+        """Whether two classes are seen, as a learner needs."""
+        return len(np.unique(self.labelled[1])) > 1
+
+    @property
     def learner(self) -> learners.Classifier:
         return _learner(self.example, self.seed, self.noise, self.asked)
 
@@ -117,13 +121,13 @@ class Labelling(Lesson):
     @property
     def last_label(self) -> str:
         x, y = self.labelled
-        return f"Query {self.spent}, at {place(self.data_set.shown(x[-1]), 3)}, is “{self.data_set.classes[y[-1]]}”."
+        return f"Query {self.spent}, at {self.data_set.named(x[-1])}, is “{self.data_set.classes[y[-1]]}”."
 
     @property
     def missing_classes(self) -> str:
         classes, y = self.data_set.classes, self.labelled[1].tolist()
         unseen = [f"“{name}”" for i, name in enumerate(classes) if i not in y]
-        if len(classes) - len(unseen) < 2:
+        if not self.can_fit:
             return " Until two classes are seen, no learner can be fitted and every point looks as doubtful."
         if self.count and self.steps[-1].asked and y.count(y[-1]) == 1:
             return " That class is new to the learner."

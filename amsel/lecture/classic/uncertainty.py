@@ -9,9 +9,10 @@ import numpy as np
 from amsel._util import checks, keyed, lattices
 from amsel._util.checks import Array
 from amsel._util.lattices import lattice
+from amsel._util.words import counted
 from amsel.lecture.classic import learners, measures
 from amsel.lecture.classic.labelling import Labelling, Look
-from amsel.lecture.lesson import RANDOM, Example
+from amsel.lecture.lesson import AT_RANDOM, RANDOM, Example
 from amsel.strategies import Method
 
 METHODS = {
@@ -46,9 +47,7 @@ MOST_ON_A_CURVE = 60
 _OF_CLASSES = (*measures.UNCERTAINTY, "random")
 EXAMPLES = {
     "three-classes": Example(
-        "Three classes",
-        "In the triangles, a dot is a pool point's three probabilities, and the ring is that measure's pick.",
-        _OF_CLASSES,
+        "Three classes", "Each point has the class of the nearest of three centres.", _OF_CLASSES
     ),
     "iris": Example("Real pool: iris", "Fisher's irises, by two measurements of the petal.", _OF_CLASSES),
     "wine": Example(
@@ -56,12 +55,12 @@ EXAMPLES = {
     ),
     "caveat": Example(
         "The caveat: a missed region",
-        "The first labels miss the right triangle. Does the learner ever ask there? Try Random too.",
+        "The first labels miss the right triangle. Which strategies ever ask there?",
         _OF_CLASSES,
     ),
     "gp": Example(
         "A curve, with a GP",
-        "For a number, uncertainty is variance. A GP's grows with distance.",
+        "For a number, uncertainty is variance. In a Gaussian process it grows away from the data.",
         ("variance", "random"),
     ),
     "networks": Example(
@@ -104,17 +103,41 @@ class Sampling(Labelling):
         """Nobody can label a made-up flower or wine."""
         return list(SCENARIOS)[: 1 if self.is_curve else 3 if self.data_set.oracle else 2]
 
+    @property
+    def has_utility(self) -> bool:
+        """Whether the method prefers some points to others."""
+        return self.method != "random"
+
+    @property
+    def headline(self) -> str:
+        if not self.has_utility:
+            return AT_RANDOM
+        if self.scenario == "stream":
+            return "Ask whenever the learner is unsure."
+        return "Ask where the learner is least sure."
+
+    @property
+    def hint(self) -> str:
+        if self.is_curve:
+            return "The upright line marks where the next step asks."
+        if self.scenario == "stream":
+            fate = "It is discarded unless its utility reaches the threshold."
+            return (
+                f"The ring marks the next arrival. {fate if self.has_utility else 'Each one gets a label.'}"
+            )
+        point = "pool point" if self.scenario == "pool" else "made-up point"
+        which = f"the {point} of highest utility" if self.has_utility else f"any {point}"
+        return f"The ring marks the next query: {which}."
+
     def on_example(self, example: str) -> Self:
         pooled = Labelling.on_example(self.restarted(scenario="pool"), example)
         return pooled.but(scenario=self.scenario) if self.scenario in pooled.scenarios else pooled
 
     def utility(self, points: Array) -> Array:
         """From 0 to 1."""
-        return (
-            np.ones(len(points))
-            if self.method == "random"
-            else measures.scaled(self.method, self.learner(points))
-        )
+        if not self.has_utility:
+            return np.ones(len(points))
+        return measures.scaled(self.method, self.learner(points))
 
     def coming(self) -> Look:
         """The next step."""
@@ -153,7 +176,7 @@ class Sampling(Labelling):
                 f"A run holds at most {MOST_ON_A_CURVE} queries." if self.count >= MOST_ON_A_CURVE else None
             )
         if self.scenario == "stream" and self.spent >= self.budget:
-            return f"The budget of {self.budget} labels is spent."
+            return f"The budget of {counted(self.budget, 'label')} is spent."
         if self.scenario == "stream" and not self.unlabelled[self.arrived :].any():
             return "The stream has ended."
         return super().finished
@@ -186,12 +209,18 @@ class Sampling(Labelling):
         said = self.last_label if self.count else self.no_query
         if self.count and (look := self.steps[-1]).arrived:
             fate = f"was queried. {said}" if look.asked else "was discarded."
-            if look.by:
+            if look.by not in ("", "random"):
                 judge = self.head(self.count - 1).but(method=look.by)
                 utility = judge.utility(self.data_set.x[[look.row or 0]])[0]
                 fate = f"had utility {utility:.2f} ({self.METHODS[look.by].title}), and {fate}"
             said = f"Arrival {look.arrived} {fate}"
         return f"{said} Accuracy is {self.metrics['accuracy']:.1%}.{self.missing_classes}"
+
+    @property
+    def caveat(self) -> str:
+        if self.scenario != "stream":
+            return ""
+        return f"A run ends with its stream, or with the budget of {counted(self.budget, 'label')}."
 
     def check(self) -> None:
         for look in self.steps:

@@ -29,20 +29,16 @@ START = {1: 3, 2: 5}  # points of a Latin hypercube before the first step
 AVOIDED = 0.05  # the distance kept from a failed evaluation, in ranges
 FLOOR = 1e-8  # of the regret
 SAME = 5e-4  # points this near each other count as one, in ranges
+SHORT = 0.02  # the longest step that can be part of a creep, in ranges
+CREEP = 3  # so many short gains in a row are a creep
 MOST_XI_SHARE = 10.0
 OLD_DEFAULT_XI = 0.01  # in y's units
 
 _ALL = (*acquisition.METHODS, "random")
 EXAMPLES = {
-    "forrester": Example(
-        "Forrester (1-D)",
-        "The three rules weigh a low mean against a wide band differently. Step, or click the plot.",
-        _ALL,
-    ),
-    "branin": Example(
-        "Branin (2-D)", "Three minima are equally deep. Watch the rules hop between them.", _ALL
-    ),
-    "camel": Example("Six-hump camel (2-D)", "Of six minima, two are the deepest.", _ALL),
+    "forrester": Example("Forrester (1-D)", "Of two minima, the right one is far deeper.", _ALL),
+    "branin": Example("Branin (2-D)", "The stars mark three minima that are equally deep.", _ALL),
+    "camel": Example("Six-hump camel (2-D)", "The stars mark the deepest two of six minima.", _ALL),
     "own": Example("Your own function", "Evaluate it where amsel says, and type the value.", _ALL),
 }
 
@@ -71,6 +67,7 @@ class Optimising(Lesson):
     EXAMPLES: ClassVar = EXAMPLES
     METHODS: ClassVar = acquisition.METHODS | {"random": RANDOM}
     MOST_STEPS: ClassVar = 100
+    FLOORS: ClassVar = {"regret": FLOOR}
 
     example: str = "forrester"
     method: str = "ei"
@@ -98,6 +95,17 @@ class Optimising(Lesson):
         if self.xi is not None:
             object.__setattr__(self, "xi_share", self._as_share(checks.within(self.xi, "ξ", 0, 1e6)))
             object.__setattr__(self, "xi", None)
+
+    @property
+    def headline(self) -> str:
+        return "Where is the minimum?"
+
+    @property
+    def hint(self) -> str:
+        if self.method == "random":
+            return "Random points ignore the surrogate: they are the baseline to beat."
+        said = "Each acquisition function weighs the surrogate's mean against its doubt."
+        return f"{said} Step, or click the plot." if self.objective else said
 
     def on_example(self, example: str) -> Self:
         steps, parked = (self.entries, ()) if example == "own" else ((), self.entries)
@@ -258,11 +266,33 @@ class Optimising(Lesson):
 
     @property
     def converged(self) -> bool:
-        """Whether the rule asks next for a point that has its value already."""
+        """Whether the rule asks next for a point that has its value already, or all but so after gaining nothing."""
         if self.method == "random" or is_exploring(self.study):
             return False
-        distance = spacing.squared_distance(np.array([self.coming]), self.study.x, self.limits[1])
-        return bool(distance[0] < SAME**2)
+        distance = self._distance(self.coming, self.study.x)
+        return distance == 0 or (distance < SAME and not self._short_gains)
+
+    @property
+    def creeping(self) -> bool:
+        """Whether the rule goes downhill in short steps, and asks next for another."""
+        if self.method == "random" or is_exploring(self.study) or self._short_gains < CREEP:
+            return False
+        return self._distance(self.coming, self.study.x[-1:]) < SHORT
+
+    @cached
+    def _short_gains(self) -> int:
+        """How many of the last values in a row each beat the best before them by more than ξ, from close by."""
+        x, y, count = self.study.x, self.study.y, 0
+        for index in range(len(y) - 1, 0, -1):
+            best = int(y[:index].argmin())
+            if y[index] >= y[best] - self.least_gain or self._distance(x[index], x[[best]]) >= SHORT:
+                break
+            count += 1
+        return count
+
+    def _distance(self, point: Iterable[float], others: Array) -> float:
+        """To the nearest of the others, in ranges."""
+        return math.sqrt(spacing.squared_distance(np.array([point]), others, self.limits[1])[0])
 
     def step(self) -> Self:
         return self.click(self.coming)
@@ -295,7 +325,11 @@ class Optimising(Lesson):
 
     @property
     def story(self) -> str:
-        said = f"No step yet; the start has {len(self.evaluations) or 'no'} points."
+        said = (
+            f"No step yet; the start has {len(self.evaluations)} points."
+            if self.objective
+            else "No value yet."
+        )
         digits = (
             6 if self.objective else 12
         )  # a typed value may differ from the others in its last digits only
@@ -306,7 +340,8 @@ class Optimising(Lesson):
             )
             said = f"Step {self.count}, at {self.named(last.x)}, {fate}."
         if is_exploring(self.study):
-            return f"{said} Points fill the space until there are three different values."
+            meanwhile = "" if self.method == "random" else " Until then, points fill the space."
+            return f"{said} The surrogate needs three different values.{meanwhile}"
         if not self.inside:
             return f"{said} No value lies in the present ranges yet."
         lowest = min(self.inside, key=lambda each: each.y or 0.0)
@@ -314,10 +349,16 @@ class Optimising(Lesson):
         said += f" The lowest value {where} is {lowest.y:.{digits}g}, at {self.named(lowest.x)}."
         if self.objective and self.noise:
             said += f" Allowing for noise, the surrogate's best is {self.incumbent[1]:.4g}."
+        setting = "κ" if self.method == "lcb" else "ξ"
         if self.converged:
             said += (
                 " This rule has converged for now: its next point repeats an earlier one. To find a lower minimum"
-                f" elsewhere, raise {'κ' if self.method == 'lcb' else 'ξ'} or change the strategy."
+                f" elsewhere, raise {setting} or change the strategy."
+            )
+        elif self.creeping:
+            said += (
+                " This rule is creeping: each step moves a little and gains a little."
+                f" A larger {setting} helps it to take longer steps."
             )
         return said
 

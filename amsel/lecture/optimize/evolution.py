@@ -22,6 +22,7 @@ from amsel.lecture.optimize.strategy import Generation, Settings
 from amsel.strategies import Method
 
 TARGET = 1e-6
+FLOOR = 1e-12  # of the best value on a plot
 BUDGETS = {2: 1000, 5: 4000}  # true evaluations, by dimension
 MARKS = 200  # points on a curve
 
@@ -57,12 +58,14 @@ CRITERIA = {
     "pi": "Probability of improvement",
     "ei": "Expected improvement",
 }
+HINTS = {
+    "preselection": "A step is one generation. The surrogate picks the offspring to evaluate.",
+    "generation-control": "A step is one generation. Between true ones, the surrogate alone ranks the offspring.",
+    "cma": "A step is one generation, in which all offspring are evaluated.",
+    "lq-cma": "A step is one generation. Offspring are evaluated only until the surrogate ranks them well.",
+}
 EXAMPLES = {
-    "rosenbrock": Example(
-        "Rosenbrock",
-        "A step is one generation. Watch the ellipse line up with the curved valley.",
-        tuple(METHODS),
-    ),
+    "rosenbrock": Example("Rosenbrock", "Watch the ellipse line up with the curved valley.", tuple(METHODS)),
     "sphere": Example(
         "Sphere", "The easiest case: all that is to learn is how fast to shrink.", tuple(METHODS)
     ),
@@ -80,7 +83,7 @@ def _to_version_2(content: dict[str, Any]) -> dict[str, Any]:
 
 
 def _metrics(best: float) -> dict[str, float]:
-    return {"lowest": float(np.maximum(best, 1e-12))}
+    return {"lowest": float(np.maximum(best, FLOOR))}
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,7 @@ class Evolving(Lesson, Migrating):
     EXAMPLES: ClassVar = EXAMPLES
     METHODS: ClassVar = METHODS
     MOST_STEPS: ClassVar = 300
+    FLOORS: ClassVar = {"lowest": FLOOR}
 
     example: str = "rosenbrock"
     method: str = "preselection"
@@ -116,6 +120,20 @@ class Evolving(Lesson, Migrating):
     @property
     def settings(self) -> Settings:
         return Settings(self.parents, self.offspring, self.extended, self.criterion, self.modelled)
+
+    @property
+    def uses_surrogate(self) -> bool:
+        return self.method != "cma"
+
+    @property
+    def headline(self) -> str:
+        if self.uses_surrogate:
+            return "Can a surrogate save evaluations?"
+        return "How many evaluations does CMA-ES need on its own?"
+
+    @property
+    def hint(self) -> str:
+        return HINTS[self.method]
 
     def with_offspring(self, offspring: int) -> Self:
         """The lesson restarted with another λ. μ and λ_pre give way if they must."""
@@ -177,7 +195,7 @@ class Evolving(Lesson, Migrating):
 
     def _rival_until(self, spent: int) -> list[float]:
         """The best values of plain CMA-ES after those stored, until it has spent as much or ends."""
-        if self.method == "cma":
+        if not self.uses_surrogate:
             return []
         bests = [best for record in self.steps for best in record.rival]
         stored = len(bests)
@@ -190,12 +208,12 @@ class Evolving(Lesson, Migrating):
     @property
     def story(self) -> str:
         if not (last := self.last):
-            return "No generation yet. The surrogate starts once there are six true values."
+            return "No generation yet. The first offspring are drawn from the ellipse."
         drawn, kept, evaluated = len(last.points), int(last.kept.sum()), int(last.evaluated.sum())
         chosen = f", {kept} pre-selected" if kept < drawn else ""
         return (
             f"Generation {self.count}: {drawn} offspring{chosen}, {evaluated or 'none'} truly evaluated. "
-            f"After {self.spent} evaluations the best value is {self.metrics['lowest']:.3g}."
+            f"After {self.spent} evaluations the best value is {self.steps[-1].best:.3g}."
         )
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
+import numpy as np
 import streamlit as st
 
 from amsel.comparison.background import Running
-from amsel.comparison.runner import Plan
-from amsel.figures import comparisons, style
+from amsel.comparison.runner import Outcome, Plan
+from amsel.figures import comparisons, placeholders, style
 from amsel.figures.style import Figure
 from amsel.lecture import lesson
 from amsel.lecture.lesson import History, Lesson
@@ -24,6 +25,7 @@ from amsel.ui.shell.visit import current
 L = TypeVar("L", bound=Lesson)
 
 HEIGHT = 500
+POWERS = {"tickformat": "", "exponentformat": "power"}  # 10⁻⁶, since 0.000001 runs into the axis title
 AXES = {
     "accuracy": style.axis(
         "test accuracy", tickformat=".0%", nticks=5, autorangeoptions={"clipmin": 0, "clipmax": 1.01}
@@ -33,9 +35,9 @@ AXES = {
     "mse": style.log_axis("MSE"),
     "variance": style.log_axis("mean variance"),
     "size": style.log_axis("sd bound (geom. mean)"),
-    "regret": style.log_axis("regret"),
+    "regret": style.log_axis("regret") | POWERS,
     "best": style.axis("best value"),
-    "lowest": style.log_axis("best value"),
+    "lowest": style.log_axis("best value") | POWERS,
 }
 
 
@@ -88,12 +90,14 @@ def rare(store: Store[L], more: Callable[[L], None] = lambda _: None, seeded: bo
     controls.sections(sections, store.value)
 
 
-def opening(store: Store[L], question: str, entry: Callable[[], None] | None = None) -> L:
+def opening(store: Store[L], entry: Callable[[], None] | None = None) -> L:
     """The opening line, the step bar and the last step's story. Returns the state on show.
 
     With an `entry`, the steps are typed there. It stands above the story, whose length changes.
     """
-    prose.say(prose.bold(question), store.value.EXAMPLES[store.value.example].hint)
+    chosen = store.value
+    about = chosen.EXAMPLES[chosen.example].about
+    prose.say(prose.bold(chosen.headline), prose.explained(f"{about} {chosen.hint}"))
     stepping.step_bar(store, fresh=not entry, by_hand=bool(entry))
     now = stepping.shown(store)
     with st.container():
@@ -123,7 +127,13 @@ def trace(
     rivals: Mapping[str, History] | None = None,
 ) -> Figure:
     """Each metric by the labels spent, for one run or a few. `rivals` are further histories, by method."""
-    traces, last, names = [], 0, [name for name in lessons[0].metrics if only in (None, name)]
+    now = lessons[0]
+    names = [name for name in now.metrics if only in (None, name)]
+    if not now.spent or np.isnan([now.metrics[name] for name in names]).all():
+        return placeholders.figure(
+            f"The {AXES[names[0]]['title']['text']} will be traced here, step by step."
+        )
+    traces, last, axes = [], 0, {name: AXES[name] for name in names}
     histories = [*((each.method, each.history()) for each in lessons), *(rivals or {}).items()]
     methods = {name: method for each in lessons for name, method in each.METHODS.items()}
     for method, (spent, rows) in histories:
@@ -131,11 +141,24 @@ def trace(
         pen = style.METHODS[method] if len(histories) > 1 else style.INK
         for index, name in enumerate(names):
             shared = {"legendgroup": title, "showlegend": not index, **style.panel(index)}
-            traces.append(style.trail(spent, [row[name] for row in rows], title, pen, **shared))
-    layout = style.stacked(
-        style.step_axis(steps, last), [AXES[name] for name in names], [1] * len(names), 0.06
-    )
+            values, floor = [row[name] for row in rows], now.FLOORS.get(name)
+            if floor in values:
+                axes[name] = style.log_axis(f"{AXES[name]['title']['text']}, cut off at {floor:g}") | POWERS
+                shared["text"] = [f"{floor:g} or less" if value == floor else "" for value in values]
+            traces.append(style.trail(spent, values, title, pen, **shared))
+    layout = style.stacked(style.step_axis(steps, last), list(axes.values()), [1] * len(names), 0.06)
     return style.figure(traces, f"{last} {names}", **layout, showlegend=len(histories) > 1)
+
+
+def means(start: Lesson, finished: Mapping[str, Sequence[Outcome]], steps: str) -> Figure:
+    """Each method's mean learning curve, as far as its runs went. One that asked for no label has none."""
+    runs = {method: lesson.while_running(trials) for method, trials in finished.items()}
+    lengths = {method: len(next(iter(trials[0].values()))) for method, trials in runs.items()}
+    drawn = {method: trials for method, trials in runs.items() if lengths[method]}
+    if not drawn:
+        return placeholders.figure("No run has asked for a label.")
+    axes = {name: AXES[name] for name in start.metrics}
+    return comparisons.curves(drawn, looks(start.METHODS), axes, steps, max(lengths.values()))
 
 
 def closing(
@@ -150,13 +173,13 @@ def closing(
 
     def draw(job: Running | None, _: object) -> None:
         if job and (finished := job.plan.finished(job.results)):
-            axes = {name: AXES[name] for name in next(iter(finished.values()))[0]}
-            figure = comparisons.curves(finished, looks(now.METHODS), axes, steps, job.plan.setup[1])
-            chart(figure, "means", "Each strategy's mean learning curve", 330)
-            prose.caption(
-                f"{now.EXAMPLES[job.plan.setup[0].example].title}: means over paired seeds, with 95% intervals. "
-                + job.plan.setup[0].caveat
+            start = job.plan.setup[0]
+            chart(means(start, finished, steps), "means", "Each strategy's mean learning curve", 330)
+            said = (
+                f"{start.EXAMPLES[start.example].title}: means over paired seeds, with 95% intervals. A run that "
+                f"ends early keeps its last value until the strategy's longest run ends. {start.caveat}"
             )
+            prose.caption(prose.explained(said))
 
     def plan() -> Plan:
         present, count = store.value, controls.recalled(f"{store.name}-budget-all", budget)

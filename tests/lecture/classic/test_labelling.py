@@ -161,3 +161,12 @@ def test_an_arrival_of_an_unknown_strategy_gets_no_utility():
     assert run.story.startswith("Arrival 1 was discarded.")
     with pytest.raises(ValueError, match="Unknown method"):
         run.but(steps=(Look(0, arrived=1, by="guess"), Look(1))).check()
+
+
+def test_a_query_is_told_by_the_inputs_names():
+    assert "at petal length (cm) = " in Sampling("iris").step().story
+    assert "at x = " in Disagreeing("threshold").step().story
+
+
+def test_random_sampling_is_not_said_to_discard():
+    assert "discarded" not in Disagreeing("threshold", "random").step().story

@@ -197,3 +197,19 @@ def test_a_typed_value_is_listed_and_corrected():
     ]:
         with pytest.raises(ValueError, match=cause):
             state.corrected(number, y)
+
+
+def test_a_rule_whose_steps_still_gain_is_creeping_and_a_larger_xi_helps():
+    run = after(Optimising(method="pi"), 72)
+    for count in (30, 70, 72):
+        head = run.head(count)
+        assert head.steps[-1].y < head.steps[-2].y < head.steps[-3].y
+        assert "creeping" in head.story and "larger ξ" in head.story and "converged" not in head.story
+    assert after(run.head(30).but(xi_share=0.3), 15).metrics["regret"] < run.head(45).metrics["regret"] / 2
+    settled = after(Optimising(method="lcb"), 17).story
+    assert "has converged" in settled and "creeping" not in settled
+
+
+def test_random_points_are_not_said_to_fill_the_space():
+    assert "fill the space" in Optimising("own").story
+    assert "fill the space" not in Optimising("own", "random").story

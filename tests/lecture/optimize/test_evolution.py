@@ -168,3 +168,13 @@ def test_generation_control_needs_under_half_of_the_evaluations(example):
         for method in ("generation-control", "cma")
     )
     assert ours < plain / 2
+
+
+def test_the_story_gives_the_best_value_itself_however_small():
+    run = Evolving("sphere", "lq-cma").after(10)
+    assert run.steps[-1].best < 1e-13
+    assert f"the best value is {run.steps[-1].best:.3g}." in run.story
+
+
+def test_plain_cma_es_promises_no_surrogate():
+    assert "surrogate" not in Evolving(method="cma").story
