@@ -77,6 +77,9 @@ def curves(
     """A panel for each metric of `axes`: each method's mean, and its 95% interval, up to step `last`. Values are
     `stride` steps apart."""
     traces, layout = [], {}
+    x_axis = style.step_axis(steps, last, 1) | {"range": [1, max(last, 2)]}
+    if last <= 6:
+        x_axis["dtick"] = 1
     for index, (metric, span) in enumerate(zip(axes, style.spans([1] * len(axes), 0.08), strict=True)):
         where = style.panel(index, own_x=True)
         traces.append(
@@ -93,14 +96,6 @@ def curves(
                 )
             drawn = style.trail if len(x) == 1 else style.line
             traces.append(drawn(x, mean.mean, name, pen, showlegend=not index, **shared))
-        layout[style.axis_name("x", index)] = (
-            style.step_axis(steps, last, 1)
-            | {
-                "range": [1, max(last, 2)],
-                "domain": span,
-                "anchor": where["yaxis"],
-            }
-            | ({"dtick": 1} if last <= 6 else {})
-        )
+        layout[style.axis_name("x", index)] = x_axis | {"domain": span, "anchor": where["yaxis"]}
         layout[style.axis_name("y", index)] = axes[metric] | {"anchor": where["xaxis"]}
     return style.figure(traces, f"{list(axes)} {last}", **layout)
