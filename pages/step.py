@@ -9,7 +9,7 @@ from amsel.simulation.run import rehearse
 from amsel.simulation.scene import VIEWS, Scene
 from amsel.ui import formula_fields
 from amsel.ui.shell import controls, frame, prose, scripts, stepping
-from amsel.ui.shell.prose import explained
+from amsel.ui.shell.prose import bold, explained
 from amsel.ui.shell.visit import current
 from amsel.ui.step import lesson_box, step_settings, tour_box, views
 from amsel.ui.step.step_store import STORE
@@ -53,7 +53,7 @@ def heading(run: Scene, stuck: bool) -> None:
     else:
         headline, words = opening(run, stuck)
         with st.container(horizontal=True, vertical_alignment="center", key="opening"):
-            prose.say(prose.markup("**{}**", explained(headline)), explained(words), width="stretch")
+            prose.say(bold(explained(headline)), explained(words), width="stretch")
             tour_box.offer()
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from amsel.strategies import PAPER, PURPOSES, Strategy
 
 TERMS = {
-    "hypothesis": "A hypothesis is one rival claim about the unknown curve, such as “it is smooth”.",
+    "hypothesis": "A hypothesis is one rival claim about the truth, such as “the curve is smooth”.",
     "query": "A query is one measurement, at a place that is chosen on purpose.",
     "belief": "The belief is the probability of each hypothesis, given the measurements so far.",
     "Gaussian process": "A Gaussian process is a claim about an unknown curve, such as how fast it wiggles.",
@@ -32,11 +32,25 @@ TERMS = {
     "complexity": "Complexity is what a hypothesis pays for its freedom: how far the measurements had to narrow the "
     "curves that it allowed.",
     "MSE": "MSE, the mean squared error, is the average of (prediction − truth)².",
+    # Of the lecture's pages.
+    "pool": "The pool is the set of unlabelled points from which the learner may choose.",
+    "arrival": "An arrival is one point of a stream, which must be labelled or let go before the next comes.",
+    "utility": "A point's utility is the strategy's score for it: how much its label is expected to help.",
+    "version space": "The version space is the set of all hypotheses that fit every label so far.",
+    "committee": "A committee is several learners, each trained on differently weighted labels.",
+    "surrogate": "A surrogate is a cheap model of a costly function, fitted to the values seen so far.",
+    "acquisition function": "An acquisition function scores each point by how worthwhile it is to evaluate it next.",
+    "regret": "Regret is how far the best point found so far lies above the true minimum.",
+    "CMA-ES": "CMA-ES searches by drawing points from a normal distribution, which it moves and reshapes toward the "
+    "best of them.",
+    "offspring": "Offspring are the points that one generation draws at random. The best of them steer the next.",
+    "paired seeds": "With paired seeds, every strategy meets the same problems and the same noise.",
 }
 _SPELLINGS = {
     "ℓ": "length scale",
     "hypotheses": "hypothesis",
     "queries": "query",
+    "arrivals": "arrival",
     "kernels": "kernel",
     "kernel families": "kernel family",
 }

@@ -3,7 +3,7 @@
 import numpy as np
 
 from amsel.belief import RULED_OUT
-from amsel.figures import beliefs, style, text
+from amsel.figures import beliefs, placeholders, style, text
 from amsel.figures.style import Figure
 from amsel.simulation import evidence
 from amsel.simulation.scene import Scene
@@ -17,8 +17,7 @@ def height(run: Scene) -> int:
 
 def bars(run: Scene) -> Figure:
     if not run.study.log_evidence.any():
-        words = f"The {text.term('log evidence')} is the fit<br>less the {text.term('complexity')}."
-        return style.placeholder(f"{words}<br>Both start at 0.")
+        return placeholders.figure("Each hypothesis's fit and complexity will be drawn here, step by step.")
     fits, complexities = evidence.parts(run)
     is_defined = run.study.log_evidence > RULED_OUT
     sums = [

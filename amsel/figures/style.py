@@ -106,15 +106,6 @@ def figure(traces: Sequence[Trace], revision: str = "", **layout: Any) -> Figure
     return {"data": list(traces), "layout": base | layout}
 
 
-def placeholder(words: str) -> Figure:
-    """For a plot that has nothing to show yet, and would be an empty frame."""
-    hidden = {"visible": False, "fixedrange": True}
-    margin = {"l": 12, "r": 12, "t": 12, "b": 12}
-    return figure(
-        [], "empty", xaxis=hidden, yaxis=hidden, annotations=[note(words, 0.5, 0.85)], margin=margin
-    )
-
-
 def to_json(value: object) -> str:
     return msgspec.json.encode(value, enc_hook=lambda array: array.tolist()).decode()
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from amsel import belief
-from amsel.figures import style, text
+from amsel.figures import placeholders, style, text
 from amsel.figures.style import Figure, Pen
 from amsel.simulation.run import Run
 from amsel.simulation.scene import Scene
@@ -63,8 +63,8 @@ def compared(run: Scene, rivals: Mapping[str, Run], own: str = "this run") -> Fi
 
 
 def _before_any(run: Scene) -> Figure:
-    now = f"The {text.term('entropy')}, or doubt, is {run.study.entropy:.2f} {text.term('nats')}."
-    return style.placeholder(f"{now}<br>Its trace begins with<br>the first query.")
+    now = f"The entropy, or doubt, is {run.study.entropy:.2f} nats."
+    return placeholders.figure(f"{now} Its trace begins with the first query.")
 
 
 def _knows_truth(run: Scene) -> bool:

@@ -35,9 +35,8 @@ class Lesson(Steppable):
     EXAMPLES: ClassVar[Mapping[str, Example]]
     METHODS: ClassVar[Mapping[str, Method]]
     MOST_STEPS: ClassVar[int] = 200
-    FLOORS: ClassVar[
-        Mapping[str, float]
-    ] = {}  # of metrics, for a log axis; a lower value is raised to its floor
+    # Of metrics on a log axis. A lower value is raised to its floor.
+    FLOORS: ClassVar[Mapping[str, float]] = {}
 
     example: str
     method: str

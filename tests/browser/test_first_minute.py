@@ -10,7 +10,8 @@ from tests.support import ROOT
 
 GUIDE = (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
 PLOTTING_AREAS = """charts => charts.flatMap(chart => Object.values(chart._fullLayout._plots)
-    .filter(({ yaxis }) => !yaxis.overlaying).map(({ xaxis, yaxis }) => [xaxis._length, yaxis._length]))"""
+    .filter(({ yaxis }) => !yaxis.overlaying && xaxis.visible)
+    .map(({ xaxis, yaxis }) => [xaxis._length, yaxis._length]))"""
 FOCUS = """() => {
     const element = document.activeElement;
     return (element.ariaLabel || element.labels?.[0]?.innerText || element.innerText).trim();
@@ -24,7 +25,7 @@ def test_the_hypotheses_plot_is_the_largest_thing(visit, link, width, height):
     v = visit(link, width=width, height=height)
     (across, down), *others = v.page.locator(".amsel-chart").evaluate_all(PLOTTING_AREAS)
     assert down >= 0.4 * height
-    assert len(others) == 4 and all(2.5 * a * b < across * down for a, b in others)
+    assert len(others) <= 4 and all(2.5 * a * b < across * down for a, b in others)
     expect(v.main.get_by_text("Take the guided tour").first).to_be_in_viewport()
     for label in ("Kernel or formula", "Strategy", "α of Mix"):
         expect(v.page.get_by_test_id("stSidebar").get_by_text(label).first).to_be_in_viewport()
@@ -73,8 +74,9 @@ class Teacher:
         return self.v
 
     def reach(self, label, key="Tab", most=30):
+        """`label` is a pattern."""
         for _ in range(most + 1):
-            if self.v.page.evaluate(FOCUS).split("\n")[0] == label:
+            if re.fullmatch(label, self.v.page.evaluate(FOCUS).split("\n")[0]):
                 return
             self.v.page.keyboard.press(key)
         pytest.fail(f"“{label}” is more than {most} presses of {key} away")
@@ -83,10 +85,10 @@ class Teacher:
         self.reach(label, key)
         self.v.key("Enter")
 
-    def pick(self, first, label, key="Tab"):
-        """In the row of options whose `first` has the focus on arrival."""
-        self.reach(first, key)
-        self.reach(label, "ArrowRight", 3)
+    def pick(self, other, label, key="Tab"):
+        """In the row of options that holds `other` too."""
+        self.reach(f"{re.escape(other)}|{re.escape(label)}", key)
+        self.reach(re.escape(label), "ArrowRight" if key == "Tab" else "ArrowLeft", 3)
         self.v.key("Space")
 
     def step(self, times):
@@ -105,8 +107,8 @@ class Teacher:
 def test_the_guides_first_twenty_minutes_by_keys(visit):
     teacher = Teacher(visit)
     v = teacher.follow("The tour, on the projector")
-    for first, guess in (("yes", "no"), ("wiggly", "smooth"), ("right beside it", "whole periods away")):
-        teacher.pick(first, guess, "Tab" if first == "yes" else "Shift+Tab")
+    for other, guess in (("yes", "no"), ("wiggly", "smooth"), ("elsewhere", "whole periods away")):
+        teacher.pick(other, guess, "Tab" if other == "yes" else "Shift+Tab")
         teacher.step(1)
         v.sees(f"You were right: {guess}")
         teacher.press("Next")

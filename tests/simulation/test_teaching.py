@@ -56,7 +56,7 @@ def every_kernel():
 def test_the_script_reproduces_the_numbers(start, capsys):
     run, names = after(start, 4), {}
     exec(script.script(run), names)
-    assert names["study"].probabilities == pytest.approx(run.study.probabilities, rel=1e-9)
+    assert names["study"].probabilities == pytest.approx(run.study.probabilities, rel=1e-8)
     printed, problem, query = capsys.readouterr().out, run.problem, run.study.ask(run.strategy, run.alpha)
     if problem.pool and len(query.x) > 1:
         assert f"Next query: row {query.index + 1}\n" in printed

@@ -33,7 +33,7 @@ def figures(app):
 def opening(app):
     """The first paragraph, and any sentence among the plots."""
     sentences = [
-        data["before"]
+        "".join(text for text, _ in data["before"])
         for (script, key), data in parts(app).items()
         if script == "sentence" and key != "last-step"
     ]

@@ -97,7 +97,7 @@ def opening(store: Store[L], entry: Callable[[], None] | None = None) -> L:
     """
     chosen = store.value
     about = chosen.EXAMPLES[chosen.example].about
-    prose.say(prose.bold(chosen.headline), prose.explained(f"{about} {chosen.hint}"))
+    prose.say(prose.bold(prose.explained(chosen.headline)), prose.explained(f"{about} {chosen.hint}"))
     stepping.step_bar(store, fresh=not entry, by_hand=bool(entry))
     now = stepping.shown(store)
     with st.container():

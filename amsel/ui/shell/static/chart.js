@@ -2,7 +2,7 @@
 
 import { root } from "./elements.js";
 import { arrange } from "./panels.js";
-import { heightOf, isPhone, zoomOf } from "./room.js";
+import { heightOf, isNote, isPhone, zoomOf } from "./room.js";
 import { onTaps } from "./taps.js";
 
 const BUTTONS = 24; // the width of the strip beside a figure that holds its buttons
@@ -104,7 +104,7 @@ function setUp(plot) {
 export default function ({ data, parentElement }) {
   const plot = root(parentElement, "amsel-chart");
   plot.state ??= setUp(plot);
-  if (plot.state.data?.height !== data.height) plot.state.size = null;
+  if (plot.state.data?.height !== data.height || isNote(plot.state.data) !== isNote(data)) plot.state.size = null;
   plot.state.data = data;
   plot.style.height ||= `${data.height}px`;
   plot.setAttribute("aria-label", data.label);

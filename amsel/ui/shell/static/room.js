@@ -6,6 +6,7 @@ const FLOOR = 0.45; // of the designed height: below this, the page scrolls inst
 const LEAST = 130; // nor does any chart shrink below this
 const MOST = 1.4; // of its own height: no chart grows beyond this
 const GLIMPSE = 48; // of what follows the plots, once they have the room that shell.css calls ample
+const NOTE = 80;
 const EDGE = 6;
 const SLACK = 64; // a text that gets shorter by less than this does not move the plots
 
@@ -18,8 +19,12 @@ export const isPhone = () => innerWidth <= 640;
 
 export const zoomOf = (element) => Number(getComputedStyle(element).getPropertyValue("--amsel-zoom")) || 1;
 
+// Of placeholders.py. On a phone it takes only the room of its words.
+export const isNote = (data) => data?.figure.data.length === 1 && data.figure.data[0].name === "note";
+
 function ownHeight(chart) {
   const { height, fixed } = chart.state.data;
+  if (isPhone() && isNote(chart.state.data)) return NOTE;
   const growth = clamp(innerHeight / DESIGNED_FOR, 1, fixed ? 1.25 : 2);
   return Math.round(height * (isPhone() ? 1 : Math.max(growth, Math.sqrt(zoomOf(chart)))));
 }
