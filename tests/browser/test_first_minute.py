@@ -10,7 +10,7 @@ from tests.support import ROOT
 
 GUIDE = (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
 PLOTTING_AREAS = """charts => charts.flatMap(chart => Object.values(chart._fullLayout._plots)
-    .filter(({ yaxis }) => !yaxis.overlaying && xaxis.visible)
+    .filter(({ xaxis, yaxis }) => !yaxis.overlaying && xaxis.visible)
     .map(({ xaxis, yaxis }) => [xaxis._length, yaxis._length]))"""
 FOCUS = """() => {
     const element = document.activeElement;

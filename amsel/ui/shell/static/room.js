@@ -26,7 +26,8 @@ function ownHeight(chart) {
   const { height, fixed } = chart.state.data;
   if (isPhone() && isNote(chart.state.data)) return NOTE;
   const growth = clamp(innerHeight / DESIGNED_FOR, 1, fixed ? 1.25 : 2);
-  return Math.round(height * (isPhone() ? 1 : Math.max(growth, Math.sqrt(zoomOf(chart)))));
+  const forType = fixed ? zoomOf(chart) : Math.sqrt(zoomOf(chart)); // a fixed chart is mostly lines of text
+  return Math.round(height * (isPhone() ? 1 : Math.max(growth, forType)));
 }
 
 function roomOf(row) {
