@@ -35,14 +35,16 @@ def method(campaign: Campaign) -> str:
 
 
 def formulas(campaign: Campaign) -> list[str]:
-    """Each with its ranges, and then the noise's."""
+    """Each with its ranges and the inputs that it names without their units, and then the noise's range."""
     if campaign.question != "formula":
         return []
     said, rivals, rows = [], campaign.rivals, campaign.used
     extents, noise = rivals.extents(rows), rivals.noise_prior(rows)
     for each in campaign.formulas:
         ranges = [f"{name} = {prior}" for name, prior in each.priors(extents).items()]
-        said.append(f"{each.name}: {', '.join([each.text, *ranges])}")
+        inputs = each.inputs(extents).items()
+        shortened = [f"; {name} is “{title}”" for name, title in inputs if name not in (title, "x")]
+        said.append(f"{each.name}: {', '.join([each.text, *ranges])}{''.join(shortened)}")
     return [*said, f"Noise (sd): {noise}"] if noise else said
 
 

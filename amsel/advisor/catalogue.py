@@ -108,6 +108,12 @@ class Entry:
     shifts: bool = False
     with_negatives: str | None = None
 
+    @property
+    def ranged(self) -> list[str]:
+        """The names that it gives a range. They are the same for any data."""
+        values = np.array([1.0, 2.0])
+        return list(self.ranges(Extent(values, values, labels=False)))
+
 
 CATALOGUE = {
     "Constant": Entry("c", lambda e: {"c": e.level()}),

@@ -9,7 +9,7 @@ from amsel._util.checks import Array
 from amsel.advisor import catalogue
 from amsel.advisor.catalogue import CATALOGUE, Extent
 from amsel.families.screening import SLIP_CHANCE
-from amsel.formulas import Formula, expressions, priors
+from amsel.formulas import Formula, expressions, names, priors
 from amsel.formulas.priors import Interval
 
 FEWEST, MOST = 2, 8
@@ -55,25 +55,32 @@ class Equation:
             return self
         if self.text == Equation.of(self.entry, inputs, old).text:
             return replace(Equation.of(self.entry, inputs, new), name=self.name, ranges=self.ranges)
-        return replace(
-            self, text=expressions.substituted(self.text, {old: expressions.quoted(new)}), along=new
-        )
+        moves = {name: expressions.quoted(new) for name, title in self.inputs(inputs).items() if title == old}
+        return replace(self, text=expressions.substituted(self.text, moves), along=new)
 
     def renamed(self, inputs: Mapping[str, str]) -> "Equation":
-        """In the inputs' new names, which `inputs` has by their old ones."""
-        changed = {old: new for old, new in inputs.items() if old != new}
-        if clashes := set(changed.values()) & set(self.parameters(inputs)) - {"x"}:
+        """In the inputs' new titles, which `inputs` has by their old ones. A name that still stands for its input
+        stays as it was typed."""
+        if clashes := set(inputs.values()) & set(self.parameters(inputs)) - {"x"}:
             raise ValueError(f"'{self.name}' has a parameter called {min(clashes)}. Rename that first.")
-        text = expressions.substituted(
-            self.text, {old: expressions.quoted(new) for old, new in changed.items()}
-        )
-        return replace(
-            self, text=text if changed else self.text, along=self.along and inputs.get(self.along, self.along)
-        )
+        meant = {name: inputs[old] for name, old in self.inputs(inputs).items()}
+        taken = self.inputs(inputs.values())
+        changes = {name: expressions.quoted(new) for name, new in meant.items() if taken.get(name) != new}
+        text = expressions.substituted(self.text, changes) if changes else self.text
+        return replace(self, text=text, along=self.along and inputs.get(self.along, self.along))
 
-    def parameters(self, inputs: Collection[str]) -> list[str]:
-        known = (*inputs, "x") if len(inputs) == 1 else inputs
-        return [name for name in expressions.parse(self.text).names if name not in known]
+    @property
+    def names(self) -> tuple[str, ...]:
+        return expressions.parse(self.text).names
+
+    def inputs(self, titles: Collection[str]) -> dict[str, str]:
+        """Those of its names that stand for one of the inputs with these `titles`, each with that title."""
+        ranged = [*dict(self.ranges), *(CATALOGUE[self.entry].ranged if self.entry else ())]
+        return names.matched(self.names, titles, ranged)
+
+    def parameters(self, titles: Collection[str]) -> list[str]:
+        inputs = self.inputs(titles)
+        return [name for name in self.names if name not in inputs]
 
     def priors(self, extents: Extents) -> dict[str, Interval]:
         """Of those parameters that have a range."""
@@ -102,7 +109,7 @@ class Equation:
 
     def _check_names(self, extents: Extents) -> None:
         """A column can become an input after a formula of the catalogue was added."""
-        written = expressions.parse(self.text).names
+        written = self.names
         for name in self._usual_ranges(extents):
             if name in extents and name in written and f"{name}_p" not in written and name != self.along:
                 raise ValueError(

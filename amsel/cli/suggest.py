@@ -16,7 +16,7 @@ from amsel.advisor.catalogue import CATALOGUE
 from amsel.advisor.equations import Equation
 from amsel.cli import output
 from amsel.figures import report
-from amsel.formulas import priors
+from amsel.formulas import names, priors
 from amsel.formulas.estimates import parameter_rows
 from amsel.tables import Table
 from amsel.tables.files import read_bytes
@@ -106,7 +106,9 @@ def _equations(args: argparse.Namespace, campaign: Campaign) -> tuple[Equation, 
         listed.append(Equation(name, text) if colon else Equation.of(entries[name.lower()], columns, along))
     for given in args.parameter:
         name, _, typed = (part.strip(" `") for part in given.rpartition("="))
-        if not any(name in each.parameters(data.inputs) for each in listed):
+        if not any(name in each.names for each in listed) or names.matched(
+            [name], data.inputs, ranged=[name]
+        ):
             raise ValueError(f"--parameter {given} names no parameter of a formula. Write it as K=0.01..1.")
         listed = [each.with_range(name, priors.typed(typed)) for each in listed]
     return tuple(listed)
@@ -123,8 +125,8 @@ def _columns(table: Table, listed: str | None) -> tuple[str, ...] | None:
     """A name that holds a comma goes in double quotes."""
     if listed is None:
         return None
-    names = [listed] if listed in table.names else next(csv.reader([listed], skipinitialspace=True), [])
-    return tuple(table.column(name.strip()).name for name in names if name.strip())
+    given = [listed] if listed in table.names else next(csv.reader([listed], skipinitialspace=True), [])
+    return tuple(table.column(name.strip()).name for name in given if name.strip())
 
 
 def _in_words(campaign: Campaign) -> str:

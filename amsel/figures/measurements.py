@@ -113,9 +113,7 @@ def prior_curves(campaign: Campaign, equation: equations.Equation, rows: list[in
     """Along its first input, with the others at their medians, and under the values of these `rows`."""
     data, rivals = campaign.data, campaign.rivals
     formula = equation.formula(rivals.extents(rows), rivals.noise_prior(rows))
-    along = next(
-        (data.inputs.index(name) for name in formula.inputs if name in data.inputs), data.first_number
-    )
+    along = next(map(data.inputs.index, equation.inputs(data.inputs).values()), data.first_number)
     scale, values = campaign.scaling.inputs[along], campaign.candidates[:, along]
     values = values[values > 0] if scale.is_log else values
     points = _line_through(campaign, along, scale.grid(values, 60))

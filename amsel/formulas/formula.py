@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from amsel._util.checks import Array
-from amsel.formulas import expressions, fits, priors
+from amsel.formulas import expressions, fits, names, priors
 from amsel.formulas.fits import Fit
 from amsel.formulas.model import NOISE, RELATIVE_NOISE, Model
 from amsel.formulas.priors import Prior
@@ -20,8 +20,8 @@ MOST_PARAMETERS = 8
 
 @dataclass(frozen=True, init=False)
 class Formula:
-    """`formula` is a text, or a function of NumPy arrays, in the names of inputs and `parameters`. A study's only
-    input can also be called x.
+    """`formula` is a text, or a function of NumPy arrays, in the names of inputs and `parameters`. An input's name
+    may leave out its unit, as S does for `S (mM)`, and a study's only input can also be called x.
 
     A parameter's prior is a pair (uniform), a pair with "log", a frozen SciPy distribution, or a number (fixed).
     `noise` is a standard deviation: a number, a pair (log-uniform) or a distribution. `relative_noise`, given in the
@@ -102,8 +102,8 @@ class Formula:
     def condition(self, x: Array, y: Array) -> Fit:
         """x has the inputs in the order in which the formula names them. With no noise, y holds labels."""
         context = Context.alone(self, x, labels=self.noise is None)
-        names = self.inputs if len(self.inputs) == x.shape[1] else context.names
-        return fits.condition(self.model(names, context.labels), context.seed, x, y)
+        inputs = self.inputs if len(self.inputs) == x.shape[1] else context.names
+        return fits.condition(self.model(inputs, context.labels), context.seed, x, y)
 
     def prepare(self, context: Context) -> Learner:
         model = self.model(context.names, context.labels)
@@ -121,14 +121,7 @@ class Formula:
             )
         named = _arguments(self.formula) if callable(self.formula) else self.inputs
         columns = {name: inputs.index(name) for name in named if name in inputs}
-        for name in self.inputs:
-            alias = name == "x" or (callable(self.formula) and len(self.inputs) == 1)
-            if name not in columns and not (alias and len(inputs) == 1):
-                raise ValueError(
-                    f"{self.name!r} uses {name!r}, which is no input and has no range. Give it a range, or use an "
-                    f"input: {', '.join(map(expressions.quoted, inputs[:12]))}."
-                )
-            columns.setdefault(name, 0)
+        columns |= {name: self._column(name, inputs) for name in self.inputs}
         noise = {} if labels else {NOISE: self.noise, RELATIVE_NOISE: self.relative_noise}
         return Model(
             partial(self._evaluate, (*columns, *dict(self.parameters))),
@@ -137,11 +130,27 @@ class Formula:
             {name: each for name, each in noise.items() if each},
         )
 
-    def _evaluate(self, names: Sequence[str], values: Mapping[str, Any]) -> Any:
+    def _column(self, name: str, inputs: Sequence[str]) -> int:
+        """Of the input that this name stands for."""
+        if found := names.matched([name], inputs):
+            return inputs.index(found[name])
+        if callable(self.formula) and len(self.inputs) == len(inputs) == 1:
+            return 0
+        if alike := names.with_unit(name, inputs):
+            raise ValueError(
+                f"{self.name!r} uses {name!r}, which could be {' or '.join(map(expressions.quoted, alike[:12]))}. "
+                "Write the one that you mean in full, with its backticks."
+            )
+        raise ValueError(
+            f"{self.name!r} uses {name!r}, which is no input and has no range. Give it a range, or use an "
+            f"input: {', '.join(map(expressions.quoted, inputs[:12]))}."
+        )
+
+    def _evaluate(self, arguments: Sequence[str], values: Mapping[str, Any]) -> Any:
         if isinstance(self.formula, str):
             return expressions.parse(self.formula).evaluate(values)
         try:
-            result = self.formula(**{name: values[name] for name in names})
+            result = self.formula(**{name: values[name] for name in arguments})
         except (TypeError, ValueError) as error:
             raise ValueError(
                 f"The function of {self.name!r} failed on arrays ({error}). Write it with NumPy."

@@ -3,6 +3,7 @@
 A study has x from 0 to 1, and y in the units of the kernels' amplitude: the shown range of y is −2 to 2 there.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from amsel._util import checks
 from amsel._util.checks import Array
 from amsel.candidates import Observation
-from amsel.formulas import expressions
+from amsel.formulas import expressions, names
 
 MOST_CHARACTERS = 40
 
@@ -88,18 +89,25 @@ class Axes:
         height = f"{self.y_scale(labels)[1]:.4g} {self.y.unit}".strip()
         return length if labels else f"{length} An amplitude or noise of 1 is {height}."
 
-    def parameters(self, formula: str) -> list[str]:
-        """All of its names but the input's, which may also be written as x."""
-        return [name for name in expressions.parse(formula).names if name not in ("x", self.x.name)]
+    def inputs(self, formula: str, ranged: Collection[str] = ()) -> dict[str, str]:
+        """Those of its names that stand for the input, each with the input's title. x and the input's name always do.
+        So does that name with its unit added or left out, unless it is `ranged`, and so a parameter."""
+        written = expressions.parse(formula).names
+        spellings = {self.x.title, names.without_unit(self.x.name)} - set(ranged) | {"x", self.x.name}
+        return {name: self.x.title for name in written if name in spellings}
 
-    def in_x(self, formula: str, x: str = "x") -> str:
-        return expressions.substituted(formula, {"x": x, self.x.name: x})
+    def parameters(self, formula: str, ranged: Collection[str] = ()) -> list[str]:
+        inputs = self.inputs(formula, ranged)
+        return [name for name in expressions.parse(formula).names if name not in inputs]
 
-    def scaled(self, formula: str, labels: bool) -> str:
+    def in_x(self, formula: str, x: str = "x", ranged: Collection[str] = ()) -> str:
+        return expressions.substituted(formula, dict.fromkeys(self.inputs(formula, ranged), x))
+
+    def scaled(self, formula: str, labels: bool, ranged: Collection[str] = ()) -> str:
         """A formula in the shown units, rewritten in a study's."""
         low, high, (offset, unit) = self.x.low, self.x.high, self.y_scale(labels)
         shown = f"({low!r} * {high / low!r}^x)" if self.x.log else f"({low!r} + {high - low!r} * x)"
-        return f"({self.in_x(formula, shown)} - {offset!r}) / {unit!r}"
+        return f"({self.in_x(formula, shown, ranged)} - {offset!r}) / {unit!r}"
 
 
 PLAIN = Axes()

@@ -27,11 +27,18 @@ def editor(
     ranged: Callable[[str, str], object],
     key: str,
     owner: str,
+    *,
+    inputs: Mapping[str, str],
 ) -> None:
-    """`ranged` gets a parameter's name, and the text typed as its range. `owner` names the formula."""
+    """`ranged` gets a parameter's name, and the text typed as its range. `owner` names the formula.
+
+    `inputs` has an input's title for each of the formula's names that matches one. A name that is in `ranges` too
+    is a parameter.
+    """
     hint = "Use + - * / ^, exp, log, sqrt, sin and the like. Put a name with spaces in `backticks`."
     forms.line("Formula", formula, rewritten, f"{key}-formula", help=hint, owner=owner)
     prose.formula(formula)
+    prose.caption(*_roles(inputs, ranges))
     rows = [
         forms.setting(
             f"Range of {name}",
@@ -45,6 +52,24 @@ def editor(
         for name, interval in ranges.items()
     ]
     forms.form(f"{key}-ranges", rows)
+
+
+def _roles(inputs: Mapping[str, str], ranged: Collection[str]) -> list[str]:
+    """Sentences that say which names were taken as inputs, and which as parameters."""
+    taken = [
+        name if name == title else f"{name}, which is “{title}”"
+        for name, title in inputs.items()
+        if name not in ranged
+    ]
+    said = [
+        f"Input{'s' if len(taken) > 1 else ''}: {'; '.join(taken) or 'none'}.",
+        f"Parameter{'s' if len(ranged) > 1 else ''}: {', '.join(ranged) or 'none'}.",
+    ]
+    return said + [
+        f"{name} has a range, so it is a parameter. For the input, write `{title}`, with the backticks."
+        for name, title in inputs.items()
+        if name in ranged
+    ]
 
 
 def typed_range(typed: str, name: str, present: Collection[str]) -> Interval:

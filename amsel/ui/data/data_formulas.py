@@ -12,6 +12,7 @@ from amsel.advisor.campaign import Campaign
 from amsel.advisor.catalogue import CATALOGUE
 from amsel.advisor.equations import Equation
 from amsel.figures import measurements, style
+from amsel.formulas import names
 from amsel.ui import formula_fields
 from amsel.ui.shell import controls, forms, prose
 from amsel.ui.shell.chart import chart
@@ -68,6 +69,7 @@ def sidebar(store: Store[Campaign]) -> None:
         lambda name, typed: edit(lambda e: with_range(e, name, typed)),
         key,
         equation.name,
+        inputs=names.matched(equation.names, inputs),
     )
     if equation.entry:
         prose.caption("Ranges that you have not typed follow from the data's scales.")

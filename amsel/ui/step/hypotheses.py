@@ -169,6 +169,7 @@ def _formula_fields(problem: Problem, model: Settings, edit: Edit, key: str) -> 
         lambda name, typed: edit(lambda old: with_range(old, name, typed)),
         key,
         model.letter,
+        inputs=problem.axes.inputs(model.formula),
     )
     axes = problem.axes
     x = axes.x.shown(np.linspace(0, 1, 60))
