@@ -90,8 +90,9 @@ def input_axis(campaign: Campaign, column: int) -> dict[str, Any]:
     ticks = np.unique(
         [float(f"{each:.1g}") for each in np.geomspace(values[values > 0].min(), values.max(), 5)]
     )
-    ticks = np.r_[0, ticks] if scale.zero else ticks
     low, high = scale(np.array([values.min(), values.max()])) / np.log(10)
+    if scale.zero:  # it stands at the low end, often too near the smallest value for both to have a tick
+        ticks = np.r_[0, ticks[np.log10(ticks) > low + 0.15 * (high - low)]]
     ends = [low - 0.03 * (high - low), high + 0.03 * (high - low)]
     marks = {"tickvals": positions(campaign, column, ticks), "ticktext": [f"{tick:g}" for tick in ticks]}
     return style.axis(f"{title} (log scale)", type="log", range=ends, **marks)

@@ -8,15 +8,16 @@ from amsel.simulation import why
 from amsel.simulation.presets import PRESETS
 from amsel.simulation.scene import Scene
 from amsel.tables.ranges import Range
+from tests.advisor.truths import campaign
 from tests.support import after
 
 
 @pytest.mark.parametrize("along", [0, 1])
 def test_the_prediction_covers_the_range_of_each_input(along):
-    campaign = on_ranges("a 0 10\nb 0 10", "y")
+    now = on_ranges("a 0 10\nb 0 10", "y")
     for value, x in enumerate([(1.0, 2.0), (8.0, 3.0), (5.0, 9.0), (3.0, 6.0)]):
-        campaign = campaign.enter(None, str(value + 0.5), x)
-    x = np.sort(measurements.predictions(campaign, along, [])["data"][0]["x"])
+        now = now.enter(None, str(value + 0.5), x)
+    x = np.sort(measurements.predictions(now, along, [])["data"][0]["x"])
     assert len(x) <= 150 and np.diff([0, *x, 10]).max() < 0.2
 
 
@@ -50,3 +51,12 @@ def test_each_labels_bars_are_the_real_belief():
     run = after(Scene.of(preset), 6)
     real = [run.study.tell(why.point(run), label).probabilities for label in (0, 1)]
     assert np.array([trace["y"] for trace in beliefs(run)[1]]) == pytest.approx(np.transpose(real))
+
+
+@pytest.mark.parametrize("dilution", [1.5, 2, 10])
+def test_a_zero_controls_tick_has_room_on_a_log_axis(dilution):
+    doses = np.r_[0, 0.02 * dilution ** np.arange(int(np.log(1e4) / np.log(dilution)) + 1)]
+    table = "dose,y\n" + "".join(f"{dose:g},{dose / (1 + dose):.3f}\n" for dose in doses)
+    axis = measurements.input_axis(campaign(table, scales=(("dose", "log"),)), 0)
+    assert axis["ticktext"][0] == "0" and len(axis["ticktext"]) >= 5
+    assert np.diff(np.log10(axis["tickvals"])).min() > 0.12 * np.ptp(axis["range"])
