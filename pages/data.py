@@ -6,9 +6,10 @@ import streamlit as st
 
 from amsel.advisor import account, advice, conclusion
 from amsel.advisor.campaign import Campaign
+from amsel.advisor.conclusion import Conclusion
 from amsel.advisor.target import Placeholder
 from amsel.figures import beliefs, measurements
-from amsel.ui.data import data_settings, entry, findings
+from amsel.ui.data import data_settings, entry, findings, headline
 from amsel.ui.data.data_settings import STORE
 from amsel.ui.shell import controls, frame, prose, stepping
 from amsel.ui.shell.chart import chart
@@ -16,9 +17,9 @@ from amsel.ui.shell.chart import chart
 HEIGHT = 420
 
 
-def results(now: Campaign) -> None:
+def results(now: Campaign, found: Conclusion) -> None:
     """The fields stand above the verdict, whose length an entry changes, so that they stay where they are."""
-    study, found = now.study, now.memo.get("conclusion", now, lambda: conclusion.conclude(now))
+    study = now.study
     batch = advice.proposals(now.but(batch=1) if now.replay and now.batch > 1 else now)
     with st.container():
         if not now.replay:
@@ -43,17 +44,11 @@ def results(now: Campaign) -> None:
         bars = measurements.probabilities(now)
         top = beliefs.bars_height(bars)
         chart(bars, "belief", "The probability of each hypothesis", top, fixed=True)
-        at_random = now.at_random(len(study.y)) if now.replay else None
         traced, trace = controls.remembered("trace", False)
         if len(study.y) > 500:
             controls.toggle("Compute the trace", traced, trace, "compute-trace")
         if len(study.y) <= 500 or traced:
-            chart(
-                measurements.trace(now, at_random),
-                "trace",
-                "Entropy by the number of values",
-                250,
-            )
+            chart(measurements.trace(now), "trace", "Entropy by the number of values", 250)
 
 
 def sections(now: Campaign) -> None:
@@ -81,25 +76,23 @@ def main() -> None:
         now.validate()
     except ValueError as error:
         problem = error
-    prose.say(
-        prose.bold("What should you measure next?"),
-        "Upload a table with some targets left empty, or replay a full one.",
-        "Press Step to try it on this example." if now.linkable and now.replay else None,
-        None if now.linkable else "This browser keeps your data, perhaps only for a week.",
-    )
+    top = st.container()  # the headline waits for the conclusion, and Undo must not
     if now.replay and not problem:
         stepping.step_bar(STORE)
         now = stepping.shown(STORE)
     else:
         stepping.undo_bar(STORE, "entry", entry.last_entry(now))
-    if problem:
+    found = None if problem else now.memo.get("conclusion", now, lambda: conclusion.conclude(now))
+    with top:
+        headline.show(now, found)
+    if found:
+        results(now, found)
+        sections(now)
+    else:
         prose.error(str(problem))
         if isinstance(problem, Placeholder):
             entry.placeholder(problem.word)
         findings.as_read(now)
-    else:
-        results(now)
-        sections(now)
 
 
 # Scales and proposed ranges follow the rows that a replay has revealed.

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from amsel import strategies
-from amsel._util import checks, keyed
+from amsel._util import checks
 from amsel._util.caching import cached
 from amsel._util.checks import Array
 from amsel._util.documents import Migrating
@@ -27,6 +27,7 @@ from amsel.formulas.estimates import fits
 from amsel.formulas.priors import Interval
 from amsel.study import TASKS, Study, plan_batch
 from amsel.tables import Table, ranges, replay, source
+from amsel.tables.examples import EXAMPLES
 from amsel.tables.files import MAX_LINE, MAX_ROWS
 from amsel.tables.ranges import Range
 from amsel.tables.source import Source
@@ -89,7 +90,7 @@ def _check_place(row: int, x: tuple[float, ...]) -> None:
 
 @dataclass(frozen=True)
 class Campaign(Steppable, Migrating):
-    """The data is an `upload`, or inputs with `ranges`, or with neither the example.
+    """The data is an `upload`, or inputs with `ranges`, or with neither an `example`.
 
     With `replay`, only the rows `revealed` count as measured; `choosers` says what chose the last of them, which
     is all unless they come from an early file. `pending` holds what is left of a batch that is being
@@ -127,8 +128,10 @@ class Campaign(Steppable, Migrating):
     noise: Interval | None = None
     disputes: tuple[Dispute, ...] = ()
     parked: tuple[tuple[str, tuple[Proposal, ...]], ...] = ()
+    example: str = "diabetes"  # what a stored study means that names none
 
     def __post_init__(self) -> None:
+        checks.one_of(self.example, "example", EXAMPLES)
         checks.one_of(self.question, "question", QUESTIONS)
         checks.one_of(self.kind, "kind of target", target.KINDS)
         strategies.named(self.strategy)
@@ -172,12 +175,13 @@ class Campaign(Steppable, Migrating):
 
     @property
     def source_name(self) -> str:
-        return self.upload.name if self.upload else ", ".join(each.name for each in self.ranges) or "diabetes"
+        inputs = ", ".join(each.name for each in self.ranges)
+        return self.upload.name if self.upload else inputs or self.example
 
     @cached
     def table(self) -> Table:
         if not self.ranges:
-            return (self.upload or source.example()).table
+            return (self.upload or EXAMPLES[self.example]).table
         header, points = (
             [*(each.name for each in self.ranges), self.target],
             [e.x for e in self.latest.values()],
@@ -192,7 +196,8 @@ class Campaign(Steppable, Migrating):
     @property
     def _reading(self) -> tuple[Any, ...]:
         """All that decides what the rows mean."""
-        return self.upload, self.ranges, self.target, self.kind, self.inputs, self.entries, self.failed
+        origin = self.upload, self.ranges, self.example
+        return *origin, self.target, self.kind, self.inputs, self.entries, self.failed
 
     @cached
     def measured(self) -> Target:
@@ -527,14 +532,3 @@ class Campaign(Steppable, Migrating):
 
     def seeded(self, seed: int) -> Self:
         return self.but(seed=seed, revealed=())
-
-    def at_random(self, count: int, order: int = 0) -> Study:
-        """The study of `count` rows in a random order, on the present scales."""
-        y = self.data.y
-        usable = ~np.isnan(y) & (
-            (y > 0) | ((y == 0) & (self.scaling.target.zero > 0)) | (not self.scaling.target.is_log)
-        )
-        rows = np.setdiff1d(np.flatnonzero(usable), self.slips).astype(int)
-        return self.observed(
-            np.random.default_rng([self.seed, order, keyed.ORDER]).permutation(rows)[:count].tolist()
-        )

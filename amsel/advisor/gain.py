@@ -6,7 +6,7 @@ import numpy as np
 from scipy.stats import binom
 
 from amsel import belief
-from amsel._util import progress
+from amsel._util import keyed, progress
 from amsel._util.words import counted
 from amsel.advisor.campaign import Campaign
 from amsel.study import Study
@@ -40,6 +40,15 @@ class Gain:
         )
 
 
+def at_random(campaign: Campaign, count: int, order: int = 0) -> Study:
+    """The study of `count` rows in a random order, on the campaign's present scales."""
+    y, scale = campaign.data.y, campaign.scaling.target
+    usable = ~np.isnan(y) & ((y > 0) | ((y == 0) & (scale.zero > 0)) | (not scale.is_log))
+    rows = np.setdiff1d(np.flatnonzero(usable), campaign.slips).astype(int)
+    rng = np.random.default_rng([campaign.seed, order, keyed.ORDER])
+    return campaign.observed(rng.permutation(rows)[:count].tolist())
+
+
 def over_random(campaign: Campaign) -> Gain:
     """Both sides are looked at after the same numbers of rows, each about a fifth more than the last."""
     study, count = campaign.study, len(campaign.study.y)
@@ -57,8 +66,8 @@ def over_random(campaign: Campaign) -> Gain:
         with progress.listening(lambda *_: None):
             return next(reached, np.inf)
 
-    at_random = []
+    counts = []
     for order in range(ORDERS):
         progress.report("Trying random orders", order / ORDERS)
-        at_random.append(needed(campaign.at_random(most, order)))
-    return Gain(study.entropy, int(needed(study)), np.array(at_random), most)
+        counts.append(needed(at_random(campaign, most, order)))
+    return Gain(study.entropy, int(needed(study)), np.array(counts), most)

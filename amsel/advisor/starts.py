@@ -6,6 +6,7 @@ from typing import Any
 from amsel.advisor import dataset
 from amsel.advisor.campaign import MOST_LABELS, Campaign
 from amsel.tables import ranges
+from amsel.tables.examples import EXAMPLES, OPENING
 from amsel.tables.source import Source
 
 
@@ -21,10 +22,15 @@ def on_ranges(lines: str, target: str) -> Campaign:
 
 
 def example() -> Campaign:
-    return Campaign(replay=True, **_first_rows())
+    """A replay, far enough along to show a curve."""
+    return _unrevealed().but(**_first_rows())
+
+
+def _unrevealed() -> Campaign:
+    return Campaign(example=OPENING, target=EXAMPLES[OPENING].columns[-1], replay=True)
 
 
 @cache
 def _first_rows() -> dict[str, Any]:
-    campaign = Campaign(replay=True).after(20)
+    campaign = _unrevealed().after(6)
     return {"revealed": campaign.revealed, "choosers": campaign.choosers}

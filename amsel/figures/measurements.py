@@ -31,12 +31,15 @@ def probabilities(campaign: Campaign) -> Figure:
         return beliefs.bars(
             list(each), np.array([*each.values()]), pens, "probability that each input matters"
         )
-    return beliefs.families(
-        campaign.study, f"probability of each {'family' if campaign.question == 'kernel' else 'formula'}"
-    )
+    if campaign.question == "formula":
+        return beliefs.families(campaign.study, "probability of each formula")
+    # The axis says "kernel" once for all, so that each name fits on one line.
+    names = [title.replace(" kernel)", ")") for title in campaign.titles]
+    pens = style.HYPOTHESES[: len(names)]
+    return beliefs.bars(names, campaign.study.probabilities, pens, "probability of each kernel family")
 
 
-def trace(campaign: Campaign, at_random: Study | None) -> Figure:
+def trace(campaign: Campaign, at_random: Study | None = None) -> Figure:
     """The entropy by the number of values. In a replay each stretch is named by what chose its rows."""
     study = campaign.study
     drawn = (

@@ -8,13 +8,11 @@ import re
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.datasets import load_diabetes
 
 from amsel._util.caching import cached
 from amsel.tables import Table, cells, files, layout, packing
@@ -271,13 +269,6 @@ def _check(options: Mapping[str, Any]) -> None:
 def stored_once(stored: dict[str, Any]) -> dict[str, Any]:
     """Up to version 2, a campaign's source holds its cells beside its lines. It still may, so nothing changes."""
     return stored
-
-
-@cache
-def example() -> Source:
-    data, columns = load_diabetes(scaled=False), {"age": 0, "bmi": 2, "blood pressure": 3, "triglycerides": 8}
-    values = np.c_[data.data[:, list(columns.values())], data.target]
-    return Source.of(Table([*columns, "progression"], np.char.mod("%g", values).astype("T")), "diabetes")
 
 
 def to_csv(table: Table, changes: Changes) -> bytes:

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 from amsel._util import documents
-from amsel.advisor import account, advice, conclusion
+from amsel.advisor import account, advice, conclusion, gain
 from amsel.advisor.campaign import Campaign
 from amsel.advisor.conclusion import conclude
 from amsel.advisor.starts import on_ranges, on_upload
@@ -135,7 +135,7 @@ def test_a_replay_sees_revealed_labels_only():
     hidden = next(row for row in range(60) if row not in campaign.revealed)
     changed = campaign.enter(hidden, "900").but(revealed=campaign.revealed)
     assert (replace(changed).study.scores() == campaign.study.scores()).all()
-    assert len(campaign.at_random(6).observations) == 6
+    assert len(gain.at_random(campaign, 6).observations) == 6
 
 
 def test_reasons_to_stop():

@@ -47,7 +47,7 @@ def forget(v):
     v.unfold("Kept in this browser")
     v.press("Forget my data")
     v.press("Yes, forget")
-    v.sees("442 read")
+    v.sees("50 read")
 
 
 def leave(v):

@@ -1,5 +1,9 @@
-import numpy as np
+import re
 
+import numpy as np
+import pytest
+
+from amsel.tables.examples import EXAMPLES
 from tests.support import FAULTS, partly_measured, shared
 
 
@@ -37,7 +41,7 @@ def test_measure_save_and_go_on_in_another_browser(visit, tmp_path):
     assert ",1.2\n" in v.download("Download table", tmp_path).read_text()
     other = visit(v.page.url)
     other.sees("Load the study file")
-    other.sees("442 read")
+    other.sees("50 read")
     other.click("Save and share")
     other.upload("Load a study file", saved)
     assert suggestion(other) == before
@@ -49,16 +53,30 @@ def test_replay_and_no_table(visit):
     v.press("Step ×10")
     v.press("Step")
     v.press("Undo")
-    assert (v.trace("trace", "one random order")["x"], v.trace("trace", "Auto")["x"]) == (
-        list(range(11)),
-        [9, 10],
-    )
+    assert v.trace("trace", "Auto")["x"] == list(range(3, 11))
     v.click("No table? Name the inputs")
     v.press("Start")
     v.sees("Measure at temperature = 50, pH = 6.5")
     v.type("yield", 3)
     v.press("Skip")
     v.sees(" 1 labelled")
+
+
+@pytest.mark.parametrize("width", [1366, 390])
+def test_the_sample_file_is_measured_to_a_verdict_and_the_field_stays(visit, tmp_path, width):
+    v = visit("/data")
+    v.upload("Your table", v.download("Sample file", tmp_path))
+    v.unfold("Strategy and stopping")
+    v.type("Threshold for a verdict", 0.7)
+    v.page.set_viewport_size({"width": width, "height": 768})
+    v.sees("What should you measure next?")
+    v.settle()
+    areas, places = EXAMPLES["nuclei"].table.numbers("area"), set()
+    for _ in range(4):
+        places.add(v.field("area").bounding_box()["y"])
+        v.type("area", areas[int(re.search(r"row (\d+)", suggestion(v))[1]) - 1])
+    v.sees("Your data give a verdict.")
+    assert places == {v.field("area").bounding_box()["y"]}
 
 
 def test_names_and_labels_stay_text(visit, tmp_path):

@@ -91,7 +91,7 @@ def test_firefox_steps_and_restores(server, tmp_path):
         browser.sees("Query 5 (MaxCE)")
 
         browser.open(server.url + "/data")
-        browser.sees("442 read")
+        browser.sees("50 read")
         browser.click("summary", "No table?")
         browser.click(".amsel-form button", "Start")
         browser.sees("Measure at")

@@ -54,7 +54,7 @@ def test_a_reload_a_closed_tab_and_a_link_to_another_study(visit, server, tmp_pa
     stranger = visit("/data")
     stranger.press("Reset")
     v.open(stranger.page.url)
-    v.sees("442 read, 442 used")
+    v.sees("50 read, 50 used")
     v.open(server.url + "/data")
     assert typed(v) == ["0.5", "1.2"]
 
@@ -255,7 +255,7 @@ def test_a_replaced_study_and_forgetting(visit, server, tmp_path):
     expect(one.page.locator(".amsel-recent button")).to_have_count(0)
     assert "4.5" not in one.page.evaluate("JSON.stringify([localStorage, sessionStorage])")
     one.open(server.url + "/data")
-    one.sees("442 read")
+    one.sees("50 read")
 
 
 def test_the_run_of_an_uploaded_table_survives(visit, server, tmp_path):

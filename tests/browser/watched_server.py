@@ -8,6 +8,7 @@ from pathlib import Path
 
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from amsel.advisor import starts
 from amsel.cli import main
 from amsel.simulation.pools import Pool
 from amsel.tables import Table, source
@@ -25,7 +26,7 @@ def watch(cls):
 
 
 if __name__ == "__main__":
-    source.example().table.columns  # noqa: B018 (the example stays, so it is made before the watch begins)
+    starts.example()  # its table stays, so it is made before the watch begins
     for cls in (UploadedFile, source.Cells, Table, Pool):
         watch(cls)
     sys.exit(main())

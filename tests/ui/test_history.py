@@ -159,8 +159,8 @@ def test_a_replay_names_each_stretch_by_what_chose_it():
     app = send(open_page("data", ("Strategy and stopping",)), "reset", "step-10")
     send(set_control(app, "selectbox", "strategy", "uncertainty"), "step")
     figure = mounted(app, "chart")[-1]["figure"]
-    stretches = [(trace["name"], trace["x"][0], trace["x"][-1]) for trace in figure["data"][1:]]
-    assert stretches == [("space-filling", 0, 9), ("Auto", 9, 10), ("Uncertainty", 10, 11)]
+    stretches = [(trace["name"], trace["x"][0], trace["x"][-1]) for trace in figure["data"]]
+    assert stretches == [("space-filling", 0, 3), ("Auto", 3, 10), ("Uncertainty", 10, 11)]
 
 
 def asked(app):

@@ -10,9 +10,9 @@ from amsel.advisor import account, advice, edits, starts, tabs
 from amsel.advisor.campaign import MOST_BATCH, MOST_LABELS, QUESTIONS, Campaign
 from amsel.advisor.target import KINDS
 from amsel.families.family import MOST_ASKED
-from amsel.figures import report
+from amsel.figures import glossary, report
 from amsel.strategies import STRATEGIES
-from amsel.tables import ranges
+from amsel.tables import examples, ranges
 from amsel.tables.renaming import Renaming
 from amsel.tables.source import Source
 from amsel.ui import named_inputs
@@ -41,13 +41,16 @@ STORE = Store("data", Campaign, starts.example, personal=_personal, merged=tabs.
 def sidebar() -> None:
     now = STORE.value
     files.table_box(STORE, "Your table: CSV, text or Excel", _received, "own-file")
+    files.download("Sample file", examples.sample_file, "amsel-sample.csv")
     if not now.ranges:
-        prose.caption(now.upload.name if now.upload else "Example: diabetes (Efron et al. 2004)")
+        credit = examples.EXAMPLES[now.example].credit
+        prose.caption(now.upload.name if now.upload else f"Example: {now.example} ({credit})")
         names = {name: name for name in now.table.names}
-        controls.choice("Target", names, now.target, _retarget, "target")
+        controls.choice("Target", names, now.target, _retarget, "target", help=glossary.TERMS["target"])
         hint = "Hide the labels, and reveal them as the strategy asks. Off: use every label."
         controls.toggle("Replay", now.replay, STORE.setter("replay"), "replay", help=hint)
-    controls.choice("Question", QUESTIONS, now.question, _requestion, "question")
+    hint = f"What the measurements should find out. {glossary.TERMS['kernel family']}"
+    controls.choice("Question", QUESTIONS, now.question, _requestion, "question", help=hint)
     if now.question == "formula":
         data_formulas.sidebar(STORE)
     inputs = _inputs(now)

@@ -5,7 +5,7 @@ import streamlit as st
 
 from amsel.advisor import account, edits, effects, gain
 from amsel.advisor.campaign import Campaign
-from amsel.figures import checks, style
+from amsel.figures import checks, measurements, style
 from amsel.study import is_exploring
 from amsel.ui import formula_fields
 from amsel.ui.data.data_settings import STORE
@@ -49,6 +49,9 @@ def residuals(now: Campaign) -> None:
 def over_random(now: Campaign) -> None:
     found = None if is_exploring(now.study) else now.memo.get("gain", now, lambda: gain.over_random(now))
     prose.say(str(found or TOO_FEW))
+    if found:
+        figure = measurements.trace(now, gain.at_random(now, len(now.study.y)))
+        chart(figure, "gain", "The entropy of the replay, and of one random order", 250)
 
 
 def as_read(now: Campaign) -> None:
