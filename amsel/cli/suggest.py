@@ -106,9 +106,8 @@ def _equations(args: argparse.Namespace, campaign: Campaign) -> tuple[Equation, 
         listed.append(Equation(name, text) if colon else Equation.of(entries[name.lower()], columns, along))
     for given in args.parameter:
         name, _, typed = (part.strip(" `") for part in given.rpartition("="))
-        if not any(name in each.names for each in listed) or names.matched(
-            [name], data.inputs, ranged=[name]
-        ):
+        is_input = name in names.matched([name], data.inputs, ranged=[name])
+        if is_input or not any(name in each.names for each in listed):
             raise ValueError(f"--parameter {given} names no parameter of a formula. Write it as K=0.01..1.")
         listed = [each.with_range(name, priors.typed(typed)) for each in listed]
     return tuple(listed)

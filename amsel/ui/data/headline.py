@@ -50,6 +50,6 @@ def _way_of_working(now: Campaign) -> list[str]:
         sentences = [f"amsel picks among the rows whose target is empty, {aim}."]
     else:
         sentences = [f"All rows are used, {aim}.", "Only a row whose target is empty can be suggested."]
-    return (
-        sentences if now.upload else [EXAMPLES[now.example].about, *sentences, "Then upload your own table."]
-    )
+    if now.upload:
+        return sentences
+    return [EXAMPLES[now.example].about, *sentences, "Then upload your own table."]
