@@ -26,19 +26,25 @@ def bars(
     """Each name stands above its bar, so that long names need no margin. Under it stand its `details`, which are
     written for Plotly already. The y axis counts pixels from the top."""
     gap = 12 if len(names) < 3 else 6 if len(names) < 5 else 1
-    lines, levels, sizes, tops, middles, height = [], [], [], [], [], 0.0
+    lines: list[str] = []
+    levels, tops, middles, height = [], [], [], 0.0
     for name, detail in zip(names, details or [""] * len(names), strict=True):
+        own = [f"<b>{line}</b>" if details else line for line in _wrapped(text.plot(name, 200), 36)]
+        own += _wrapped(detail, 44)
+        lines += own
+        levels += [height + LINE * (number + 0.5) for number in range(len(own))]
         tops.append(height + LINE / 2)
-        for size, written in ((14, _wrapped(text.plot(name, 200), 34)), (13, _wrapped(detail, 44))):
-            for line in written:
-                lines.append(f"<b>{line}</b>" if size == 14 and details else line)
-                levels.append(height + LINE / 2)
-                sizes.append(size)
-                height += LINE
+        height += LINE * len(own)
         middles.append(height + 2 + BAR / 2)
         height += 2 + BAR + gap
     bar = {"type": "bar", "orientation": "h", "hoverinfo": "skip", "y": middles, "width": BAR}
-    label = {"type": "scatter", "mode": "text", "hoverinfo": "skip", "cliponaxis": False}
+    label = {
+        "type": "scatter",
+        "mode": "text",
+        "hoverinfo": "skip",
+        "cliponaxis": False,
+        "textfont": {"size": 13},
+    }
     percents = [f"<b>{text.plot(percent(p))}</b>" for p in probabilities]
     traces = [
         bar | {"x": [1] * len(names), "marker": {"color": style.FAINT}},
@@ -46,7 +52,6 @@ def bars(
         label | {"x": [0] * len(lines), "y": levels, "text": lines, "textposition": "middle right"},
         label | {"x": [1] * len(names), "y": tops, "text": percents, "textposition": "middle left"},
     ]
-    traces[2]["textfont"], traces[3]["textfont"] = {"size": sizes}, {"size": 14}
     return style.figure(
         traces,
         xaxis=style.axis(
@@ -106,7 +111,11 @@ def _details(run: Scene) -> list[str]:
 
 
 def families(study: Study, title: str) -> Figure:
-    names = [each.title if isinstance(each, Family) else each.name for each in study.hypotheses]
+    """The `title` says "kernel" once for all, so that each name fits on one line."""
+    names = [
+        each.title.replace(" kernel)", ")") if isinstance(each, Family) else each.name
+        for each in study.hypotheses
+    ]
     return bars(names, study.probabilities, style.HYPOTHESES[: len(names)], title)
 
 

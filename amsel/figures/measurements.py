@@ -31,12 +31,11 @@ def probabilities(campaign: Campaign) -> Figure:
         return beliefs.bars(
             list(each), np.array([*each.values()]), pens, "probability that each input matters"
         )
-    return beliefs.families(
-        campaign.study, f"probability of each {'family' if campaign.question == 'kernel' else 'formula'}"
-    )
+    kind = "formula" if campaign.question == "formula" else text.term("kernel family")
+    return beliefs.families(campaign.study, f"probability of each {kind}")
 
 
-def trace(campaign: Campaign, at_random: Study | None) -> Figure:
+def trace(campaign: Campaign, at_random: Study | None = None) -> Figure:
     """The entropy by the number of values. In a replay each stretch is named by what chose its rows."""
     study = campaign.study
     drawn = (
@@ -90,8 +89,9 @@ def input_axis(campaign: Campaign, column: int) -> dict[str, Any]:
     ticks = np.unique(
         [float(f"{each:.1g}") for each in np.geomspace(values[values > 0].min(), values.max(), 5)]
     )
-    ticks = np.r_[0, ticks] if scale.zero else ticks
     low, high = scale(np.array([values.min(), values.max()])) / np.log(10)
+    if scale.zero:  # it stands at the low end, often too near the smallest value for both to have a tick
+        ticks = np.r_[0, ticks[np.log10(ticks) > low + 0.15 * (high - low)]]
     ends = [low - 0.03 * (high - low), high + 0.03 * (high - low)]
     marks = {"tickvals": positions(campaign, column, ticks), "ticktext": [f"{tick:g}" for tick in ticks]}
     return style.axis(f"{title} (log scale)", type="log", range=ends, **marks)
@@ -113,9 +113,7 @@ def prior_curves(campaign: Campaign, equation: equations.Equation, rows: list[in
     """Along its first input, with the others at their medians, and under the values of these `rows`."""
     data, rivals = campaign.data, campaign.rivals
     formula = equation.formula(rivals.extents(rows), rivals.noise_prior(rows))
-    along = next(
-        (data.inputs.index(name) for name in formula.inputs if name in data.inputs), data.first_number
-    )
+    along = next(map(data.inputs.index, equation.inputs(data.inputs).values()), data.first_number)
     scale, values = campaign.scaling.inputs[along], campaign.candidates[:, along]
     values = values[values > 0] if scale.is_log else values
     points = _line_through(campaign, along, scale.grid(values, 60))

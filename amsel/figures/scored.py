@@ -55,7 +55,7 @@ def figure(
     drawn, axes, shapes, notes = list(traces), [y_axis], [], []
     for index, score in enumerate(scores, 1):
         drawn += [trace | {"showlegend": False} | style.panel(index) for trace in score.traces]
-        axes.append(style.axis(score.unit, nticks=3, rangemode="tozero" if score.from_zero else "normal"))
+        axes.append(style.axis(score.unit, nticks=4, rangemode="tozero" if score.from_zero else "normal"))
         notes.append(style.heading(score.heading, index))
         if score.best is not None:
             shapes.append(style.upright(score.best, index, score.pen))

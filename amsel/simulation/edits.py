@@ -67,7 +67,7 @@ def joined(settings: Settings, operation: str) -> Settings:
 def rewritten(problem: Problem, settings: Settings, formula: str) -> Settings:
     """A new parameter takes the range that a rival gives it, or else a first guess."""
     known = {name: each for rival in (*problem.hypotheses, settings) for name, each in rival.ranges}
-    names = problem.axes.parameters(formula)
+    names = problem.axes.parameters(formula, dict(settings.ranges))
     return settings.but(
         formula=formula, ranges=tuple((name, known.get(name, _FIRST_GUESS)) for name in names)
     )

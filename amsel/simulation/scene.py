@@ -163,7 +163,10 @@ class Scene(Run, Migrating):
                 raise ValueError(
                     f"A formula has a parameter called {axes.x.name}. Give the input another name."
                 )
-            return tuple(each.but(formula=each.formula and old.in_x(each.formula, name)) for each in listed)
+            return tuple(
+                each.but(formula=each.formula and old.in_x(each.formula, name, dict(each.ranges)))
+                for each in listed
+            )
 
         def moved(listed: tuple[Observation, ...]) -> Iterator[Observation]:
             for seen in listed:

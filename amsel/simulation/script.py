@@ -137,7 +137,8 @@ def _hypotheses(problem: Problem) -> list[str]:
 
 def _formula(problem: Problem, name: str, settings: Settings) -> str:
     axes, shown = problem.axes, _as_shown(problem)
-    text = axes.in_x(settings.formula) if shown else axes.scaled(settings.formula, problem.labels)
+    formula, ranged = settings.formula, dict(settings.ranges)
+    text = axes.in_x(formula, ranged=ranged) if shown else axes.scaled(formula, problem.labels, ranged)
     ranges = {key: (r.low, r.high, "log") if r.log else (r.low, r.high) for key, r in settings.ranges}
     noise = settings.noise and settings.noise / (1 if shown else problem.y_scale[1])
     return f"Formula({name!r}, {text!r}, {ranges!r}, noise={noise!r}, prior={settings.prior!r})"

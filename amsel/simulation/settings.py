@@ -111,7 +111,8 @@ class Settings:
         """In a study's units."""
         if self.formula:
             labels = self.noise is None
-            return self.as_formula(name, axes.scaled(self.formula, labels), axes.y_scale(labels)[1])
+            text = axes.scaled(self.formula, labels, dict(self.ranges))
+            return self.as_formula(name, text, axes.y_scale(labels)[1])
         return Hypothesis(name, self.covariance(), self.noise, self.features, self.prior)
 
     def as_formula(self, name: str, text: str, y_unit: float) -> Formula:

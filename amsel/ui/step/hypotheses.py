@@ -243,11 +243,12 @@ def _formula_fields(problem: Problem, model: Settings, edit: Edit, key: str) -> 
         lambda name, typed: edit(lambda old: with_range(old, name, typed)),
         key,
         model.letter,
+        inputs=problem.axes.inputs(model.formula),
     )
     axes = problem.axes
     x = axes.x.shown(np.linspace(0, 1, 60))
     figure = parameters.prior_curves(
-        model.as_formula(model.letter, axes.in_x(model.formula), 1),
+        model.as_formula(model.letter, axes.in_x(model.formula, ranged=dict(model.ranges)), 1),
         ("x",),
         x[:, None],
         scored.along(x, text.plot(axes.x.title), axes.x.log),
