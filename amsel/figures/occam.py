@@ -21,9 +21,7 @@ def bars(run: Scene) -> Figure:
     fits, complexities = evidence.parts(run)
     is_defined = run.study.log_evidence > RULED_OUT
     sums = [
-        f"{_signed(fit)} − {_signed(complexity, True)} = <b>{_signed(fit - complexity)}</b>"
-        if defined
-        else "undefined here"
+        _sum(fit, complexity) if defined else "undefined here"
         for fit, complexity, defined in zip(fits, complexities, is_defined, strict=True)
     ]
     fits, complexities = (np.where(is_defined, each, np.nan) for each in (fits, complexities))
@@ -57,6 +55,11 @@ def _hatching(colours: list[str]) -> dict[str, object]:
     return {"shape": "/", "fgcolor": colours, "bgcolor": "white", "size": 5, "solidity": 0.35}
 
 
-def _signed(value: float, bracketed: bool = False) -> str:
-    written = f"{value:.1f}" if abs(value) < 1e4 else f"{value:.3g}"
-    return f"({written})".replace("-", "−") if bracketed and value < 0 else written.replace("-", "−")
+def _sum(fit: float, complexity: float) -> str:
+    """Where the rounded numbers do not add up, it says so by its sign."""
+    first, second, total = (
+        f"{each:.1f}" if abs(each) < 1e4 else f"{each:.3g}" for each in (fit, complexity, fit - complexity)
+    )
+    equals = "=" if abs(float(first) - float(second) - float(total)) < 0.01 else "≈"
+    second = second.replace("-0.0", "0.0") if float(second) >= 0 else f"({second})"
+    return f"{first} - {second} {equals} <b>{total}</b>".replace("-", "−")

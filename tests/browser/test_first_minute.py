@@ -98,7 +98,9 @@ class Teacher:
     def query(self, *texts, key="Tab"):
         self.press("Type a query", key)
         expect(self.v.field("x")).to_be_focused()
-        self.v.page.keyboard.type("\t".join(texts) + "\n")
+        for text in texts:
+            self.v.page.keyboard.type(text)
+            self.v.page.keyboard.press("Enter" if text is texts[-1] else "Tab")
         self.v.settle()
         self.v.key("Escape")
         assert self.v.page.evaluate(FOCUS).startswith("Type a query")

@@ -15,7 +15,7 @@ from amsel.ui.shell import controls, files, forms, links, prose, stepping
 from amsel.ui.shell.forms import Field, Row
 from amsel.ui.shell.keeping import KEPT
 from amsel.ui.shell.visit import current
-from amsel.ui.step import hypotheses, lesson_box
+from amsel.ui.step import hypotheses, lesson_box, truth
 from amsel.ui.step.step_store import STORE
 
 
@@ -66,7 +66,7 @@ def _switches(run: Scene) -> None:
 
 
 def _truth(run: Scene) -> None:
-    hypotheses.truth_editor(run)
+    truth.editor(run)
     _own_table(run)
 
 

@@ -25,7 +25,9 @@ def show(run: Scene) -> None:
             controls.button(
                 "Next", "tour-next", lambda: _move(1), lambda: STORE.value.tour == len(tour.STOPS), type=kind
             )
-            controls.button("End tour", "tour-end", lambda: STORE.set(tour=None), type="tertiary")
+            controls.button(
+                "End tour", "tour-end", lambda: STORE.set(tour=None, show_objectives=True), type="tertiary"
+            )
 
 
 def offer() -> None:

@@ -108,6 +108,7 @@ export default function ({ data, parentElement }) {
   plot.state.data = data;
   plot.style.height ||= `${data.height}px`;
   plot.setAttribute("aria-label", data.label);
+  plot.toggleAttribute("data-note", isNote(data));
   draw(plot);
 
   return () => {
