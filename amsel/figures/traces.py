@@ -25,7 +25,7 @@ def course(run: Scene) -> Figure:
     drawn = [style.trail(steps, belief.entropy(trace.T), "entropy", style.INK)]
     layout: dict[str, Any] = {
         "xaxis": _queries(run.count),
-        "yaxis": _entropy_axis(run, "● {}: doubt left ({})"),
+        "yaxis": _entropy_axis(run, "● {} ({})"),
     }
     if _knows_truth(run):
         slot = 0 if problem.unknown else problem.hypotheses[problem.matches.index(True)].slot

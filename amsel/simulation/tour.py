@@ -88,9 +88,9 @@ def _why_here(run: Scene) -> str:
 
     names = run.problem.names
     return (
-        f"MaxCE asks where the answer should change our mind most. At {run.problem.place(x)}, “{names[sure]}” bets on "
-        f"y from {expects(sure)}, while “{names[unsure]}” allows {expects(unsure)}. A hit would lift “{names[sure]}”, "
-        "and a miss would rule it out. Nowhere else is so much at stake."
+        f"MaxCE asks where the answer should change our mind most, on average. At {run.problem.place(x)}, "
+        f"“{names[sure]}” bets on y from {expects(sure)}, while “{names[unsure]}” allows {expects(unsure)}. A hit "
+        f"would lift “{names[sure]}”, and a miss would rule it out. Nowhere else is so much at stake."
     )
 
 
@@ -102,10 +102,14 @@ def _surer(before: Scene, after: Scene) -> Outcome:
     )
 
 
-def _stuck(_: Scene, after: Scene) -> Outcome:
+def _stuck(before: Scene, after: Scene) -> Outcome:
     name, said = _lead(after)
+    repeats = int(np.isin(after.study.x[-after.count :, 0], before.study.x[:, 0]).sum())
     other = _lead(rehearse(after.problem, "entropy", after.count))[1]
-    return name, f"{said} With the plain strategy Entropy and the same truth, {other}"
+    return name, (
+        f"{repeats} of its {after.count} queries repeated a known point, and {said} Plain Entropy trusts its belief "
+        f"and tries new places: there {other}"
+    )
 
 
 def _error(_: Scene, after: Scene) -> Outcome:
@@ -122,10 +126,11 @@ def _error(_: Scene, after: Scene) -> Outcome:
 
 def _simplest(_: Scene, after: Scene) -> Outcome:
     fits, complexities = evidence.parts(after)
-    return (
-        _lead(after)[0],
-        f"The fits differ by {np.ptp(fits):.1f} at most. But “line” pays {complexities[0]:.1f} for its complexity, "
-        f"and “quartic” {complexities[-1]:.1f}: it had spread its bets over far more curves.",
+    lead = after.study.log_evidence[0] - after.study.log_evidence[-1]
+    return _lead(after)[0], (
+        f"The fits run from {fits.min():.1f} to {fits.max():.1f}. But “line” pays {complexities[0]:.1f} for its "
+        f"complexity, and “quartic” {complexities[-1]:.1f}. That makes the points {float(f'{np.exp(lead):.2g}'):g} "
+        "times as likely under “line”."
     )
 
 
@@ -142,8 +147,9 @@ STOPS = [
     ),
     Stop(
         "Evidence",
-        "Each hypothesis expects the next value within its band, and gains belief if it expected the value more than "
-        "its rival did. The vertical line marks where we measure. The truth is dotted.",
+        "Two new hypotheses: “wiggly” turns quickly, “smooth” slowly. They began level, but the two starting points "
+        "climb more steeply than “smooth” expected. Each expects the next value, at the vertical line, within its "
+        "band, and gains belief if it expected it more than its rival did.",
         "Which will gain from that query?",
         ("wiggly", "smooth"),
         _gainer,
@@ -172,8 +178,9 @@ STOPS = [
     ),
     Stop(
         "A misleading start",
-        "Two unlucky points favour “wiggly”, but “smooth” is true. This strategy tries to lower the doubt, called "
-        "entropy, and fears any answer that could raise it. The new plot traces the doubt.",
+        "“smooth” is true, but behind. The strategy is now “Entropy, equal weights”. It tries to lower the doubt, or "
+        "entropy, which the new plot traces. But it imagines answers from both hypotheses alike, so to it any new "
+        "place threatens more doubt.",
         "Which will lead after 3 steps?",
         ("wiggly", "smooth"),
         _stuck,
@@ -183,8 +190,8 @@ STOPS = [
     ),
     Stop(
         "Identify or predict",
-        "On the right, MaxCE asks where the hypotheses disagree. On the left, Mix with α = 0 asks where y is least "
-        "known. α trades predicting the curve against identifying the hypothesis.",
+        "Close points reveal how rough a curve is, and spread points its shape. On the right, MaxCE wants the first. "
+        "On the left, Mix with α = 0 wants the second: it asks where y is least known. A larger α blends in MaxCE.",
         "After 10 steps, whose curves will lie closer to the truth?",
         ("Mix", "MaxCE"),
         _error,
@@ -194,8 +201,9 @@ STOPS = [
     ),
     Stop(
         "Occam's razor",
-        "The truth is a line, and a parabola or a quartic can be that line too. A hypothesis scores its fit to the "
-        "points, less its complexity: a price for all the other curves that it allowed.",
+        "The truth is a line, and a quartic, with terms up to x⁴, can be that line too. But it spreads its bets "
+        "over far more curves, so it expected these very points less. That price is its complexity. Fit less "
+        "complexity is the log evidence.",
         "All three can fit. Which will lead after 10 steps?",
         ("line", "parabola", "quartic"),
         _simplest,

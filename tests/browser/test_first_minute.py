@@ -128,7 +128,7 @@ def test_the_guides_first_twenty_minutes_by_keys(visit):
     v.sees("38.9%")
     teacher.pick("Plots", "Why here?")
     teacher.pick("If y were that", "The last real query")
-    expect(v.page.locator("table:visible")).to_contain_text(re.compile(r"0\.43.*3\.25", re.DOTALL))
+    expect(v.page.locator("table:visible")).to_contain_text(re.compile(r"0\.43.*3\.245", re.DOTALL))
     teacher.pick("Why here?", "Plots", "Shift+Tab")
     teacher.press("Reset", "Shift+Tab")
     teacher.query("0.525")

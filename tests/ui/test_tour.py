@@ -2,6 +2,7 @@
 
 import json
 import re
+from decimal import Decimal
 
 import pytest
 from scipy.stats import norm
@@ -66,6 +67,14 @@ def test_the_line_beats_the_quartic_by_its_complexity(seed):
     line, quartic = summary.loc["line"], summary.loc["quartic"]
     assert line["probability"] > quartic["probability"]
     assert quartic["complexity"] - line["complexity"] > abs(quartic["fit"] - line["fit"])
+
+
+@pytest.mark.parametrize("steps", range(1, 11))
+def test_a_sum_beside_a_bar_adds_up_or_says_that_it_is_rounded(steps):
+    for note in occam.bars(Scene.of("occam").after(steps))["layout"]["annotations"][1:-1:2]:
+        fit, _, complexity, sign, total = re.sub("</?b>", "", note["text"]).replace("−", "-").split()
+        miss = abs(Decimal(fit) - Decimal(complexity) - Decimal(total))
+        assert (sign, miss) in (("=", 0), ("≈", Decimal("0.1")))
 
 
 def test_the_evidence_bars_run_out_to_the_fit_and_back_in_the_units_on_show():

@@ -33,13 +33,8 @@ def plots(run: Scene, rivals: dict[str, Run]) -> None:
 
 def _beliefs(run: Scene, rivals: dict[str, Run]) -> None:
     if run.offers("probabilities"):
-        bars = beliefs.probabilities(run)
-        chart(
-            bars,
-            "belief",
-            "The probability of each hypothesis",
-            beliefs.height(run),
-            fixed=not run.problem.unknown,
+        _belief(
+            run, "belief", "The probability of each hypothesis", compact=bool(run.tour) and run.shows_evidence
         )
         if run.problem.inputs > 1:
             matter = beliefs.inputs(run.problem.x_names, run.study.input_probabilities)
@@ -145,7 +140,8 @@ def _side(run: Scene, key: str) -> None:
     name, racer = list(_racers(run).items())[SIDES.index(key)]
     prose.sentence(f"name-{key}", bold=name)
     _world(racer, f"race-{key}", 300, clickable=key == "own")
-    _racing_belief(racer, f"belief-{key}", f"The belief of {name}")
+    is_crowded = run.problem.inputs > 1 or len(run.problem.hypotheses) > 4 or bool(run.tour)
+    _belief(racer, f"belief-{key}", f"The belief of {name}", compact=is_crowded)
 
 
 def _both_traces(run: Scene) -> None:
@@ -153,19 +149,12 @@ def _both_traces(run: Scene) -> None:
     chart(traces.compared(run, {run.rival: rival}, own), "race-trace", "Both runs by query", HEIGHT)
 
 
-def _racing_belief(run: Scene, key: str, label: str) -> None:
-    """Maps, and long lists, leave room only for a strip."""
-    problem = run.problem
-    if not problem.unknown and (problem.inputs > 1 or len(problem.hypotheses) > 4):
+def _belief(run: Scene, key: str, label: str, compact: bool) -> None:
+    """A grid's belief is a density, which cannot be made `compact`."""
+    if compact and not run.problem.unknown:
         chart(beliefs.compact(run), key, label, STRIP, fixed=True)
     else:
-        chart(
-            beliefs.probabilities(run),
-            key,
-            label,
-            beliefs.height(run),
-            fixed=not problem.unknown,
-        )
+        chart(beliefs.probabilities(run), key, label, beliefs.height(run), fixed=not run.problem.unknown)
 
 
 def _choose_yourself(on: bool) -> None:
