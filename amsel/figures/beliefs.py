@@ -25,7 +25,7 @@ def bars(
 ) -> Figure:
     """Each name stands above its bar, so that long names need no margin. Under it stand its `details`, which are
     written for Plotly already. The y axis counts pixels from the top."""
-    gap = 12 if len(names) < 3 else 6 if len(names) < 5 else 1
+    gap = 12 if len(names) < 3 else 6 if len(names) < 5 else 4
     lines: list[str] = []
     levels, tops, middles, height = [], [], [], 0.0
     for name, detail in zip(names, details or [""] * len(names), strict=True):

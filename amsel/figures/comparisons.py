@@ -10,20 +10,27 @@ from amsel.comparison import trials
 from amsel.comparison.runner import Outcome
 from amsel.comparison.summaries import estimate, stack
 from amsel.comparison.trials import Finished, Setup
-from amsel.figures import style
+from amsel.figures import placeholders, style, text
 from amsel.figures.style import Figure, Pen
 from amsel.simulation.choosers import from_label, title_of
 
 
 def by_query(setup: Setup, finished: Finished) -> Figure:
+    if not finished:
+        return placeholders.figure("Each strategy's curves will be drawn here as its runs finish.")
     looks = {method: (title_of(method), _pen(method, finished)) for method in finished}
-    axes = {"entropy": style.axis("model entropy (nats)", range=[0, 1.03 * np.log(len(setup.problem.names))])}
-    if trials.knows_truth(finished) or (not finished and any(setup.problem.matches)):
-        axes["p_true"] = style.axis("p(true)", range=[0, 1.02], tickformat=".0%")
+    axes = {
+        "entropy": style.axis(
+            f"model {text.term('entropy')} ({text.term('nats')})",
+            range=[0, 1.03 * np.log(len(setup.problem.names))],
+        )
+    }
+    if trials.knows_truth(finished):
+        axes["p_true"] = style.axis(text.term("p(true)"), range=[0, 1.02], tickformat=".0%")
     if setup.problem.labels:
         axes["accuracy"] = style.axis("accuracy", range=[0.4, 1])
     else:
-        axes["mse"] = style.log_axis("MSE (y's unit², log scale)")
+        axes["mse"] = style.log_axis(text.term("MSE") + " (y's unit², log scale)")
     return curves(finished, looks, axes, "queries", setup.queries)
 
 

@@ -38,6 +38,8 @@ def probabilities(campaign: Campaign) -> Figure:
 def trace(campaign: Campaign, at_random: Study | None = None) -> Figure:
     """The entropy by the number of values. In a replay each stretch is named by what chose its rows."""
     study = campaign.study
+    if not len(study.y):
+        return placeholders.figure("The entropy, or doubt, will be traced here, value by value.")
     drawn = (
         [_stretch(at_random, 0, len(at_random.y), "one random order", style.STRATEGIES["random"])]
         if at_random
@@ -55,7 +57,11 @@ def trace(campaign: Campaign, at_random: Study | None = None) -> Figure:
         drawn,
         str(start),
         xaxis=style.step_axis("measured values", start),
-        yaxis=style.axis("entropy (nats)", range=[0, 1.05 * np.log(len(study.hypotheses))], nticks=4),
+        yaxis=style.axis(
+            f"{text.term('entropy')} ({text.term('nats')})",
+            range=[0, 1.05 * np.log(len(study.hypotheses))],
+            nticks=4,
+        ),
         showlegend=campaign.replay,
         margin={"l": 56, "r": 14, "t": 24, "b": 44},
     )

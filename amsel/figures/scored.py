@@ -55,7 +55,8 @@ def figure(
     drawn, axes, shapes, notes = list(traces), [y_axis], [], []
     for index, score in enumerate(scores, 1):
         drawn += [trace | {"showlegend": False} | style.panel(index) for trace in score.traces]
-        axes.append(style.axis(score.unit, nticks=4, rangemode="tozero" if score.from_zero else "normal"))
+        scale = {"nticks": 4, "rangemode": "tozero"} if score.from_zero else {"nticks": 5}
+        axes.append(style.axis(score.unit, **scale))
         notes.append(style.heading(score.heading, index))
         if score.best is not None:
             shapes.append(style.upright(score.best, index, score.pen))

@@ -20,8 +20,11 @@ def save(visitor, name, **options):
 
 def step(browser, url):
     v, frames = Visitor(browser, url), []
-    for action in [None, "Step", "Step", "Step", "Why here?", "Race"]:
-        if action:
+    for action in [None, "Step", "Step", "Step", "Why here?", "occam"]:
+        if action == "occam":
+            v.open(f"{url}/?run=occam")
+            v.press("Step", 6)
+        elif action:
             (v.press if action == "Step" else v.click)(action)
         v.page.mouse.move(0, 0)
         frames.append(Image.open(io.BytesIO(v.page.screenshot())).convert("RGB").quantize(128))
