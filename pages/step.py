@@ -29,14 +29,14 @@ def opening(run: Scene, stuck: bool) -> tuple[str, str]:
     if run.blind and run.shows_plots:
         return "You choose.", "The truth and the objectives stay hidden until you reveal them in the race."
     if run.view == "race":
-        task = "Find the true hypothesis in as few clicks on your side, the left, as you can."
+        task = "Find the true hypothesis in as few clicks on the plot named “You” as you can."
         return "A race", f"on the same truth and noise. {task if run.you_choose else 'Press Step.'}"
     if run.shows_evidence:
-        own = run.preset and PRESETS[run.preset].view == run.view
-        return (
-            "Why does one win?",
-            run.hint if own else "Each earns its fit to the points, and pays for its complexity.",
-        )
+        is_about_it = run.preset and PRESETS[run.preset].view == run.view and run.is_unedited
+        words = run.hint if is_about_it else "Each earns its fit to the points, and pays for its complexity."
+        if len({each.prior for each in run.problem.hypotheses}) > 1:
+            words += " Its probability also follows its prior weight, and those differ here."
+        return "Why does one win?", words
     notes = [run.hint]
     if run.problem.pool and not run.problem.families:
         notes.append("The hypotheses are only these kernels with these fixed values.")

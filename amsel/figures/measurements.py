@@ -12,7 +12,7 @@ from amsel._util.spacing import subsample
 from amsel.advisor import conclusion, equations
 from amsel.advisor.campaign import Campaign, Proposal
 from amsel.diagnostics import milestones
-from amsel.figures import beliefs, maps, parameters, scored, style, text
+from amsel.figures import beliefs, maps, parameters, placeholders, scored, style, text
 from amsel.figures.style import Figure, Pen, Trace
 from amsel.formulas.estimates import fits
 from amsel.simulation.choosers import from_label, title_of

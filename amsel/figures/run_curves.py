@@ -98,7 +98,9 @@ def _view(run: Scene) -> View:
     problem, study, pool = run.problem, run.study, run.problem.pool
     if not pool:
         x = problem.shown_x(study.candidates)[:, 0]
-        return View(study, x, x, shown_y=problem.shown_y, x_name=problem.axes.x.name)
+        return View(
+            study, x, x, shown_y=problem.shown_y, x_name=problem.axes.x.name, x_unit=problem.axes.x.unit
+        )
     if len(pool.x_names) == 1:
         grid = np.linspace(0, 1, 201)[:, None]
         return View(study, pool.position, problem.shown_x(grid)[:, 0], grid, problem.shown_y)

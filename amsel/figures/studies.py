@@ -38,6 +38,7 @@ class View:
     points: Array | None = None
     shown_y: Callable[[Array], Array] = lambda y: y
     x_name: str = "x"
+    x_unit: str = ""
 
     @property
     def scattered(self) -> bool:
@@ -94,7 +95,7 @@ class View:
             heading += (
                 f" · {when}: row {index + 1}"
                 if self.scattered
-                else f" · {when} {text.plot(self.x_name, 20)} = {at}"
+                else f" · {when} {text.plot(self.x_name, 20)} = {at} {text.plot(self.x_unit, 20)}".rstrip()
             )
         unit = text.term("nats") if strategy.unit == "nats" else strategy.unit
         return Score(heading, [trace], pen, best, unit, active, choice not in ("mix", "uncertainty"))

@@ -45,7 +45,13 @@ def last_query(run: Scene) -> str:
     rise = (
         f"“{problem.names[best]}” rose from {percent(np.exp(before[best]))} to {percent(np.exp(after[best]))}"
     )
-    return f"{seen}: {rise}, and the entropy {entropy}." if run.offers("trace") else f"{seen}: {rise}."
+    if run.offers("trace"):
+        return f"{seen}: {rise}, and the entropy {entropy}."
+    leader = after.argmax()
+    lead = (
+        "" if leader == best else f" “{problem.names[leader]}” leads with {percent(np.exp(after[leader]))}."
+    )
+    return f"{seen}: {rise}.{lead}"
 
 
 def intervals(run: Scene) -> str:
@@ -92,7 +98,8 @@ def judgement(problem: Problem, leader: int, truth_shown: bool) -> str:
             return f"{passed}. It can produce the truth, as can “{true}”."
         return f"{passed}, but it is wrong."
     if truth_shown and all(can is False for can in problem.can_produce):
-        return f"{passed}, but the truth is not on the list."
+        cause = ": no formula gives it within its parameters' ranges" if problem.has_formulas else ""
+        return f"{passed}, but the truth is not on the list{cause}."
     return f"{passed}: the best on this list."
 
 

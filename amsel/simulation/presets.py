@@ -68,7 +68,7 @@ TABLE_HYPOTHESES = lettered(*(Settings.of(family.kernel, noise=0.5) for family i
 PRESETS = {
     "misleading-start": Preset(
         "Misleading start (Fig. 2)",
-        "Two unlucky points favour the wrong one. Press Step.",
+        "At first, two unlucky points favour the wrong one. Press Step.",
         _drawn_from(
             1,
             Settings.of(length_scale=0.1),

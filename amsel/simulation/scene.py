@@ -85,9 +85,14 @@ class Scene(Run, Migrating):
         return cls(PRESETS[preset].problem.but(), preset=preset, view=PRESETS[preset].view)
 
     @property
+    def is_unedited(self) -> bool:
+        """Whether its example's hypotheses and truth stand, so that the example's own words hold."""
+        return self.preset is not None and self.problem.but(seed=0) == PRESETS[self.preset].problem
+
+    @property
     def hint(self) -> str:
-        """What to look at. An example's own hint holds only while its hypotheses and truth stand."""
-        if self.preset and self.problem.but(seed=0) == PRESETS[self.preset].problem:
+        """What to look at."""
+        if self.preset and self.is_unedited:
             return PRESETS[self.preset].hint
         return "Each query reveals one row." if self.problem.pool else "Press Step and watch the belief."
 

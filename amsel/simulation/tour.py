@@ -190,8 +190,8 @@ STOPS = [
     ),
     Stop(
         "Identify or predict",
-        "Close points reveal how rough a curve is, and spread points its shape. On the right, MaxCE wants the first. "
-        "On the left, Mix with α = 0 wants the second: it asks where y is least known. A larger α blends in MaxCE.",
+        "Close points reveal how rough a curve is, and spread points its shape. MaxCE wants the first. "
+        "Mix with α = 0 wants the second: it asks where y is least known. A larger α blends in MaxCE.",
         "After 10 steps, whose curves will lie closer to the truth?",
         ("Mix", "MaxCE"),
         _error,

@@ -56,7 +56,9 @@ def test_the_run_that_was_reported():
     ],
 )
 def test_a_truth_that_none_can_produce(preset, formula):
-    assert said(with_typed_truth(Scene.of(preset), formula), 0).endswith("the truth is not on the list.")
+    sentence = said(with_typed_truth(Scene.of(preset), formula), 0)
+    assert "the truth is not on the list" in sentence
+    assert ("within its parameters' ranges" in sentence) == (preset != "misleading-start")
 
 
 def test_nothing_is_said_where_a_kernel_might_produce_it():

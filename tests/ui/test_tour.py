@@ -11,7 +11,7 @@ from amsel.figures import occam
 from amsel.simulation import tour
 from amsel.simulation.axes import Axes, Axis
 from amsel.simulation.scene import Scene
-from tests.ui.pages import open_page, parts, press, send, set_control, words
+from tests.ui.pages import open_page, parts, press, send, set_control, submit, words
 
 
 def charts(app):
@@ -39,6 +39,18 @@ def test_no_stop_needs_an_unexplained_symbol(number):
     assert "Answer:" in text
     assert not re.search(r"KL|MSE|ℓ(?!</span>)", text)
     assert ("nats" in text) == (number in (3, 4, 5, 7))
+
+
+def test_a_stop_says_nothing_of_a_strategy_that_has_been_changed():
+    app = open_page("step", run="tour-5")
+    assert "The strategy is now" in words(app)
+    assert "The strategy is now" not in words(set_control(app, "selectbox", "strategy", "maxce"))
+
+
+def test_the_evidence_view_names_priors_that_differ():
+    app = open_page("step", ("More on the hypotheses",), run="occam")
+    assert "prior weight" not in words(app)
+    assert "prior weight" in words(submit(app, "model-prior", 1000))
 
 
 def test_the_first_stop_shows_and_names_the_rough_one():

@@ -18,7 +18,7 @@ AIMS = {
 
 def show(now: Campaign, found: Conclusion | None) -> None:
     """Nothing is `found` while the settings do not fit the data."""
-    sentences = _way_of_working(now) if found else []
+    sentences = _way_of_working(now) if found else ["The message below says what."]
     if not now.linkable:
         sentences.append("This browser keeps your data, perhaps only for a week.")
     prose.say(prose.markup("**{}**  \n{}", _standing(now, found), prose.explained(" ".join(sentences))))
@@ -31,6 +31,8 @@ def _standing(now: Campaign, found: Conclusion | None) -> str:
         return "The example has reached a verdict." if found.winner else "Try it on an example."
     if found.winner:
         return "Your data give a verdict."
+    if found.again:
+        return "A value needs to be measured again."
     if now.replay:
         return "A replay of your table."
     if not now.study.available.any():

@@ -11,7 +11,9 @@ from amsel.ui.step.step_settings import STORE, go_to_stop
 def show(run: Scene) -> None:
     assert run.tour
     number, stop = run.tour, tour.STOPS[run.tour - 1]
-    outcome = tour.outcome(run) if tour.is_on_track(run) else None
+    on_track = tour.is_on_track(run)
+    outcome = tour.outcome(run) if on_track else None
+    words = prose.explained(tour.words(number)) if on_track else None
     with st.container(border=True, key="tour"):
         prose.say(
             prose.bold(f"{number} of {len(tour.STOPS)}: {stop.title}."), prose.explained(tour.words(number))
@@ -38,7 +40,7 @@ def _task(run: Scene, number: int, outcome: tuple[str, str] | None) -> None:
     stop = tour.STOPS[number - 1]
     guess, predict = controls.remembered(f"guess-{number}", None)
     if not tour.is_on_track(run):
-        prose.say("The setup or the queries have changed, so the question no longer fits.", width="stretch")
+        prose.say("The setup or the queries have changed, so this stop no longer fits.", width="stretch")
         controls.button("Set it up again", "tour-again", lambda: _move(0))
     elif outcome:
         verdict = f"{'You were right' if guess == outcome[0] else 'Answer'}: {outcome[0]}."
