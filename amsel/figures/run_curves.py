@@ -67,7 +67,7 @@ def curves(run: Scene, rivals: Mapping[str, Run] | None = None) -> Figure:
         **layout,
     )
     figure["layout"]["legend"] |= {"yref": "container", "yanchor": "top"}  # which wastes no room above it
-    if run.tour == 2:  # it is about the next query, and comes before the scores
+    if run.tour == 2 and problem.is_curve:  # that stop is about the next query, and shows no score
         x = problem.shown_x(asking.study.ask(run.strategy, run.alpha).x)[0]
         figure["layout"]["shapes"] = [style.upright(x, 0, style.INK) | {"opacity": 0.45}]
     return figure
@@ -77,9 +77,8 @@ def apart(run: Scene) -> Figure:
     """A panel for each hypothesis, with nothing but its samples and the observations."""
     problem, traces, notes = run.problem, [], []
     x = problem.shown_x(samples.POINTS[:, 0])
-    for index, (name, pen, drawn) in enumerate(
-        zip(_names(run), beliefs.pens(run), samples.samples(run), strict=True)
-    ):
+    each = zip(_names(run), beliefs.pens(run), samples.samples(run), strict=True)
+    for index, (name, pen, drawn) in enumerate(each):
         lines = style.thin_lines(x, problem.shown_y(drawn), name, pen, 0.9, **style.panel(index))
         lines["line"]["width"] = 2
         traces += [lines, _observations(run) | style.panel(index)]

@@ -109,7 +109,8 @@ class Scene(Run, Migrating):
 
     @property
     def views(self) -> list[str]:
-        """Those that can be chosen. A grid has too many hypotheses to list each one's evidence."""
+        """Those that can be chosen. A grid has too many hypotheses to list each one's evidence, and the tour
+        offers only "Why here?" beside the plots."""
         barred = {"why": self.blind, "evidence": self.tour or self.problem.unknown, "race": self.tour}
         return [name for name in VIEWS if name == self.view or not barred.get(name)]
 

@@ -1,14 +1,18 @@
 """What a newcomer meets on "Your data"."""
 
 import base64
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer
 
 from amsel._util import documents
+from amsel.advisor import conclusion, starts
 from amsel.advisor.campaign import Campaign
 from amsel.figures import glossary
+from amsel.tables.source import Source
+from amsel.ui.data.headline import _standing
 from tests.support import SAMPLES
 from tests.ui.pages import (
     control,
@@ -110,6 +114,12 @@ def test_the_headline_follows_what_was_done():
     ]
     assert ["Step" in rest for _, rest in seen] == [False, False, True, False, False, False]
     assert not any("upload" in f"{lead} {rest}".lower() for lead, rest in seen)
+
+
+def test_the_headline_asks_for_a_value_that_the_verdict_waits_for():
+    now = starts.on_upload(Source.read(curve(5), "table.csv"))
+    waiting = replace(conclusion.conclude(now), again=(3,))
+    assert _standing(now, waiting) == "A value needs to be measured again."
 
 
 def test_an_entry_changes_only_the_headlines_first_line():

@@ -15,9 +15,7 @@ def show(run: Scene) -> None:
     outcome = tour.outcome(run) if on_track else None
     words = prose.explained(tour.words(number)) if on_track else None
     with st.container(border=True, key="tour"):
-        prose.say(
-            prose.bold(f"{number} of {len(tour.STOPS)}: {stop.title}."), prose.explained(tour.words(number))
-        )
+        prose.say(prose.bold(f"{number} of {len(tour.STOPS)}: {stop.title}."), words)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             # In a container of its own, so that the buttons keep their place in the page, and with it the focus.
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="tour-task"):

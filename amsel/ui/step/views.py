@@ -40,12 +40,7 @@ def _beliefs(run: Scene, rivals: dict[str, Run]) -> None:
             matter = beliefs.inputs(run.problem.x_names, run.study.input_probabilities)
             chart(matter, "inputs", "The probability that each input matters", STRIP, fixed=True)
     if run.shows_evidence:
-        chart(
-            occam.bars(run),
-            "evidence",
-            "Each log evidence as fit less complexity",
-            occam.height(run),
-        )
+        chart(occam.bars(run), "evidence", "Each log evidence as fit less complexity", occam.height(run))
     elif run.offers("trace"):
         figure = traces.compared(run, rivals) if rivals else shared.figure(traces.course, run)
         chart(figure, "trace", "Entropy and p(true) by query", 220)
