@@ -27,7 +27,7 @@ def test_run_stop_download_and_open_a_run(visit, tmp_path):
     v.click("Open one run")
     v.press("Open in Step through")
     v.sees("Query 6 (MaxCE)")
-    assert v.trace("trace", "this run")["y"][-1] == pytest.approx(last[0])
+    assert v.trace("trace", "entropy")["y"][-1] == pytest.approx(last[0])
 
 
 def test_a_run_opens_while_the_others_are_still_being_made(visit):

@@ -207,16 +207,16 @@ def test_refused_text_stays_with_its_hypothesis(visit, slow_server):
     def switch(letter):
         v.page.locator(f".st-key-edit-{letter} button").click()
         v.settle()
-        return v.field("Noise (sd)").input_value()
+        return v.field("Noise (sd) in µM/min").input_value()
 
     v = visit(slow_server.url + "/?run=enzyme")
     v.click("More on the hypotheses")
-    v.type("Noise (sd)", "7x")
+    v.type("Noise (sd) in µM/min", "7x")
     assert [switch(letter) for letter in "BAC"] == ["8", "7x", "8"]
 
-    v.field("Noise (sd)").fill("9x")  # which the switch sends
+    v.field("Noise (sd) in µM/min").fill("9x")  # which the switch sends
     assert [switch(letter) for letter in "BA"] == ["8", "7x"]
-    is_listed = v.page.get_by_text("Not recorded: 9x as “Noise (sd)”").is_visible()
+    is_listed = v.page.get_by_text("Not recorded: 9x as “Noise (sd) in µM/min”").is_visible()
     assert switch("C") == ("8" if is_listed else "9x")
 
 

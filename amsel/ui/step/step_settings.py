@@ -55,13 +55,16 @@ def _switches(run: Scene) -> None:
         )
     if run.problem.is_curve:
         controls.toggle("Sample curves", run.show_samples, STORE.setter("show_samples"), "show-samples")
-    if run.can_get_stuck:
+    # It stays while it cannot be used, so that a lesson's first word does not move the fields below.
+    if run.preset == "misleading-start" and not run.student:
         controls.toggle(
             "Entropy getting stuck",
             run.show_equal_weights,
             STORE.setter("show_equal_weights"),
             "equal-weights",
-            help="As in Fig. 2 of Kulick et al. (2014). It takes a variant of the paper's equations.",
+            help="As in Fig. 2 of Kulick et al. (2014). It takes a variant of the paper's equations, and shows under Plots, "
+            "outside lessons.",
+            disabled=not run.can_get_stuck,
         )
 
 

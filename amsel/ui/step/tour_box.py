@@ -43,6 +43,7 @@ def _task(run: Scene, number: int, outcome: tuple[str, str] | None) -> None:
     elif outcome:
         verdict = f"{'You were right' if guess == outcome[0] else 'Answer'}: {outcome[0]}."
         prose.say(prose.bold(verdict), prose.explained(outcome[1]), width="stretch")
+        st.empty()  # or the choices would stay until the page is drawn, and squeeze the answer and the plots
     else:
         left = stop.taken + stop.steps - run.count
         then = f"Then press Step {left} times." if left > 1 else "Then press Step."
