@@ -18,15 +18,15 @@ REDRAW = """
 import functools, runpy
 import streamlit as st
 from amsel.simulation.scene import Scene
-from amsel.figures import beliefs, run_maps
+from amsel.figures import beliefs, run_maps, traces
 from amsel.ui import server
 from amsel.ui.shell import frame
 
 
 Scene.step = functools.cache(Scene.step)
-for module, name in [(run_maps, "world"), (beliefs, "probabilities"), (beliefs, "traces")]:
+for module, name in [(run_maps, "world"), (beliefs, "probabilities"), (traces, "course")]:
     cached = functools.cache(getattr(module, name))
-    setattr(module, name, lambda run, *_, cached=cached: cached(run))
+    setattr(module, name, functools.wraps(cached)(lambda run, *_, cached=cached: cached(run)))
 
 def main():
     frame.run("Step through", lambda: runpy.run_path({page!r}))

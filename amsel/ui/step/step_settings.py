@@ -62,8 +62,8 @@ def _switches(run: Scene) -> None:
             run.show_equal_weights,
             STORE.setter("show_equal_weights"),
             "equal-weights",
-            help="As in Fig. 2 of Kulick et al. (2014). It takes a variant of the paper's equations, and shows under Plots, "
-            "outside lessons.",
+            help="As in Fig. 2 of Kulick et al. (2014). It takes a variant of the paper's equations, "
+            "and shows under Plots, outside lessons.",
             disabled=not run.can_get_stuck,
         )
 
