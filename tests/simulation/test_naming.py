@@ -33,12 +33,13 @@ def test_the_examples_names(preset, names):
 
 
 @pytest.mark.parametrize(
-    ("preset", "calm_first"), [("misleading-start", [1, 0]), ("smooth-or-rough", [0, 1, 2])]
+    ("preset", "calm_first"),
+    [("misleading-start", ["smooth", "wiggly"]), ("smooth-or-rough", ["smooth", "bumpy", "rough"])],
 )
 def test_names_agree_with_how_often_the_samples_turn(preset, calm_first):
-    drawn = samples.samples(Scene.of(preset))
-    turns = [np.count_nonzero(np.diff(np.sign(np.diff(curves)))) for curves in drawn]
-    assert np.argsort(turns).tolist() == calm_first
+    run = Scene.of(preset)
+    turns = [np.count_nonzero(np.diff(np.sign(np.diff(curves)))) for curves in samples.samples(run)]
+    assert [run.problem.names[index] for index in np.argsort(turns)] == calm_first
 
 
 def test_a_name_follows_an_edit_and_namesakes_say_what_differs():
