@@ -78,7 +78,7 @@ def made_up_slices(rows):
 
 
 def partly_measured(labelled=8):
-    """A CSV of 70 rows, of which the first few have a target."""
+    """A CSV of 60 rows, of which the first few have a target."""
     rng = np.random.default_rng(0)
     a, b = rng.random((2, 60)).round(2)
     y = [

@@ -110,7 +110,7 @@ def _view(run: Scene) -> View:
 def _with_queries(score: Score, rival: Run | None) -> Score:
     if rival is None:
         return score
-    asked = [seen.x[0] for seen in rival.queries]
+    asked = rival.problem.shown_x(np.array([seen.x[0] for seen in rival.queries])).tolist()
     marks = style.dots(asked, [0] * len(asked), "queries", style.Pen("black", symbol="triangle-up"), 11)
     heading = f"{score.heading} · ▲ from the start, its {len(asked)} queries visit {len(set(asked))} x"
     return replace(score, heading=heading, traces=[*score.traces, marks])

@@ -26,9 +26,8 @@ def by_formula(formula: Formula, labels: bool, points: Array, values: Array) -> 
     best = search.best_fit(model, 0, points, values)[1]
     parameters = model.parameters(np.zeros((1, len(model.unknown))))
     parameters |= {name: np.array([[value]]) for name, value in best.items()}
-    miss = (
-        np.abs(model.curves(parameters, points) - values).max() / spread
-    )  # NaN if it is undefined somewhere
+    curve = model.curves(parameters, points)  # NaN where it is undefined, which counts as a miss
+    miss = np.abs(curve - values).max() / spread
     if miss <= SAME:
         return True
     return None if miss <= DIFFERENT else False

@@ -126,7 +126,7 @@ class Scene(Run, Migrating):
     @property
     def can_get_stuck(self) -> bool:
         """Whether the page may show how the paper's variant of entropy gets stuck."""
-        is_guided = self.tour or self.blind or self.lesson
+        is_guided = self.tour or self.blind or self.student
         return self.preset == "misleading-start" and self.view == "plots" and not is_guided
 
     @property

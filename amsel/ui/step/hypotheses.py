@@ -56,7 +56,8 @@ def editor(run: Scene) -> None:
                 icon=":material/edit:" if each is selected else None,
                 type="primary" if each is selected else "secondary",
             )
-    fields.claim(problem, selected, _edit_selected, "model")
+    with st.container():  # its fields vary in number, and the section below must keep its place
+        fields.claim(problem, selected, _edit_selected, "model")
     controls.sections({MORE: _more}, run, type="compact")
 
 

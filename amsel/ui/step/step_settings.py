@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import streamlit as st
+
 from amsel import strategies
 from amsel.figures import export
 from amsel.simulation import pools, script, tour
@@ -34,12 +36,15 @@ def sidebar() -> None:
             lambda name: STORE.open(lambda r: r.on_preset(name)),
             "preset",
         )
-    if run.offers("hypotheses"):
-        hypotheses.editor(run)
-    if run.offers("strategy"):
-        stepping.strategy_controls(STORE, strategies.usable(run.problem.labels))
-    if not run.tour:
-        _switches(run)
+    # Controls that come and go stand in containers, or Streamlit would rebuild all below them, and what is typed there.
+    with st.container():
+        if run.offers("hypotheses"):
+            hypotheses.editor(run)
+    with st.container():
+        if run.offers("strategy"):
+            stepping.strategy_controls(STORE, strategies.usable(run.problem.labels))
+        if not run.tour:
+            _switches(run)
     sections: dict[str, Callable[[Scene], None]] = {}
     if not (run.student or run.tour):
         sections = {"Truth, seed or your table": _truth, lesson_box.SECTION: lesson_box.editor}
@@ -55,16 +60,13 @@ def _switches(run: Scene) -> None:
         )
     if run.problem.is_curve:
         controls.toggle("Sample curves", run.show_samples, STORE.setter("show_samples"), "show-samples")
-    # It stays while it cannot be used, so that a lesson's first word does not move the fields below.
-    if run.preset == "misleading-start" and not run.student:
+    if run.can_get_stuck:
         controls.toggle(
             "Entropy getting stuck",
             run.show_equal_weights,
             STORE.setter("show_equal_weights"),
             "equal-weights",
-            help="As in Fig. 2 of Kulick et al. (2014). It takes a variant of the paper's equations, "
-            "and shows under Plots, outside lessons.",
-            disabled=not run.can_get_stuck,
+            help="As in Fig. 2 of Kulick et al. (2014). It takes a variant of the paper's equations.",
         )
 
 

@@ -81,7 +81,7 @@ def test_uncertainty_misses_the_region_that_others_find():
 
 def test_a_stream_keeps_to_its_threshold_and_budget():
     run = after(Sampling(scenario="stream", threshold=0.5, budget=6), 300)
-    assert (run.spent, run.finished, run.count > 6) == (6, "The budget of 7 labels is spent.", True)
+    assert (run.spent, run.finished, run.count > 6) == (6, "The budget of 6 labels is spent.", True)
     for count, look in enumerate(run.steps):
         assert look.asked == (run.head(count).learner(run.data_set.x[[look.row]]).max() <= 2 / 3)
 
