@@ -39,9 +39,10 @@ function restoreFocus() {
 // What stands above it may yet be drawn, and push it out of view.
 function handOver(heir) {
   heir.querySelector(FOCUSABLE)?.focus();
-  if (!heir.closest('[data-testid="stSidebar"]')) return;
+  const sidebar = heir.closest('[data-testid="stSidebarUserContent"]');
+  if (!sidebar) return;
   const sizer = new ResizeObserver(() => heir.scrollIntoView({ block: "center" }));
-  sizer.observe(heir.parentElement);
+  sizer.observe(sidebar);
   setTimeout(() => sizer.disconnect(), 2000);
 }
 
