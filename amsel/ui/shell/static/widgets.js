@@ -53,10 +53,15 @@ function noteBlur({ target }) {
   });
 }
 
+// A click on the button that has the focus already brings no new focusin.
+function notePointer({ target }) {
+  if (!(focused?.key in HEIRS && focused.target.contains(target))) focused = null;
+}
+
 export function watchReplacements() {
   window.addEventListener("focusin", noteFocus);
   window.addEventListener("focusout", noteBlur);
-  window.addEventListener("pointerdown", () => (focused = null), true);
+  window.addEventListener("pointerdown", notePointer, true);
   new MutationObserver((changes) => {
     for (const node of changes.flatMap((change) => [...change.addedNodes])) {
       if (keyOf(node) && keyOf(node) === keyOf(node.nextSibling)) node.nextSibling.classList.add("amsel-replaced");
