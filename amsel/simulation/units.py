@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from amsel._util import checks
 from amsel.kernels import Parameter
 from amsel.simulation.axes import Axes
 from amsel.simulation.settings import PARAMETERS, Settings
@@ -20,10 +21,13 @@ class Unit:
     def shown(self, stored: float) -> float:
         return stored if self.factor == 1 else float(f"{stored * self.factor:.10g}")
 
-    def stored(self, shown: float, limits: Parameter) -> float:
+    def stored(self, shown: float, entry: Parameter) -> float:
+        """Refuses a value beyond the entry's limits, and names them in this unit."""
         if self.factor == 1:
             return shown
-        return min(max(float(f"{shown / self.factor:.13g}"), limits.low), limits.high)
+        field = self.applied_to(entry)
+        stored = checks.within(shown, field.title, field.low, field.high) / self.factor
+        return min(max(float(f"{stored:.13g}"), entry.low), entry.high)  # a limit on show is rounded
 
     def applied_to(self, entry: Parameter) -> Parameter:
         """The title, limits and step of a field in this unit."""

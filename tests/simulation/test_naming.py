@@ -9,12 +9,12 @@ import pytest
 from amsel.figures import equations
 from amsel.formulas import expressions
 from amsel.kernels import KERNELS
-from amsel.simulation import edits, naming, samples
+from amsel.simulation import edits, naming, samples, units
 from amsel.simulation.axes import PLAIN, Axes, Axis
 from amsel.simulation.presets import PRESETS, lettered
 from amsel.simulation.scene import Scene
-from amsel.simulation.settings import Settings
-from tests.ui.pages import open_page, rows, send, submit, value
+from amsel.simulation.settings import PARAMETERS, Settings
+from tests.ui.pages import open_page, rows, send, submit, value, words
 
 TIDES = Axes(Axis("time", 0.0, 40.0, "h"), Axis("level", -2.0, 6.0, "m"))
 
@@ -83,6 +83,29 @@ def test_a_field_takes_and_shows_the_lessons_units():
     field = rows(submit(send(app), "model-period", 12.42), "model-period")[0]["fields"][0]
     assert (field["label"], field["initial"]) == ("Period p in h", "12.42")
     assert value(app, "run").problem.hypotheses[0]["period"] == pytest.approx(12.42 / 40)
+
+
+def test_a_value_for_a_hypothesis_just_switched_to_is_held_to_that_ones_limits():
+    """The field on show is the periodic kernel's, where ℓ has no unit and 0.1 is allowed."""
+    app = open_page("step", run="periodic-or-not")
+    before = value(app, "run").on_axes(TIDES)
+    app.session_state["visit"].slots["run"].become(before)
+    name = rows(send(app), "model-length_scale")[0]["buttons"][0]["name"]
+    send(app, ("edit-B", None), (name, ["0.1"]))
+    assert value(app, "run").problem == before.problem
+    assert "Length scale ℓ in h is 0.1" in words(app)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_limits_on_show_are_taken_and_nothing_beyond_them(seed):
+    axes = Axes(Axis("time", 0.0, 10 ** np.random.default_rng(seed).uniform(-3, 3), "h"))
+    stored = PARAMETERS["length_scale"]
+    shown = units.of("length_scale", Settings(), axes).applied_to(stored)
+    ends = [units.with_value(Settings(), "length_scale", end, axes) for end in (shown.low, shown.high)]
+    assert [each["length_scale"] for each in ends] == pytest.approx([stored.low, stored.high])
+    for beyond in (0.99 * shown.low, 1.01 * shown.high):
+        with pytest.raises(ValueError, match=f"in h is .* from {shown.low:g} to"):
+            units.with_value(Settings(), "length_scale", beyond, axes)
 
 
 def random_formula(rng, depth):
