@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -130,14 +131,20 @@ def linear(columns: list[int], factors: tuple[int, ...] = ()) -> Linear:
 
 def periodic(column: int, cycles: float, length_scale: float) -> Season:
     """The periodic kernel's Fourier series, without its constant, scaled to variance 1."""
-    weights = ive(HARMONICS, length_scale**-2)
-    weights = np.tile(np.sqrt(weights / weights.sum()), 2)
+    weights = _harmonic_weights(length_scale)
 
     def functions(x: Array) -> Array:
         angles = 2 * np.pi * cycles * x[:, [column]] * HARMONICS
         return np.hstack([np.cos(angles), np.sin(angles)]) * weights
 
     return Season(functions, cycles)
+
+
+@cache
+def _harmonic_weights(length_scale: float) -> Array:
+    """For the cosines and then the sines. Hundreds of periods share each length scale."""
+    weights = ive(HARMONICS, length_scale**-2)
+    return np.tile(np.sqrt(weights / weights.sum()), 2)
 
 
 def smooth(column: int, length_scale: float, extent: float) -> Basis:
