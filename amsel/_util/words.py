@@ -16,6 +16,10 @@ def percent(probability: float) -> str:
     return "< 0.1%" if probability < 0.001 else f"{100 * probability:.1f}%"
 
 
+def shortened(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
 def place(x: Sequence[float] | Any, digits: int = 6) -> str:
     listed = ", ".join(f"{value:.{digits}g}" for value in x)
     return f"x = {listed}" if len(x) == 1 else f"x = ({listed})"

@@ -67,7 +67,7 @@ def curves(run: Scene, rivals: Mapping[str, Run] | None = None) -> Figure:
         **layout,
     )
     figure["layout"]["legend"] |= {"yref": "container", "yanchor": "top"}  # which wastes no room above it
-    if run.tour == 2 and problem.is_curve:  # that stop is about the next query, and shows no score
+    if run.stop_has("next query") and problem.is_curve:
         x = problem.shown_x(asking.study.ask(run.strategy, run.alpha).x)[0]
         figure["layout"]["shapes"] = [style.upright(x, 0, style.INK) | {"opacity": 0.45}]
     return figure

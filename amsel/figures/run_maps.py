@@ -24,7 +24,7 @@ def columns(run: Scene, panel: int) -> tuple[int, int]:
 
 def world(run: Scene, rivals: Mapping[str, Run] | None = None) -> Figure:
     """A run's main figure, whatever its number of inputs."""
-    if run.tour == 1 and run.problem.is_curve:
+    if run.stop_has("apart") and run.problem.is_curve:
         return apart(run)
     if run.problem.inputs == 1:
         return curves(run, rivals)

@@ -3,6 +3,8 @@
 import html
 import re
 
+from amsel._util import words
+
 # Signs that mean nothing in Markdown on their own stay, since a screen reader spells out a label's backslashes.
 _MARKS = re.compile(r"[!#$&*+\-.<=>@\[\\\]^_`{|}~]|:(?! )|(?<=\d)\)")
 
@@ -23,5 +25,4 @@ def term(word: str) -> str:
 
 def plot(text: str, width: int = 60) -> str:
     """For Plotly, which renders a subset of HTML and fills in %{…}."""
-    short = text if len(text) <= width else text[: width - 1] + "…"
-    return html.escape(short, quote=False).replace("%{", "%\u2060{")
+    return html.escape(words.shortened(text, width), quote=False).replace("%{", "%\u2060{")

@@ -14,13 +14,14 @@ CONTROLS = {
 }
 PLOTS = {"objectives": "The objectives", "probabilities": "The probabilities", "trace": "The entropy trace"}
 
-# What each stop of the guided tour shows and offers. A stop adds what it is about.
+# What each stop of the guided tour shows and offers. A stop adds what it is about. Two ways to draw the
+# hypotheses are the tour's alone: "apart", with a panel for each, and with a line at the "next query".
 _FIRST = ("click", "draw")
 _BELIEF = (*_FIRST, "truth", "probabilities")
 _SCORE = (*_BELIEF, "objectives")
 TOUR = (
-    _FIRST,
-    _BELIEF,
+    (*_FIRST, "apart"),
+    (*_BELIEF, "next query"),
     _SCORE,
     (*_SCORE, "views"),
     (*_SCORE, "trace", "strategy"),

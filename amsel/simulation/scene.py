@@ -140,8 +140,12 @@ class Scene(Run, Migrating):
     def offers(self, name: str) -> bool:
         """One of the controls or plots that a lesson, or a stop of the tour, may leave out."""
         if self.tour:
-            return name in TOUR[self.tour - 1]
+            return self.stop_has(name)
         return not (self.student and self.lesson) or self.lesson.offers(name)
+
+    def stop_has(self, name: str) -> bool:
+        """Whether it is at a stop of the tour whose entry in `lesson.TOUR` lists this."""
+        return bool(self.tour and name in TOUR[self.tour - 1])
 
     def for_students(self) -> Self:
         plain = {

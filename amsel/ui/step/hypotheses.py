@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from amsel._util import words
 from amsel.simulation import edits
 from amsel.simulation.problems import Problem
 from amsel.simulation.scene import Scene
@@ -15,6 +16,7 @@ from amsel.ui.step import fields
 from amsel.ui.step.step_store import STORE
 
 MORE = "More on the hypotheses"
+LONGEST_LABEL = 22
 
 
 def _rethink(change: Callable[[Problem], Problem]) -> None:
@@ -36,10 +38,6 @@ def _edit_selected(change: Callable[[Settings], Settings]) -> None:
         controls.unfold(MORE)
 
 
-def _short(name: str) -> str:
-    return name if len(name) <= 22 else f"{name[:21]}…"
-
-
 def editor(run: Scene) -> None:
     """One set of fields serves all hypotheses, so what is typed just after a switch is for the one switched to."""
     problem = run.problem
@@ -50,7 +48,7 @@ def editor(run: Scene) -> None:
     with st.container(horizontal=True, gap="xxsmall", key="hypotheses"):
         for each, name in zip(problem.hypotheses, problem.names, strict=True):
             controls.button(
-                _short(name),
+                words.shortened(name, LONGEST_LABEL),
                 f"edit-{each.letter}",
                 partial(controls.remember("editing"), each.slot),
                 icon=":material/edit:" if each is selected else None,
@@ -89,7 +87,7 @@ def _more(run: Scene) -> None:
             "Add", "add", add, disabled=lambda: count() == len(LETTERS), help="Up to 8 hypotheses."
         )
         controls.button(
-            f"Remove {_short(name)}",
+            f"Remove {words.shortened(name, LONGEST_LABEL)}",
             f"remove-{selected.slot}",
             lambda: _rethink(lambda p: edits.without_hypothesis(p, selected.slot)),
             disabled=lambda: count() == 2,

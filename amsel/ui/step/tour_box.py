@@ -19,7 +19,10 @@ def show(run: Scene) -> None:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             # In a container of its own, so that the buttons keep their place in the page, and with it the focus.
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="tour-task"):
-                _task(run, number, outcome)
+                if on_track:
+                    _task(run, number, outcome)
+                else:
+                    _strayed()
             kind = "primary" if outcome else "secondary"
             controls.button("Back", "tour-back", lambda: _move(-1), lambda: STORE.value.tour == 1)
             controls.button(
@@ -34,13 +37,15 @@ def offer() -> None:
     controls.button("Take the guided tour", "start-tour", lambda: go_to_stop(1), icon=":material/tour:")
 
 
+def _strayed() -> None:
+    prose.say("The setup or the queries have changed, so this stop no longer fits.", width="stretch")
+    controls.button("Set it up again", "tour-again", lambda: _move(0))
+
+
 def _task(run: Scene, number: int, outcome: tuple[str, str] | None) -> None:
     stop = tour.STOPS[number - 1]
     guess, predict = controls.remembered(f"guess-{number}", None)
-    if not tour.is_on_track(run):
-        prose.say("The setup or the queries have changed, so this stop no longer fits.", width="stretch")
-        controls.button("Set it up again", "tour-again", lambda: _move(0))
-    elif outcome:
+    if outcome:
         verdict = f"{'You were right' if guess == outcome[0] else 'Answer'}: {outcome[0]}."
         prose.say(prose.bold(verdict), prose.explained(outcome[1]), width="stretch")
         st.empty()  # or the choices would stay until the page is drawn, and squeeze the answer and the plots
