@@ -60,6 +60,14 @@ def test_a_term_is_explained_by_a_hover_or_a_tap_and_takes_no_step(visit):
     assert (v.steps(), v.page.url, len(v.context.pages)) == (0, address, 1)
 
 
+def test_on_a_phone_a_note_has_no_buttons_until_its_plot_comes(visit):
+    v = visit("/disagreement", width=390, height=844, has_touch=True, is_mobile=True)
+    buttons = v.main.locator(".st-key-trace .modebar")
+    expect(buttons).to_be_hidden()
+    v.press("Step")
+    expect(buttons).to_be_visible()
+
+
 class Teacher:
     """Has the guide's links, and a keyboard."""
 
