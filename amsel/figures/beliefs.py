@@ -73,7 +73,7 @@ def bars(
 def _wrapped(written: str, width: int) -> list[str]:
     """In at most three lines, of which tags take no room. A value stays with its symbol."""
     lines: list[str] = []
-    for word in re.findall(r"(?:<[^>]*>| = |\S)+", written):
+    for word in re.findall(r"(?:<[^>]*>| = |[^ ])+", written):
         if lines and len(re.sub("<[^>]*>", "", f"{lines[-1]} {word}")) <= width:
             lines[-1] += f" {word}"
         else:

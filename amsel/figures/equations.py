@@ -7,6 +7,7 @@ from amsel.formulas import expressions
 from amsel.formulas.expressions import Node
 
 _BINDING = {"+": 1, "-": 1, "negative": 1, "*": 2, "/": 2, "^": 3}  # anything else binds at 4
+THIN_SPACE = "\u2009"  # no line breaks at it
 
 
 def typeset(formula: str) -> str:
@@ -35,7 +36,7 @@ def _written(node: Node) -> str:
         case "/", (a, b):
             return f"{_bracketed(a, 1 if a.kind == 'negative' else 2)} / {_bracketed(b, 3)}"
         case "^", (a, b):
-            return f"{_bracketed(a, 4)}<sup>{_written(b)}</sup>"
+            return f"{_bracketed(a, 4)}<sup>{_written(b).replace(' ', THIN_SPACE)}</sup>"
     return f"{node.kind}({', '.join(map(_written, node.arguments))})"
 
 

@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 
-from amsel.figures import equations
+from amsel.figures import beliefs, equations, style
 from amsel.formulas import expressions
 from amsel.kernels import KERNELS
 from amsel.simulation import edits, naming, samples, units
@@ -133,3 +133,11 @@ def test_a_formula_is_typeset_and_its_names_stay_text():
         "<i>V</i>·<i>S</i><sup><i>h</i></sup> / (<i>K</i><sub>m</sub> + <i>c</i><sub>0</sub>)"
     )
     assert equations.typeset("`<a href=b>`") == f"<i>{html.escape('<a href=b>')}</i>"
+
+
+@pytest.mark.parametrize("terms", range(4, 12))
+def test_a_long_equation_is_not_broken_within_an_exponent(terms):
+    written = equations.typeset("a + " * terms + "x^(b + c / 2 - d) + e")
+    lines = beliefs.bars(["long"], np.ones(1), style.HYPOTHESES[:1], details=[written])["data"][2]["text"]
+    assert " ".join(lines[1:]) == written
+    assert all(line.count("<sup>") == line.count("</sup>") for line in lines)
