@@ -88,9 +88,9 @@ def _why_here(run: Scene) -> str:
 
     names = run.problem.names
     return (
-        f"MaxCE asks where the answer should change our mind most, on average. At {run.problem.place(x)}, "
-        f"“{names[sure]}” bets on y from {expects(sure)}, while “{names[unsure]}” allows {expects(unsure)}. A hit "
-        f"would lift “{names[sure]}”, and a miss would rule it out. Nowhere else is so much at stake."
+        f"MaxCE asks where the answer should change our mind most, on average. Before {run.problem.place(x)} is "
+        f"measured, “{names[sure]}” bets on y from {expects(sure)}, while “{names[unsure]}” allows {expects(unsure)}. "
+        f"A hit would lift “{names[sure]}”, and a miss would rule it out. Nowhere else is so much at stake."
     )
 
 
@@ -129,8 +129,8 @@ def _simplest(_: Scene, after: Scene) -> Outcome:
     lead = after.study.log_evidence[0] - after.study.log_evidence[-1]
     return _lead(after)[0], (
         f"The fits run from {fits.min():.1f} to {fits.max():.1f}. But “line” pays {complexities[0]:.1f} for its "
-        f"complexity, and “quartic” {complexities[-1]:.1f}. That makes the points {float(f'{np.exp(lead):.2g}'):g} "
-        "times as likely under “line”."
+        f"complexity, and “quartic” {complexities[-1]:.1f}. A gap of {abs(lead):.1f} in log evidence makes the points "
+        f"{float(f'{np.exp(lead):.2g}'):g} times as likely under “line”."
     )
 
 
@@ -147,9 +147,9 @@ STOPS = [
     ),
     Stop(
         "Evidence",
-        "Two new hypotheses: “wiggly” turns quickly, “smooth” slowly. They began level, but the two starting points "
-        "climb more steeply than “smooth” expected. Each expects the next value, at the vertical line, within its "
-        "band, and gains belief if it expected it more than its rival did.",
+        "Two new hypotheses: “wiggly” turns quickly, “smooth” slowly. Each had 50%, until the two starting points "
+        "differed more than “smooth” expected. Before Step, the bands show what each expects of the query at the "
+        "vertical line. The better prediction gains belief.",
         "Which will gain from that query?",
         ("wiggly", "smooth"),
         _gainer,
@@ -179,8 +179,8 @@ STOPS = [
     Stop(
         "A misleading start",
         "“smooth” is true, but behind. The strategy is now “Entropy, equal weights”. It tries to lower the doubt, or "
-        "entropy, which the new plot traces. But it imagines answers from both hypotheses alike, so to it any new "
-        "place threatens more doubt.",
+        "entropy, which the new plot traces. But half the answers that it imagines come from “smooth”, and at a new "
+        "place those would raise the doubt.",
         "Which will lead after 3 steps?",
         ("wiggly", "smooth"),
         _stuck,
@@ -190,8 +190,9 @@ STOPS = [
     ),
     Stop(
         "Identify or predict",
-        "Close points reveal how rough a curve is, and spread points its shape. MaxCE wants the first. "
-        "Mix with α = 0 wants the second: it asks where y is least known. A larger α blends in MaxCE.",
+        "Points close together reveal how rough a curve is, which is what MaxCE wants to know. Points far apart "
+        "reveal its shape, so Mix with α = 0 asks where y is least known. A larger α blends in MaxCE. The truth is "
+        "dotted, and shading shows the 95% bands.",
         "After 10 steps, whose curves will lie closer to the truth?",
         ("Mix", "MaxCE"),
         _error,
@@ -202,8 +203,8 @@ STOPS = [
     Stop(
         "Occam's razor",
         "The truth is a line, and a quartic, with terms up to x⁴, can be that line too. But it spreads its bets "
-        "over far more curves, so it expected these very points less. That price is its complexity. Fit less "
-        "complexity is the log evidence.",
+        "over far more curves, so it expected these very points less. That price is its complexity. The log "
+        "evidence is the fit minus the complexity.",
         "All three can fit. Which will lead after 10 steps?",
         ("line", "parabola", "quartic"),
         _simplest,

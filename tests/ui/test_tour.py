@@ -63,7 +63,7 @@ def test_the_first_stop_shows_and_names_the_rough_one():
 def test_the_fourth_stop_says_why_and_stays_on_its_query():
     app, forecast = open_page("step", run="tour-4"), Scene.of().study.predict([0.525])
     low, high = norm.interval(0.95, forecast.mean[1, 0], forecast.sd[1, 0])
-    assert f"At x = 0.525, “smooth” bets on y from {low:.1f} to {high:.1f}" in words(app)
+    assert f"Before x = 0.525 is measured, “smooth” bets on y from {low:.1f} to {high:.1f}" in words(app)
     before = charts(app)["curves"]
     after = charts(press(app, "Step"))["curves"]
     assert {shape["x0"] for shape in after["layout"]["shapes"]} == {0.525}
