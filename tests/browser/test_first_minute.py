@@ -68,6 +68,21 @@ def test_on_a_phone_a_note_has_no_buttons_until_its_plot_comes(visit):
     expect(buttons).to_be_visible()
 
 
+def test_the_sidebar_stops_following_the_students_link_once_the_teacher_goes_elsewhere(visit):
+    v = visit()
+    v.unfold("Make a lesson")
+    v.press("Preview as a student")
+    v.page.evaluate(
+        """addEventListener('focusin', ({target}) => target.closest('[class*=st-key-preview]') && requestAnimationFrame(
+            () => document.querySelector('[class*=st-key-preset] input').focus()))"""
+    )
+    v.press("Back to editing")
+    example = v.page.get_by_role("combobox", name="Example")
+    expect(example).to_be_focused()
+    v.settle()
+    expect(example).to_be_in_viewport()
+
+
 class Teacher:
     """Has the guide's links, and a keyboard."""
 

@@ -36,14 +36,17 @@ function restoreFocus() {
   if (heir) handOver(heir);
 }
 
-// What stands above it may yet be drawn, and push it out of view.
+// What stands above it may yet be drawn, and push it out of view. It is kept in view until the user goes elsewhere.
 function handOver(heir) {
   heir.querySelector(FOCUSABLE)?.focus();
   const sidebar = heir.closest('[data-testid="stSidebarUserContent"]');
   if (!sidebar) return;
   const sizer = new ResizeObserver(() => heir.scrollIntoView({ block: "center" }));
   sizer.observe(sidebar);
-  setTimeout(() => sizer.disconnect(), 2000);
+  const stop = () => sizer.disconnect();
+  heir.addEventListener("focusout", stop, { once: true });
+  sidebar.addEventListener("wheel", stop, { once: true, passive: true });
+  setTimeout(stop, 2000);
 }
 
 // The user left it, and it was not taken away.
