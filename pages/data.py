@@ -30,6 +30,7 @@ def results(now: Campaign, found: Conclusion) -> None:
         entry.suspects(now, found.again)
     with st.container(key="story"):
         prose.say(prose.bold(found.headline), *found.details, *account.treatment(now))
+        entry.replicates(now)
     left, right = st.columns([2.05, 1], gap="small")
     with left:
         inputs = now.data.inputs

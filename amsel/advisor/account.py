@@ -4,14 +4,16 @@ from typing import Any
 
 import numpy as np
 
+from amsel._util.remedies import remedy
 from amsel._util.words import listing, percent
-from amsel.advisor import advice, conclusion, effects
+from amsel.advisor import advice, conclusion, effects, replicates
 from amsel.advisor.campaign import Campaign, Proposal
 from amsel.advisor.effects import Effect
 from amsel.formulas import marginals
 from amsel.formulas.estimates import estimates, fits
 from amsel.formulas.fits import Fit
 from amsel.formulas.model import RELATIVE_NOISE
+from amsel.tables.cells import is_missing
 
 _FAMILIES = (
     "Each hypothesis is a Gaussian process whose length scale, amplitude and noise are integrated out."
@@ -57,8 +59,11 @@ def reading(campaign: Campaign) -> str:
         f"{name} ({len(levels)} levels)" if levels else name
         for name, levels in zip(data.inputs, data.levels, strict=True)
     ]
+    used, labelled = len(set(map(campaign.numbering.row, data.rows.tolist()))), (~np.isnan(data.y)).sum()
+    values = f"with {labelled:,} values in {len(campaign.targets)} columns"
+    values = values if campaign.replicates else f"{labelled:,} labelled"
     return (
-        f"Rows: {len(campaign.table):,} read, {len(data.rows):,} used, {(~np.isnan(data.y)).sum():,} labelled. "
+        f"Rows: {len(campaign.table):,} read, {used:,} used, {values}. "
         f"Target: {measured.name} ({kind}). Inputs: {listing(inputs, 12)}."
     )
 
@@ -81,11 +86,50 @@ def treatment(campaign: Campaign) -> list[str]:
     if campaign.question == "formula":  # whose results no scale changes
         said = _about_formulas(campaign)
     if bounded := campaign.measured.bounded:
-        rows = listing([str(row + 1) for row in bounded], 8)
+        rows = listing(list(map(campaign.numbering.label, bounded)), 8)
         said.append(
-            f"A value below a limit counts as half the limit, and one above a limit as that limit: row {rows}."
+            f"A value below a limit near 0 counts as half the limit, and any other as its limit: row {rows}."
         )
+    return [*_questions_on_levels(campaign), *_offer_of_replicates(campaign), *said]
+
+
+def _questions_on_levels(campaign: Campaign) -> list[str]:
+    """Levels that were kept in doubt."""
+    said = []
+    for name, levels in zip(
+        campaign.data.inputs, () if campaign.ranges else campaign.data.levels, strict=False
+    ):
+        for level in levels:
+            if is_missing(level) and level not in ("Na", "none") and "+" not in levels:
+                way = remedy(f"give --missing={level}", "type it as “Missing value”, under “Columns”")
+                said.append(f"“{level}” counts as a level of {name}. If it marks a missing value, {way}.")
+        folded = [level.casefold() for level in levels]
+        if alike := [f"“{level}”" for level in levels if folded.count(level.casefold()) > 1]:
+            said.append(
+                f"{listing(alike, 8)} count as different levels of {name}. If they are one, spell them alike."
+            )
     return said
+
+
+def possible_replicates(campaign: Campaign) -> list[str]:
+    """The columns of the target's kind that are neither part of it nor inputs."""
+    return [
+        name
+        for name in replicates.siblings(campaign.table, campaign.targets)
+        if name in campaign.data.columns_aside
+    ]
+
+
+def _offer_of_replicates(campaign: Campaign) -> list[str]:
+    if not (others := possible_replicates(campaign)):
+        return []
+    way = remedy(
+        f"give --target {listing([*campaign.targets, *others], 6).replace(', ', ',')}",
+        "add them under “Replicates”",
+    )
+    return [
+        f"Other measurements are no inputs: {listing(others, 6)}. If they are replicates of {campaign.target}, {way}."
+    ]
 
 
 def _about_formulas(campaign: Campaign) -> list[str]:
@@ -130,10 +174,10 @@ def suspects(campaign: Campaign) -> dict[int, str]:
     data, back, said = campaign.data, campaign.scaling.target.back, {}
     for position in campaign.slips:
         expected = back(campaign.study.predict(campaign.points(data.x[[position]])).average)[0]
-        row = int(data.rows[position])
+        row, spread = int(data.rows[position]), np.ptp(data.y[campaign.used])
         said[row] = (
-            f"Row {row + 1} looks like a slip, and is left out: it holds {data.y[position]:.10g}, where the other rows "
-            f"suggest {_rounded(expected, np.ptp(data.y[list(campaign.used)]))}."
+            f"Row {campaign.numbering.label(row)} looks like a slip, and is left out: it holds "
+            f"{data.y[position]:.10g}, where the other rows suggest {_rounded(expected, spread)}."
         )
     return said
 
@@ -144,16 +188,20 @@ def set_aside(campaign: Campaign) -> list[str]:
         *campaign.table.notes,
         *(f"Column '{name}': {reason}" for name, reason in data.columns_aside.items()),
         *(f"Row {row + 1}: {reason}" for row, reason in data.rows_aside.items()),
-        *(f"Row {row + 1}: failed or skipped, so never proposed" for row in sorted(campaign.measured.failed)),
+        *(
+            f"Row {campaign.numbering.label(row)}: failed or skipped, so never proposed"
+            for row in sorted(campaign.measured.failed)
+        ),
     ]
 
 
 def row_name(campaign: Campaign, row: int) -> str:
-    """With the row's own name, if the table's first column gives each one."""
+    """Of a row to measure: with its own name, if the table's first column gives each one, and the replicate."""
     first = campaign.table.columns[0]
     names = first.name in campaign.data.columns_aside and len(set(first.texts.tolist())) == len(first.texts)
     own = f" ({first.name} {first.texts[row][:40]})" if names and first.texts[row] != str(row + 1) else ""
-    return f"row {row + 1}{own}"
+    replicate = f", {campaign.numbering.column(campaign.cell_to_fill(row))}" if campaign.replicates else ""
+    return f"row {row + 1}{own}{replicate}"
 
 
 def where(campaign: Campaign, proposal: Proposal, most: int = 8) -> str:
@@ -177,6 +225,17 @@ def summary(campaign: Campaign) -> dict[str, Any]:
     parameters = {
         name: {key: each._asdict() for key, each in found.items()} for name, found in estimates(study).items()
     }
+    numbering, batch = (
+        campaign.numbering,
+        [each.row for each in advice.proposals(campaign) if each.row is not None],
+    )
+    cells = {
+        "suspects": data.rows[campaign.slips].tolist(),
+        "next": list(map(campaign.cell_to_fill, batch)),
+        "again": found.again,
+    }
+    rows = {key: [numbering.row(cell) + 1 for cell in listed] for key, listed in cells.items()}
+    columns = {key: list(map(numbering.column, listed)) for key, listed in cells.items()}
     return {
         "rows": len(campaign.table),
         "labelled": len(campaign.told),
@@ -184,7 +243,7 @@ def summary(campaign: Campaign) -> dict[str, Any]:
         "classes": campaign.measured.classes,
         "columns": data.inputs,
         "scales": scales(campaign),
-        "suspects": [int(data.rows[position]) + 1 for position in campaign.slips],
+        "suspects": rows["suspects"],
         "probabilities": dict(zip(names, study.probabilities.tolist(), strict=True)),
         "errors": dict(zip(names, study.errors.tolist(), strict=True)),
         **({"inputs": conclusion.input_probabilities(campaign)} if campaign.question == "features" else {}),
@@ -197,8 +256,9 @@ def summary(campaign: Campaign) -> dict[str, Any]:
         },
         "verdict": found.winner,
         "adequate": found.fit and found.fit.adequate,
-        "next": [proposal.row + 1 for proposal in advice.proposals(campaign) if proposal.row is not None],
-        "again": [row + 1 for row in found.again],
+        "next": rows["next"],
+        "again": rows["again"],
+        **({"replicates": {"columns": campaign.targets, **columns}} if campaign.replicates else {}),
         "stop": found.stop,
         "set_aside": [*set_aside(campaign), *suspects(campaign).values()],
         "conclusion": " ".join([found.headline, *found.details]),

@@ -40,7 +40,8 @@ def _proposals(campaign: Campaign) -> list[Proposal]:
         x = campaign.candidates[best]
         if campaign.ranges and batch.rank and campaign.strategy != "random":
             x = _refined(campaign, batch, x, taken)
-        found.append(Proposal(tuple(x.tolist()), None if campaign.ranges else int(campaign.data.rows[best])))
+        row = None if campaign.ranges else campaign.numbering.row(campaign.data.rows[best])
+        found.append(Proposal(tuple(x.tolist()), row))
     return found
 
 

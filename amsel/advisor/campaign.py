@@ -16,6 +16,7 @@ from amsel.advisor import dataset, equations, scales, slips, target
 from amsel.advisor.coverage import Coverage
 from amsel.advisor.dataset import Dataset
 from amsel.advisor.equations import Equation
+from amsel.advisor.replicates import Numbering
 from amsel.advisor.rivals import Rivals
 from amsel.advisor.scales import Scaling
 from amsel.advisor.target import Target
@@ -73,7 +74,7 @@ class Dispute(Entry):
 
 @dataclass(frozen=True)
 class Proposal:
-    """Where to measure. `row` is None for a point with no table."""
+    """Where to measure. `row` is None for a point with no table. Of replicates, the first that is empty is meant."""
 
     x: tuple[float, ...]
     row: int | None
@@ -91,6 +92,9 @@ def _check_place(row: int, x: tuple[float, ...]) -> None:
 @dataclass(frozen=True)
 class Campaign(Steppable, Migrating):
     """The data is an `upload`, or inputs with `ranges`, or with neither an `example`.
+
+    The `target` is a column, and `replicates` are further columns of it. Entries and proposals name the table's own
+    rows. Everything else here that is called a row is a cell of the target, as `numbering` counts them.
 
     With `replay`, only the rows `revealed` count as measured; `choosers` says what chose the last of them, which
     is all unless they come from an early file. `pending` holds what is left of a batch that is being
@@ -129,6 +133,7 @@ class Campaign(Steppable, Migrating):
     disputes: tuple[Dispute, ...] = ()
     parked: tuple[tuple[str, tuple[Proposal, ...]], ...] = ()
     example: str = "diabetes"  # what a stored study means that names none
+    replicates: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         checks.one_of(self.example, "example", EXAMPLES)
@@ -145,7 +150,9 @@ class Campaign(Steppable, Migrating):
         rows = (*self.revealed, *self.trusted)
         for row in (min(rows, default=0), max(rows, default=0)):
             checks.whole(row + 1, "The row", 1, MAX_ROWS)
-        texts = [self.target, *(self.inputs or ()), *(self.asked or ()), *self.choosers, *self.failed]
+        if len(set(self.targets)) < len(self.targets) or (self.ranges and self.replicates):
+            raise ValueError("A target's replicates are other columns of its table. Name each once.")
+        texts = [*self.targets, *(self.inputs or ()), *(self.asked or ()), *self.choosers, *self.failed]
         texts += dict(self.scales)
         checks.text(max(texts, key=len), "A name", MAX_LINE)
         longest = max(
@@ -158,10 +165,22 @@ class Campaign(Steppable, Migrating):
         if self.ranges:
             ranges.check(self.ranges, self.target)
 
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return self.target, *self.replicates
+
+    @cached
+    def numbering(self) -> Numbering:
+        return Numbering(self.targets)
+
+    def cell_of(self, entry: Entry) -> int | None:
+        """None if it is for another target."""
+        return self.numbering.cell(entry.target, entry.row) if entry.target in self.targets else None
+
     @cached
     def latest(self) -> dict[int, Entry]:
         """By row, in the order first entered."""
-        return {entry.row: entry for entry in self.entries if entry.target == self.target}
+        return {cell: entry for entry in self.entries if (cell := self.cell_of(entry)) is not None}
 
     @property
     def entered(self) -> dict[tuple[str, int], str | None]:
@@ -197,17 +216,19 @@ class Campaign(Steppable, Migrating):
     def _reading(self) -> tuple[Any, ...]:
         """All that decides what the rows mean."""
         origin = self.upload, self.ranges, self.example
-        return *origin, self.target, self.kind, self.inputs, self.entries, self.failed
+        return *origin, self.targets, self.kind, self.inputs, self.entries, self.failed
 
     @cached
     def measured(self) -> Target:
-        for row in self.latest:
-            checks.whole(row + 1, "The row", 1, len(self.table))
+        for entry in self.latest.values():
+            checks.whole(entry.row + 1, "The row", 1, len(self.table))
+        if len(self.table) * len(self.targets) > MAX_ROWS:
+            raise ValueError(f"The target has more than {MAX_ROWS:,} cells. Keep fewer rows or replicates.")
         typed = {row: entry.value for row, entry in self.latest.items()}
         return self.memo.get(
             "measured",
             self._reading,
-            lambda: target.read(self.table, self.target, typed, self.kind, self.failed),
+            lambda: target.read(self.table, self.numbering, typed, self.kind, self.failed),
         )
 
     @cached
@@ -217,7 +238,7 @@ class Campaign(Steppable, Migrating):
         return self.memo.get(
             "data",
             self._reading,
-            lambda: dataset.prepare(self.table, self.measured, self.inputs, self.latest),
+            lambda: dataset.prepare(self.table, self.numbering, self.measured, self.inputs, self.latest),
         )
 
     @property
@@ -258,7 +279,7 @@ class Campaign(Steppable, Migrating):
         """Formulas see no scale. For them it only spaces the plots and picks, and follows from the inputs alone."""
         if self.question != "formula":
             return self._scaling_by(self.told)
-        if dict(self.scales).get(self.target) == "log":
+        if dict(self.scales).get(self.measured.name) == "log":
             raise ValueError("A formula gives the target in its own units. Choose a linear scale for it.")
         return self._scaling_by([])
 
@@ -291,8 +312,13 @@ class Campaign(Steppable, Migrating):
             return self._observed(self._blank(self.rivals.formulas(rows)), rows)
 
         key = self._reading, tuple(self.told), self.formulas, self.noise, self.seed
-        found = self.memo.get("slips", key, lambda: slips.find(study_of, self.told), most=4)
+        found = self.memo.get("slips", key, lambda: slips.find(study_of, self.exact(self.told)), most=4)
         return [position for position in found if self.data.rows[position] not in self.trusted]
+
+    def exact(self, positions: list[int]) -> list[int]:
+        """Without those that give only a limit."""
+        bounded = set(self.measured.bounded)
+        return [position for position in positions if self.data.rows[position] not in bounded]
 
     @cached
     def used(self) -> list[int]:
@@ -379,14 +405,16 @@ class Campaign(Steppable, Migrating):
         """Of the batch that is being measured, what can still be measured."""
         if self.ranges:
             return [each for each in self.pending if len(each.x) == len(self.ranges)]
-        left = (
-            {int(self.data.rows[i]): self.data.x[i] for i in np.flatnonzero(self.study.available)}
-            if self.pending
-            else {}
-        )
+        available = np.flatnonzero(self.study.available).tolist() if self.pending else []
+        left = {self.numbering.row(self.data.rows[i]): self.data.x[i] for i in available}
         return [
             Proposal(tuple(left[each.row].tolist()), each.row) for each in self.pending if each.row in left
         ]
+
+    def cell_to_fill(self, row: int) -> int:
+        """The first of a table's row that is still to be measured."""
+        cells, measured = self.numbering.cells(row), self.measured
+        return next((i for i in cells if np.isnan(measured.y[i]) and i not in measured.failed), cells[0])
 
     @property
     def most_labels(self) -> int:
@@ -406,7 +434,11 @@ class Campaign(Steppable, Migrating):
         names, rows = set(self.table.names), len(self.table)
         entered = self.entered
         is_stray = any((each.target, each.row) not in entered for each in self.disputes)
-        if is_stray or any(name not in names or row >= rows for name, row in entered):
+        if (
+            is_stray
+            or not names >= set(self.replicates)
+            or any(name not in names or row >= rows for name, row in entered)
+        ):
             raise ValueError("Its entered values do not match its table. Use an unchanged copy.")
 
     def validate(self) -> None:
@@ -421,7 +453,16 @@ class Campaign(Steppable, Migrating):
     def but(self, **changes: Any) -> Self:
         """A change of what the rows mean starts a replay afresh. Another way to pick ends a batch."""
         fresh: dict[str, Any] = {}
-        if changes.keys() & {"upload", "ranges", "target", "kind", "inputs", "entries", "failed"}:
+        if changes.keys() & {
+            "upload",
+            "ranges",
+            "target",
+            "replicates",
+            "kind",
+            "inputs",
+            "entries",
+            "failed",
+        }:
             fresh["revealed"] = ()
         if changes.keys() & {"batch", "strategy", "alpha"}:
             fresh |= {"pending": (), "parked": ()}
@@ -433,7 +474,8 @@ class Campaign(Steppable, Migrating):
         """Enter what was typed for these members of `batch`; None skips one. The others stay pending."""
         campaign = self
         for i, value in values.items():
-            campaign = campaign.enter(batch[i].row, value, batch[i].x if self.ranges else ())
+            cell = None if (row := batch[i].row) is None else campaign.cell_to_fill(row)
+            campaign = campaign.enter(cell, value, batch[i].x if self.ranges else ())
         return campaign.but(pending=tuple(each for i, each in enumerate(batch) if i not in values))
 
     def enter(self, row: int | None, typed: str | None, x: tuple[float, ...] = ()) -> "Campaign":
@@ -446,52 +488,53 @@ class Campaign(Steppable, Migrating):
             x = self.latest[checks.whole(row + 1, "The row", 1, len(self.table)) - 1].x
         failed = (typed or "").strip().lower() in map(str.lower, self.failed)
         value = None if typed is None or failed else target.parse(typed, self.measured, self.table)
-        pending = tuple(proposal for proposal in self.pending if proposal.row != row)
-        entered = self.settled(row).but(
-            entries=(*self.entries, Entry(self.target, row, value, x)), pending=pending
-        )
+        entry = Entry(self.numbering.column(row), self.numbering.row(row), value, x)
+        pending = tuple(proposal for proposal in self.pending if proposal.row != entry.row)
+        entered = self.settled(entry).but(entries=(*self.entries, entry), pending=pending)
         entered._check_values()
         return entered
 
     @property
     def disputed(self) -> list[Dispute]:
         """Of the present target."""
-        return [each for each in self.disputes if each.target == self.target]
+        return [each for each in self.disputes if each.target in self.targets]
 
-    def settled(self, row: int) -> Self:
-        """The row keeps its value, and is no longer disputed."""
-        return self.but(
-            disputes=tuple(each for each in self.disputes if (each.target, each.row) != (self.target, row))
-        )
+    def settled(self, entry: Entry) -> Self:
+        """The entry's cell keeps its value, and is no longer disputed."""
+        place = entry.target, entry.row
+        return self.but(disputes=tuple(each for each in self.disputes if (each.target, each.row) != place))
 
     def conceded(self, dispute: Dispute) -> Self:
         """The row takes the disputing value."""
         entry = Entry(dispute.target, dispute.row, dispute.value, dispute.x)
-        entered = self.settled(dispute.row).but(entries=(*self.entries, entry))
+        entered = self.settled(dispute).but(entries=(*self.entries, entry))
         entered._check_values()
         return entered
 
     @cached
     def replaced(self) -> dict[int, str]:
         """What each row held before its `latest` entry: an earlier entry's value, or else the table's."""
-        column, before = self.table.column(self.target), {}
-        held = {row: "" if column.missing[row] else column.texts[row] for row in self.latest}
+        before, held = {}, {}
+        for cell, entry in self.latest.items():
+            column = self.table.column(entry.target)
+            held[cell] = "" if column.missing[entry.row] else column.texts[entry.row]
         for entry in self.entries:
-            if entry.target == self.target:
-                before[entry.row], held[entry.row] = held[entry.row], entry.value or ""
+            if (own := self.cell_of(entry)) is not None:
+                before[own], held[own] = held[own], entry.value or ""
         return before
 
     def to_csv(self) -> bytes:
         """The table with every value that was entered."""
         changes: dict[str, dict[int, str]] = {}
         for name in dict.fromkeys(entry.target for entry in self.entries):
-            then = self if name == self.target else replace(self, target=name, kind="auto")
+            then = self if name in self.targets else replace(self, target=name, replicates=(), kind="auto")
             skipped = self.failed[0] if self.failed else ""
             changes[name] = {
-                row: skipped
+                entry.row: skipped
                 if entry.value is None
                 else target.as_cell(entry.value, then.measured, self.table.mark)
-                for row, entry in then.latest.items()
+                for entry in then.latest.values()
+                if entry.target == name
             }
         return self.upload.to_csv(changes) if self.upload else source.to_csv(self.table, changes)
 
@@ -499,7 +542,7 @@ class Campaign(Steppable, Migrating):
 
     @property
     def count(self) -> int:
-        return len(self.revealed) if self.replay else sum(e.target == self.target for e in self.entries)
+        return len(self.revealed) if self.replay else sum(e.target in self.targets for e in self.entries)
 
     @property
     def finished(self) -> str | None:
@@ -518,7 +561,7 @@ class Campaign(Steppable, Migrating):
         if self.replay:
             known = max(len(self.choosers) - (self.count - count), 0)
             return self.but(revealed=self.revealed[:count], choosers=self.choosers[:known])
-        dropped = [i for i, entry in enumerate(self.entries) if entry.target == self.target][count:]
+        dropped = [i for i, entry in enumerate(self.entries) if entry.target in self.targets][count:]
         entries = tuple(entry for i, entry in enumerate(self.entries) if i not in dropped)
         entered = {(entry.target, entry.row) for entry in entries}
         disputes = tuple(each for each in self.disputes if (each.target, each.row) in entered)

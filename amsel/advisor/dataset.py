@@ -1,20 +1,24 @@
 """Which rows and columns of a table are used, and why the others are set aside."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from amsel._util.checks import Array, Indices
+from amsel.advisor import replicates
+from amsel.advisor.replicates import Numbering
 from amsel.advisor.target import Target
 from amsel.tables import Column, Table, cells
 from amsel.tables.copies import copies
 from amsel.tables.ranges import Range
 
 MOST_LEVELS = 12
+EMPTY_IN_NOTES = 0.1  # text that is empty in more of the rows is notes, and no factor
 
-_REMARK = re.compile(r"remark|note|comment", re.IGNORECASE)
+_REMARK = re.compile(r"(?<![a-z])(remark|note|comment)", re.IGNORECASE)
 _TIME = re.compile(r"(t|time|second|minute|hour|day|week|month|year|age)s?\b", re.IGNORECASE)
 _IDENTIFIER = re.compile(r"(.*[ _.-])?(id|Id|ID)|.*[a-z]I[dD]")
 _REPLICATE = re.compile(
@@ -24,7 +28,8 @@ _REPLICATE = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`x` and `y` are those of the table's `rows` that are in use. A factor has `levels`, which its x indexes."""
+    """`x` and `y` are those of the target's cells that are in use, and `rows` has their numbers: see `Numbering`.
+    A factor has `levels`, which its x indexes."""
 
     inputs: tuple[str, ...]
     dates: tuple[bool, ...]
@@ -33,7 +38,7 @@ class Dataset:
     x: Array
     y: Array
     columns_aside: dict[str, str]  # name → reason
-    rows_aside: dict[int, str]  # row index → reason
+    rows_aside: dict[int, str]  # the index of a row of the table → reason
 
     @property
     def factors(self) -> tuple[int, ...]:
@@ -60,52 +65,86 @@ def of_ranges(ranges: Sequence[Range], points: Sequence[tuple[float, ...]], targ
 
 
 def likely_target(table: Table) -> str:
-    """The last column of numbers or two classes; one with gaps first, since those are left to measure."""
+    """The last column of numbers or two classes; one with gaps first, since those are left to measure. Of several
+    measurements side by side, the first."""
     possible = [
         column
         for column in table.columns
         if column.kind in ("number", "empty")
-        or (column.kind == "text" and (len(_levels(column)) <= 2 or not np.isnan(column.values).all()))
+        or (
+            column.kind == "text"
+            and (
+                len({*map(str.casefold, column.keys)} - cells.MISSING) <= 2
+                or not np.isnan(column.values).all()
+            )
+        )
     ]
     if not possible:
         raise ValueError("No column holds numbers or two classes. Add one for what you measure.")
-    return max(
+    last = max(
         reversed(possible),
-        key=lambda c: (not _REMARK.match(c.name), 0.2 <= c.missing.mean() < 1, c.kind != "text"),
+        key=lambda c: (not _REMARK.search(c.name), c.named, 0.2 <= c.missing.mean() < 1, c.kind != "text"),
     ).name
+    alike = [last, *replicates.siblings(table, [last])]
+    return last if table.names[0] in alike else min(alike, key=table.names.index)
 
 
-def prepare(table: Table, target: Target, inputs: Sequence[str] | None, typed: Collection[int]) -> Dataset:
-    """`inputs` defaults to every column that can tell rows apart. A row whose value was `typed` is no copy."""
-    others = [column for column in table.columns if column.name != target.name]
-    if inputs is None:
-        reasons = _unsuitable(others, table.column(target.name).missing)
-        used = [column for column in others if column.name not in reasons]
-    else:
-        used = list(dict.fromkeys(table.column(name) for name in inputs))
-        reasons = {column.name: "not chosen" for column in others if column not in used}
-        if any(column.name == target.name for column in used):
-            raise ValueError(f"'{target.name}' is the target, and cannot be an input too. Leave it out.")
-    if not used:
-        why = "; ".join(f"'{name}': {reason}" for name, reason in list(reasons.items())[:5])
-        raise ValueError(f"No column is left as an input ({why}). Choose at least one.")
+def prepare(
+    table: Table, numbering: Numbering, target: Target, inputs: Sequence[str] | None, typed: Collection[int]
+) -> Dataset:
+    """`inputs` defaults to every column that can tell rows apart. A cell whose value was `typed` is no copy."""
+    used, reasons = _inputs(table, numbering.columns, inputs)
     x = np.stack([_values(table, column) for column in used], axis=1)
     gaps = np.isnan(x)
     aside = {
         int(row): f"no value for '{used[gaps[row].argmax()].name}'"
         for row in np.flatnonzero(gaps.any(axis=1))
     }
-    levels = tuple(_levels(column) if column.kind == "text" else () for column in used)
-    labelled = np.setdiff1d(
-        np.flatnonzero(~gaps.any(axis=1) & ~np.isnan(target.y)), [*typed, *target.bounded]
-    )
-    factors = [i for i, each in enumerate(levels) if each]
-    aside |= copies(table, target.name, x, target.y, labelled.astype(np.intp), factors)
-    rows = np.setdiff1d(np.arange(len(table)), list(aside))
+    x = np.repeat(x, len(numbering.columns), axis=0)
+    rows = np.flatnonzero(~np.isnan(x).any(axis=1))
     if not len(rows):
         raise ValueError("No row has a value for every input. Fill the gaps, or choose fewer inputs.")
+    levels = tuple(tuple(_levels(column).values()) if column.kind == "text" else () for column in used)
+    labelled = np.setdiff1d(rows[~np.isnan(target.y[rows])], [*typed, *target.bounded]).astype(np.intp)
+    copied = copies(
+        table, numbering.columns, x, target.y, labelled, [i for i, each in enumerate(levels) if each]
+    )
+    for copy, original in copied.items():
+        which = f"{numbering.column(copy)} is " if len(numbering.columns) > 1 else ""
+        said = f"{which}a copy of row {numbering.label(original)}, so it counts once"
+        aside[numbering.row(copy)] = "; ".join(filter(None, [aside.get(numbering.row(copy)), said]))
+    rows = np.setdiff1d(rows, list(copied)).astype(np.intp)
     names, dates = tuple(column.name for column in used), tuple(column.kind == "date" for column in used)
     return Dataset(names, dates, levels, rows, x[rows], target.y[rows], reasons, dict(sorted(aside.items())))
+
+
+def _inputs(
+    table: Table, targets: Sequence[str], chosen: Sequence[str] | None
+) -> tuple[list[Column], dict[str, str]]:
+    """The columns in use, and why each of the others is not."""
+    measured = [table.column(name) for name in targets]
+    others = [column for column in table.columns if column not in measured]
+    if chosen is None:
+        open_rows = np.all([column.missing for column in measured], axis=0)
+        results = replicates.other_measurements(table, [column.name for column in measured])
+        reasons = results | _unsuitable(
+            [column for column in others if column.name not in results], open_rows
+        )
+        if len(reasons) == len(others) and len(targets) == 1 and table.names[0] in results:
+            reasons = _unsuitable(others, open_rows)  # all columns are numbered, as T1, T2, T3
+        reasons = {column.name: reasons[column.name] for column in others if column.name in reasons}
+        used = [column for column in others if column.name not in reasons]
+        if repeated := [column.name for column in used if table.header.count(column.name) > 1]:
+            raise ValueError(f"Several columns are named '{repeated[0]}'. Rename them, or choose the inputs.")
+    else:
+        used = list(dict.fromkeys(table.column(name) for name in chosen))
+        reasons = {column.name: "not chosen" for column in others if column not in used}
+        if both := [column.name for column in used if column in measured]:
+            raise ValueError(f"'{both[0]}' is the target, and cannot be an input too. Leave it out.")
+    if not used:
+        why = "; ".join(f"'{name}': {reason}" for name, reason in list(reasons.items())[:5])
+        raise ValueError(f"No column is left as an input ({why}). Choose at least one.")
+    return used, reasons
 
 
 def _unsuitable(columns: Sequence[Column], open_rows: np.ndarray) -> dict[str, str]:
@@ -115,12 +154,12 @@ def _unsuitable(columns: Sequence[Column], open_rows: np.ndarray) -> dict[str, s
         if column.kind == "empty":
             reasons[column.name] = "empty"
         elif column.kind == "text" and not _is_factor(column):
-            reasons[column.name] = "text that names rows or holds notes"
+            reasons[column.name] = "text that names rows or holds notes; name it as an input if it is one"
         elif _IDENTIFIER.fullmatch(column.name) and not (np.nan_to_num(column.values) % 1).any():
             reasons[column.name] = "an identifier; name it as an input if it is one"
         elif _names_replicates(column):
             reasons[column.name] = "tells replicates apart; name it as an input to see whether they differ"
-        elif (_gaps(column) if column.kind == "text" else column.missing).mean() > 0.5:
+        elif column.missing.mean() > 0.5:
             reasons[column.name] = "mostly empty"
         elif open_rows.mean() > (0 if column.kind == "date" else 0.1) and column.missing[open_rows].all():
             reasons[column.name] = "empty in every row still to be measured"
@@ -144,35 +183,27 @@ def _names_replicates(column: Column) -> bool:
     return bool(_REPLICATE.fullmatch(column.name)) and not (np.nan_to_num(column.values) % 1).any()
 
 
-def _keys(column: Column) -> list[str]:
-    """Each cell, whatever its letter case and spacing."""
-    return [" ".join(text.casefold().split()) for text in column.texts.tolist()]
-
-
-def _gaps(column: Column) -> np.ndarray:
-    """Among words, "none" is a level, as in a control without a catalyst."""
-    return column.missing & (np.strings.lower(column.texts) != "none")
-
-
-def _levels(column: Column) -> tuple[str, ...]:
-    """As first spelled, in alphabetical order."""
-    cells = zip(_keys(column), column.texts.tolist(), _gaps(column), strict=True)
-    spelled = {key: text for key, text, gap in reversed(list(cells)) if not gap}
-    return tuple(spelled[key] for key in sorted(spelled))
+def _levels(column: Column) -> dict[str, str]:
+    """The commonest spelling of each, by its key, in alphabetical order."""
+    spellings = Counter(zip(column.keys, column.texts.tolist(), strict=True))
+    spelled = {key: text for (key, text), _ in reversed(spellings.most_common()) if key}
+    return dict(sorted(spelled.items(), key=lambda pair: (pair[0].casefold(), pair[0])))
 
 
 def _is_factor(column: Column) -> bool:
-    """A few levels that recur."""
-    most = min(MOST_LEVELS, 2 * (~_gaps(column)).sum() / 3)
-    return 2 <= len(_levels(column)) <= most and not _REMARK.match(column.name)
+    """A few levels that recur. Notes may recur too, but many rows have none."""
+    most = min(MOST_LEVELS, 2 * (~column.missing).sum() / 3)
+    empty = column.texts == ""
+    is_notes = _REMARK.search(column.name) or (empty.sum() > 1 and empty.mean() > EMPTY_IN_NOTES)
+    return 2 <= len(_levels(column)) <= most and not is_notes
 
 
 def _values(table: Table, column: Column) -> Array:
     if column.kind != "text":
         return table.numbers(column.name)
-    codes = {" ".join(level.casefold().split()): code for code, level in enumerate(_levels(column))}
+    codes = {key: code for code, key in enumerate(_levels(column))}
     if len(codes) > 2 * MOST_LEVELS:
         raise ValueError(
             f"Column '{column.name}' has {len(codes):,} different texts. An input may have {2 * MOST_LEVELS}."
         )
-    return np.where(_gaps(column), np.nan, [codes.get(key, np.nan) for key in _keys(column)])
+    return np.array([codes.get(key, np.nan) for key in column.keys], dtype=float)

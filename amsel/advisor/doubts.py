@@ -31,7 +31,7 @@ class Doubt:
 
 def about(campaign: Campaign, winner: int) -> Doubt | None:
     """The first doubt about a hypothesis that has passed the threshold."""
-    checks = [_disputes, _errors, _slips]
+    checks = [_disputes, _errors, _slips, _limits]
     if campaign.question == "formula":
         checks += [_ranges, _one_row, _equal_fit]
     return next(filter(None, (check(campaign, winner) for check in checks)), None)
@@ -49,7 +49,7 @@ def about_misfit(campaign: Campaign, fit: Adequacy) -> Doubt | None:
 
 
 def _disputes(campaign: Campaign, _: int) -> Doubt | None:
-    if not (rows := [str(each.row + 1) for each in campaign.disputed]):
+    if not (rows := list(dict.fromkeys(str(each.row + 1) for each in campaign.disputed))):
         return None
     return Doubt(f"There are two values for row {listing(rows, 5)}.", "Say which is right.")
 
@@ -87,7 +87,19 @@ def _slips(campaign: Campaign, winner: int) -> Doubt | None:
     kept = campaign.but(trusted=(*campaign.trusted, *rows))
     if _support(campaign, winner, kept.study) > campaign.threshold:
         return None
-    return _measure_again(f"That rests on leaving out {_named(rows)}.", rows)
+    return _measure_again(campaign, f"That rests on leaving out {_named(campaign, rows)}.", rows)
+
+
+def _limits(campaign: Campaign, winner: int) -> Doubt | None:
+    """The numbers that stand in for limits make a plateau, which nobody has measured."""
+    exact = campaign.exact(campaign.used)
+    if exact == campaign.used or _support(campaign, winner, campaign.observed(exact)) > campaign.threshold:
+        return None
+    rows = tuple(campaign.data.rows[sorted({*campaign.used} - {*exact})].tolist())
+    return Doubt(
+        f"That rests on the limits in {_named(campaign, rows)}, which are no exact values.",
+        "Measure more where the values lie within the limits.",
+    )
 
 
 def _one_row(campaign: Campaign, winner: int) -> Doubt | None:
@@ -99,8 +111,8 @@ def _one_row(campaign: Campaign, winner: int) -> Doubt | None:
             continue
         row = int(campaign.data.rows[campaign.used[suspicion.observation]])
         if row not in campaign.trusted and slips.leader_without(study, suspicion.observation) == rival:
-            reason = f"That rests on {_named((row,))} alone: without it, “{campaign.titles[rival]}” leads."
-            return _measure_again(reason, (row,))
+            reason = f"That rests on {_named(campaign, (row,))} alone: without it, “{campaign.titles[rival]}” leads."
+            return _measure_again(campaign, reason, (row,))
     return None
 
 
@@ -161,11 +173,13 @@ def _outside_range(campaign: Campaign, index: int) -> Doubt | None:
     )
 
 
-def _measure_again(reason: str, rows: tuple[int, ...]) -> Doubt:
-    numbers = ",".join(str(row + 1) for row in rows)
+def _measure_again(campaign: Campaign, reason: str, rows: tuple[int, ...]) -> Doubt:
+    numbers = ",".join(dict.fromkeys(str(campaign.numbering.row(row) + 1) for row in rows))
     keep = remedy(f"give --keep {numbers}", "press “Keep it”")
-    return Doubt(reason, f"Measure {_named(rows)} again, and correct it; if it holds, {keep}.", rows)
+    return Doubt(
+        reason, f"Measure {_named(campaign, rows)} again, and correct it; if it holds, {keep}.", rows
+    )
 
 
-def _named(rows: tuple[int, ...]) -> str:
-    return f"{'row' if len(rows) == 1 else 'rows'} {listing([str(row + 1) for row in rows], 8)}"
+def _named(campaign: Campaign, rows: tuple[int, ...]) -> str:
+    return f"{'row' if len(rows) == 1 else 'rows'} {listing(list(map(campaign.numbering.label, rows)), 8)}"

@@ -11,6 +11,7 @@ import numpy as np
 from amsel._util.words import counted, listing
 from amsel.advisor import starts, target
 from amsel.advisor.campaign import Campaign, Dispute, Entry, Proposal
+from amsel.advisor.replicates import Numbering
 from amsel.tables import Column, Table, matching, ranges
 from amsel.tables.matching import Cell
 from amsel.tables.renaming import Renaming, in_words
@@ -29,13 +30,25 @@ class Carried:
     batch: Mapping[Proposal, Proposal]
 
 
-def retargeted(campaign: Campaign, name: str) -> Campaign:
+def retargeted(campaign: Campaign, name: str, *replicates: str) -> Campaign:
     """A batch stays. Each target remembers what is left of it."""
     parked = dict(campaign.parked) | {campaign.target: campaign.pending}
     pending = parked.pop(name, campaign.pending)
-    inputs = tuple(each for each in campaign.inputs or () if each != name) or None
+    old, new = campaign.numbering, Numbering((name, *replicates))
+    inputs = tuple(each for each in campaign.inputs or () if each not in new.columns) or None
     waiting = tuple((other, batch) for other, batch in parked.items() if batch)
-    return campaign.but(target=name, kind="auto", inputs=inputs, pending=pending, parked=waiting)
+    trusted = campaign.trusted
+    if replicates or campaign.replicates:
+        trusted = tuple(new.cell(old.column(i), old.row(i)) for i in trusted if old.column(i) in new.columns)
+    return campaign.but(
+        target=name,
+        replicates=replicates,
+        kind=campaign.kind if name == campaign.target else "auto",
+        inputs=inputs,
+        pending=pending,
+        parked=waiting,
+        trusted=trusted,
+    )
 
 
 def reread(campaign: Campaign, **options: Any) -> Campaign:
@@ -70,7 +83,7 @@ def on_upload(campaign: Campaign, upload: Source) -> Carried | None:
             said = f"This file holds the study's rows{f' and {added:,} more' if added else ''}. {_going_on(campaign)}"
             if changes:
                 said += f" The file has changed {counted(len(changes), 'value')}: {listing(changes, 5)}."
-            if others := sorted({each.target for each in disputes} - {campaign.target}):
+            if others := sorted({each.target for each in disputes} - {*campaign.targets}):
                 said += (
                     f" It differs from what you typed for {listing(others, 5)}: choose that target to see."
                 )
@@ -129,7 +142,12 @@ def _moved(campaign: Campaign, upload: Source, rows: Mapping[int, int]) -> Campa
     def batch(listed: tuple[Proposal, ...]) -> tuple[Proposal, ...]:
         return tuple(Proposal(each.x, rows[each.row or 0]) for each in listed if each.row in rows)
 
-    is_whole = all(row in rows for row in campaign.revealed)
+    def cells(listed: tuple[int, ...]) -> tuple[int, ...]:
+        places = [(numbering.column(cell), numbering.row(cell)) for cell in listed]
+        return tuple(numbering.cell(column, rows[row]) for column, row in places if row in rows)
+
+    numbering = campaign.numbering
+    revealed = cells(campaign.revealed)
     # The copy lacks the cached work on the old table, which would keep that in memory.
     return copy(campaign).but(
         upload=upload,
@@ -137,8 +155,8 @@ def _moved(campaign: Campaign, upload: Source, rows: Mapping[int, int]) -> Campa
         disputes=entries(campaign.disputes),
         pending=batch(campaign.pending),
         parked=tuple((name, batch(listed)) for name, listed in campaign.parked),
-        trusted=tuple(rows[row] for row in campaign.trusted if row in rows),
-        revealed=tuple(rows[row] for row in campaign.revealed if is_whole),
+        trusted=cells(campaign.trusted),
+        revealed=revealed if len(revealed) == len(campaign.revealed) else (),
     )
 
 
@@ -151,9 +169,10 @@ def _renamed(campaign: Campaign, names: Mapping[str, str], **changes: Any) -> Ca
     def columns(listed: tuple[str, ...] | None) -> tuple[str, ...] | None:
         return listed and tuple(names[name] for name in listed if name in names)
 
-    inputs = {old: new for old, new in names.items() if old != campaign.target}
+    inputs = {old: new for old, new in names.items() if old not in campaign.targets}
     return campaign.but(
         target=names[campaign.target],
+        replicates=columns(campaign.replicates),
         inputs=columns(campaign.inputs),
         asked=columns(campaign.asked),
         entries=entries(campaign.entries),
@@ -192,7 +211,7 @@ def _telling_columns(campaign: Campaign, new: Table) -> list[str]:
 
 def _typed_cells(campaign: Campaign) -> dict[str, list[Cell]]:
     """The column of each target, with its entries filled in."""
-    names = {campaign.target, *(entry.target for entry in campaign.entries)}
+    names = {*campaign.targets, *(entry.target for entry in campaign.entries)}
     columns = {each.name: matching.meanings(each) for each in campaign.table.columns if each.name in names}
     for entry in campaign.entries:
         columns[entry.target][entry.row] = matching.meaning(entry.value or "")

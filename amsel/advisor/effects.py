@@ -111,7 +111,7 @@ def _draws(study: Study, points: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Residuals:
-    """For each measured row: its value, what the other rows predict for it, and whether it is set aside as a slip."""
+    """For each measured row: its label, its value, what the other rows predict for it, and whether it is a slip."""
 
     rows: np.ndarray
     measured: Array
@@ -125,4 +125,5 @@ def residuals(campaign: Campaign) -> Residuals:
     if aside:
         predicted = np.r_[predicted, study.predict(campaign.points(data.x[aside])).average]
     positions = [*campaign.used, *aside]
-    return Residuals(data.rows[positions], data.y[positions], back(predicted), np.isin(positions, aside))
+    rows = np.array([campaign.numbering.label(row) for row in data.rows[positions]])
+    return Residuals(rows, data.y[positions], back(predicted), np.isin(positions, aside))

@@ -98,6 +98,7 @@ def decide(
     trusted: Collection[int],
 ) -> Scaling:
     """The best scale of each column that has none `chosen`, and the slips among the rows `told`, but for `trusted`.
+    A limit is no measured value, so it has no say in either.
 
     Many observations are screened in interleaved parts, of which the first decides the scales.
     """
@@ -115,9 +116,10 @@ def decide(
     order, parts, slips = np.lexsort([y, *x.T[::-1]]), max(len(y) - 1, 0) // MOST_ROWS + 1, list[int]()
     # Each stretch of rows is dealt to the parts in a random order: every k-th row of a grid can share a value.
     dealt = np.random.default_rng(0).random((len(y) // parts + 1, parts)).argsort(axis=1).ravel()[: len(y)]
+    exact = ~np.isin(data.rows[told], target.bounded)[order]
     for part in range(parts):
         progress.report("Looking for scales and slips", part / parts)
-        rows = order[dealt == part]
+        rows = order[(dealt == part) & exact]
         for _ in range(MOST_SLIPS + 1):
             if len(rows) < 4 or not informative(y[rows]):
                 break

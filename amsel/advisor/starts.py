@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from amsel.advisor import dataset
+from amsel.advisor import dataset, replicates
 from amsel.advisor.campaign import MOST_LABELS, Campaign
 from amsel.tables import ranges
 from amsel.tables.examples import EXAMPLES, OPENING
@@ -12,8 +12,9 @@ from amsel.tables.source import Source
 
 def on_upload(upload: Source) -> Campaign:
     """A first reading of a table. One with nothing left to measure gets its verdict, if it is not too long."""
-    name = dataset.likely_target(upload.table)
-    return Campaign(upload, target=name, replay=int((~upload.table.column(name).missing).sum()) > MOST_LABELS)
+    names = replicates.under_one_name(upload.table, dataset.likely_target(upload.table))
+    labelled = sum(int((~upload.table.column(name).missing).sum()) for name in names)
+    return Campaign(upload, target=names[0], replicates=names[1:], replay=labelled > MOST_LABELS)
 
 
 def on_ranges(lines: str, target: str) -> Campaign:

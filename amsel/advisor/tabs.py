@@ -19,7 +19,8 @@ def merged(ours: Campaign, theirs: Campaign, base: Campaign) -> Campaign:
     frame = theirs if _frame(ours) == _frame(base) else ours
     ours, theirs, base = (_on_frame_of(frame, each) for each in (ours, theirs, base))
     theirs, base = (
-        each if each.target == ours.target else edits.retargeted(each, ours.target) for each in (theirs, base)
+        each if each.targets == ours.targets else edits.retargeted(each, *ours.targets)
+        for each in (theirs, base)
     )
     (our_entries, our_disputes), (their_entries, their_disputes), (old_entries, old_disputes) = map(
         _by_repeat, (ours, theirs, base)

@@ -71,7 +71,9 @@ def _add_suggest(subparsers: Any) -> None:
     parser.add_argument(
         "table", metavar="TABLE", help="CSV, TSV, text or a workbook; an empty target is unmeasured"
     )
-    parser.add_argument("--target", required=True, metavar="COLUMN")
+    parser.add_argument(
+        "--target", required=True, metavar="COLUMN", help="or its replicates, as rep1,rep2,rep3"
+    )
     parser.add_argument("--inputs", metavar="a,b", help="default: numbers, dates, and text with a few levels")
     parser.add_argument("--question", choices=QUESTIONS, help="default: kernel, or formula with --formula")
     parser.add_argument(
@@ -92,7 +94,7 @@ def _add_suggest(subparsers: Any) -> None:
     parser.add_argument("--kind", choices=KINDS, default="auto", help="of the target")
     parser.add_argument("--missing", action="append", default=[], metavar="VALUE", help="such as -99.99")
     parser.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="for numbers such as 1,500")
-    parser.add_argument("--sheet", metavar="NAME", help="of a workbook")
+    parser.add_argument("--sheet", metavar="NAME", help="of a workbook, or a table on a sheet")
     parser.add_argument(
         "--header-row", type=int, metavar="N", help="the header's line in the file; 0 for none"
     )

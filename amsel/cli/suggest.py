@@ -3,6 +3,7 @@
 import argparse
 import csv
 import json
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,10 +11,11 @@ from tqdm import tqdm
 
 from amsel._util import checks, progress
 from amsel._util.words import percent
-from amsel.advisor import account, advice, conclusion, effects, equations
+from amsel.advisor import account, advice, conclusion, effects, equations, replicates
 from amsel.advisor.campaign import MOST_LABELS, Campaign, Entry
 from amsel.advisor.catalogue import CATALOGUE
 from amsel.advisor.equations import Equation
+from amsel.advisor.replicates import Numbering
 from amsel.cli import output
 from amsel.figures import report
 from amsel.formulas import names, priors
@@ -64,20 +66,23 @@ def _campaign(args: argparse.Namespace) -> Campaign:
     source = Source.read(
         read_bytes(args.table), Path(args.table).name, missing=tuple(args.missing), **options
     )
-    table, target = source.table, source.table.column(args.target).name
+    table = source.table
+    if not (targets := _columns(table, args.target)):
+        raise ValueError("--target names no column. Give the one that you measure.")
     skipped, kept = (
         [checks.whole(row, "A row", 1, len(table)) - 1 for row in rows] for rows in (args.skip, args.keep)
     )
     campaign = replace(
         settings,
         upload=source,
-        target=target,
+        target=targets[0],
+        replicates=targets[1:],
         inputs=_columns(table, args.inputs),
         asked=_columns(table, args.ask),
-        entries=tuple(Entry(target, row, None) for row in skipped),
-        trusted=tuple(kept),
+        entries=tuple(Entry(target, row, None) for row in skipped for target in targets),
+        trusted=tuple(cell for row in kept for cell in Numbering(targets).cells(row)),
         failed=tuple(args.failed),
-        scales=tuple(_scale(table, each) for each in args.scale),
+        scales=tuple(_scale(table, targets, each) for each in args.scale),
     )
     if unused := set(campaign.asked or ()) - set(campaign.data.inputs):
         raise ValueError(
@@ -113,19 +118,22 @@ def _equations(args: argparse.Namespace, campaign: Campaign) -> tuple[Equation, 
     return tuple(listed)
 
 
-def _scale(table: Table, given: str) -> tuple[str, str]:
+def _scale(table: Table, targets: tuple[str, ...], given: str) -> tuple[str, str]:
     name, _, scale = given.rpartition("=")
     if not name:
         raise ValueError(f"--scale {given} names no column. Write it as dose=log.")
-    return table.column(name).name, scale
+    name = table.column(name).name
+    return replicates.title(table, targets) if name in targets else name, scale
 
 
 def _columns(table: Table, listed: str | None) -> tuple[str, ...] | None:
-    """A name that holds a comma goes in double quotes."""
+    """In a list, a name that holds a comma goes in double quotes. A name that repeats means all its columns."""
     if listed is None:
         return None
-    given = [listed] if listed in table.names else next(csv.reader([listed], skipinitialspace=True), [])
-    return tuple(table.column(name.strip()).name for name in given if name.strip())
+    with suppress(ValueError):
+        return replicates.under_one_name(table, listed)
+    given = filter(None, map(str.strip, next(csv.reader([listed], skipinitialspace=True), [])))
+    return tuple(dict.fromkeys(each for name in given for each in replicates.under_one_name(table, name)))
 
 
 def _in_words(campaign: Campaign) -> str:
@@ -136,7 +144,8 @@ def _in_words(campaign: Campaign) -> str:
     if len(aside) > 10:
         lines.append(f"  … and {len(aside) - 10:,} more, which --json lists")
     lines += [
-        f"{said} Correct it, or give --keep {row + 1}." for row, said in account.suspects(campaign).items()
+        f"{said} Correct it, or give --keep {campaign.numbering.row(row) + 1}."
+        for row, said in account.suspects(campaign).items()
     ]
     lines += ["", found.headline, *found.details]
     if found.fit:

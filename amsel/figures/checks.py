@@ -67,7 +67,7 @@ def _rows(found: Residuals, x: np.ndarray, y: np.ndarray) -> list[style.Trace]:
     ]
     hover = "row %{customdata}: (%{x:.4g}, %{y:.4g})<extra></extra>"
     return [
-        style.dots(x[rows], y[rows], name, pen, size, customdata=found.rows[rows] + 1, hovertemplate=hover)
+        style.dots(x[rows], y[rows], name, pen, size, customdata=found.rows[rows], hovertemplate=hover)
         for name, rows, pen, size in kinds
         if rows.any()
     ]

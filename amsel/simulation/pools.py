@@ -101,7 +101,7 @@ def from_table(table: Table, x_name: str, y_name: str) -> Pool:
         raise ValueError("x and y are the same column. Pick two different ones.")
     x, y = table.numbers(x_name), table.numbers(y_name)
     complete = ~np.isnan(x + y)
-    complete[list(copies(table, y_name, x[:, None], y, np.flatnonzero(complete)))] = False
+    complete[list(copies(table, [y_name], x[:, None], y, np.flatnonzero(complete)))] = False
     unit = " (days since 1970)" if table.column(x_name).kind == "date" else ""
     return Pool((x_name + unit,), y_name, x[complete, None], y[complete])
 

@@ -1,5 +1,6 @@
-"""Tables as people save them: bytes → rows of text (files) → header and body (layout) → values (cells)."""
+"""Tables as people save them: bytes → rows of text (files) → tables (blocks) → header and body (layout) → values."""
 
-from amsel.tables.table import Column, Table, read_table
+from amsel.tables.source import read_table
+from amsel.tables.table import Column, Table
 
 __all__ = ["Column", "Table", "read_table"]

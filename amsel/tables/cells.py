@@ -10,24 +10,9 @@ import pandas as pd
 from amsel._util.checks import LARGEST, Array
 from amsel._util.words import multiple_of_pi
 
-MISSING = {
-    "",
-    "na",
-    "n/a",
-    "n.a.",
-    "#n/a",
-    "<na>",
-    "nan",
-    "null",
-    "none",
-    "missing",
-    "?",
-    "-",
-    "--",
-    "–",
-    "—",
-    ".",
-}
+DASHES = ("-", "--", "–", "—")
+MISSING = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "missing", "?", ".", *DASHES}
+LIMIT_SIGNS = ("<", "≤", ">", "≥")
 
 _SIGNS = str.maketrans({"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
 _NUMBER = re.compile(
@@ -46,11 +31,38 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _SHORT_YEAR = re.compile(r"(?:\d\d?[-/. ]+\w+|[A-Za-z]+\.?[- ]\d\d?)[-/., ]+(\d\d)(?![\d:])")
-_TIME = re.compile(r"(\d{1,4}):(\d\d)(?::(\d\d(?:\.\d+)?))?")
+_TIME = re.compile(r"(\d{1,4}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
+_DILUTION = re.compile(r"1:([1-9]\d{0,11})")
 
 
 def is_missing(text: str) -> bool:
     return text.strip().lower() in MISSING
+
+
+def missing_among_words(texts: list[str]) -> set[str]:
+    """The words for "missing" that cannot be levels. Na is sodium, NA may be a code like EU, and a dash a control."""
+    counts = Counter(texts)
+    others = [text for text in counts if not is_missing(text)]
+
+    def can_be_level(word: str) -> bool:
+        if word in ("NA", "na"):
+            return any(re.fullmatch("[A-Z]{2}" if word == "NA" else "[a-z]{2}", other) for other in others)
+        if word.lower() in ("null", *DASHES):
+            return counts[word] > 1 or len(others) < 2
+        return word == "Na" or word.lower() == "none"
+
+    return {text for text in counts if is_missing(text) and not can_be_level(text)}
+
+
+def level_keys(texts: list[str]) -> list[str]:
+    """What tells levels apart. Letter case does, as in AA and Aa, unless just one spelling recurs."""
+    spelled = [" ".join(text.split()) for text in texts]
+    recurring = Counter(text.casefold() for text, count in Counter(spelled).items() if count > 1)
+    return [text.casefold() if recurring[text.casefold()] == 1 else text for text in spelled]
+
+
+def without_limit_sign(text: str) -> str:
+    return text.lstrip("<>≤≥= ") if text.startswith(LIMIT_SIGNS) else text
 
 
 def is_number(text: str) -> bool:
@@ -60,11 +72,12 @@ def is_number(text: str) -> bool:
 
 
 def is_value(text: str) -> bool:
-    return bool(readings(text)[0]) or is_date(text) or bool(_TIME.fullmatch(text))
+    text = without_limit_sign(text)
+    return bool(readings(text)[0] or _DATE.fullmatch(text) or is_time(text) or _DILUTION.fullmatch(text))
 
 
-def is_date(text: str) -> bool:
-    return bool(_DATE.fullmatch(text))
+def is_time(text: str) -> bool:
+    return bool(_TIME.fullmatch(text))
 
 
 def readings(text: str) -> tuple[dict[str, float], str]:
@@ -99,10 +112,10 @@ def decimal_marks(texts: Iterable[str]) -> set[str]:
     return {next(iter(values)) for text in texts if len(values := readings(text)[0]) == 1}
 
 
-def numbers(texts: list[str], mark: str | None) -> tuple[dict[str, float], list[str], str]:
+def numbers(texts: list[str], mark: str | None) -> tuple[dict[str, float], list[str]]:
     """Read distinct texts. `mark` settles those that nothing in the column does.
 
-    Returns the values of the texts that are numbers in the column's unit, the ambiguous texts, and the unit.
+    Returns the values of the texts that are numbers in the column's unit, and the ambiguous texts.
     """
     read = {text: reading for text in texts if (reading := readings(text))[0]}
     shown = {next(iter(values)) for values, _ in read.values() if len(values) == 1}
@@ -115,17 +128,32 @@ def numbers(texts: list[str], mark: str | None) -> tuple[dict[str, float], list[
             values[text] = options.get(mark or ".", next(iter(options.values())))
             if mark is None and len(set(options.values())) > 1:
                 ambiguous.append(text)
-    return values, ambiguous, unit
+    return values, ambiguous
 
 
-def hours(texts: list[str]) -> dict[str, float]:
-    matches = {text: match for text in texts if (match := _TIME.fullmatch(text))}
-    return {text: int(m[1]) + int(m[2]) / 60 + float(m[3] or 0) / 3600 for text, m in matches.items()}
+def hours(texts: list[str]) -> tuple[dict[str, float], list[str]]:
+    """For the texts that are times, and those in doubt. 59:10 is hours and minutes, but beside 1:09:15 minutes and
+    seconds. 8:00 beside 8:30:15 could be either, and is given as hours."""
+    parts = {text: list(map(float, text.split(":"))) for text in texts if is_time(text)}
+    values = {text: sum(part / 60**i for i, part in enumerate(each)) for text, each in parts.items()}
+    short = {text: value for text, value in values.items() if len(parts[text]) == 2}
+    if len(short) in (0, len(values)):
+        return values, []
+    if max(short.values()) < min(24, 3 * max(values[text] for text in values.keys() - short)):
+        return values, list(short)
+    return values | {text: value / 60 for text, value in short.items()}, []
+
+
+def dilutions(name: str, texts: list[str]) -> dict[str, float]:
+    """1:20 is a twentieth beside 1:80, which is no time, and in a column that is named so."""
+    values = {text: 1 / int(match[1]) for text in texts if (match := _DILUTION.fullmatch(text))}
+    is_named = re.search(r"\bdil|\bratio\b|tit(er|re)", name, re.IGNORECASE)
+    return values if is_named or not all(map(is_time, values)) else {}
 
 
 def dates(texts: list[str]) -> tuple[dict[str, float], list[str]]:
     """Days since 1970 for the texts that are dates, and those whose day and month, or century, are in doubt."""
-    texts = [text for text in texts if is_date(text)]
+    texts = [text for text in texts if _DATE.fullmatch(text)]
     pairs = {text: m for text in texts if (m := re.match(r"(\d\d?)([-/.]) ?(\d\d?)\2", text))}
     day_first = any(int(m[1]) > 12 or m[2] == "." for m in pairs.values())
     month_first = any(int(m[3]) > 12 for m in pairs.values())
@@ -134,9 +162,7 @@ def dates(texts: list[str]) -> tuple[dict[str, float], list[str]]:
     spelled = [re.sub(r"^([A-Za-z]+)[- ](\d\d)$", r"1 \1 \2", text) for text in texts]
     short = {text: m for text in spelled if (m := _SHORT_YEAR.match(text))}
     years = {int(m[1]) for m in short.values()}
-    if years & set(range(40, 50)) and years & set(
-        range(50, 60)
-    ):  # they run across the turn from 2049 to 1950
+    if {4, 5} <= {year // 10 for year in years}:  # they run across the turn from 2049 to 1950
         ambiguous += [text for text, long in zip(texts, spelled, strict=True) if long in short]
     spelled = [
         f"{text[: m.start(1)]}{1950 + (int(m[1]) - 50) % 100}{text[m.end() :]}"

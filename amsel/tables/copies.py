@@ -21,42 +21,44 @@ _ADDED = re.compile(r"unnamed: ?\d+|\.\.\.1|index", re.IGNORECASE)
 
 
 def copies(
-    table: Table, target: str, x: Array, y: Array, rows: Indices, factors: Sequence[int] = ()
-) -> dict[int, str]:
-    """Those of `rows` that are copies, each with a reason. `x` and `y` have a row for each of the table's."""
-    first = _first_equal(table, target, y, rows)
+    table: Table, targets: Sequence[str], x: Array, y: Array, rows: Indices, factors: Sequence[int] = ()
+) -> dict[int, int]:
+    """Those of `rows` that are copies, with their originals. `x` and `y` have a row for each cell of `targets`."""
+    first = _first_equal(table, targets, y, rows)
     ties = rows != first
-    if not ties.any() or not _are_too_many(x[rows], y[rows], ties, factors):
+    if not ties.any() or _rounding_explains(x[rows], y[rows], ties, factors):
         return {}
-    return {
-        int(row): f"a copy of row {same + 1}, so it counts once"
-        for row, same in zip(rows[ties], first[ties], strict=True)
-    }
+    return dict(zip(rows[ties].tolist(), first[ties].tolist(), strict=True))
 
 
-def _first_equal(table: Table, target: str, y: Array, rows: Indices) -> Indices:
+def _first_equal(table: Table, targets: Sequence[str], y: Array, rows: Indices) -> Indices:
     """For each row, the first that is the same in every column."""
     group = pd.factorize(y[rows])[0]
     for column in table.columns:
         added = column.counts_rows and (not column.named or _ADDED.fullmatch(column.name))
-        if column.name != target and not added and len(rows) and group.max() < len(rows) - 1:
-            texts = np.where(column.missing[rows], "", np.strings.lower(column.texts[rows]))
-            codes = pd.factorize(texts.astype(object) if column.kind == "text" else column.values[rows])[0]
-            group = pd.factorize(group * (len(rows) + 1) + codes + 1)[0]
+        if column.name not in targets and not added and len(rows) and group.max() < len(rows) - 1:
+            codes = pd.factorize(np.array(column.keys, object) if column.kind == "text" else column.values)[0]
+            group = pd.factorize(group * (len(table) + 1) + codes[rows // len(targets)] + 1)[0]
     return rows[np.unique(group, return_index=True)[1]][group]
 
 
-def _are_too_many(x: Array, y: Array, ties: np.ndarray, factors: Sequence[int]) -> bool:
-    """A true replicate equals a given other value with a chance of about erf(y's step / (4 × the noise's sd))."""
+def _rounding_explains(x: Array, y: Array, ties: np.ndarray, factors: Sequence[int]) -> bool:
+    """Ties beside replicates that differ are no evidence, since an instrument's steps need not show in its digits.
+    Elsewhere, two true replicates are equal with a chance of about erf(y's step / (4 × the noise's sd))."""
+    place = np.unique(x, axis=0, return_inverse=True)[1].ravel()
+    scatter = pd.Series(y).groupby(place).transform("std").to_numpy()
+    differ = scatter > 0
+    counts = np.unique(np.c_[place, y][differ], axis=0, return_counts=True)[1]
+    if 0.5 ** len(counts) < LEVEL and np.gcd.reduce(counts) > 1:  # the table is there twice
+        return False
     # Values pile up at a floor or a ceiling, whatever the noise elsewhere. Labels have nothing else.
     inside = (y > y.min()) & (y < y.max())
-    if (~ties).sum() < 4 or not (ties & inside).any():
-        return False
-    place = np.unique(x[inside], axis=0, return_inverse=True)[1].ravel()
-    replicates, distinct = np.bincount(place) - 1, np.bincount(place, ~ties[inside])
-    pair = erf(np.diff(np.unique(y)).min() / (4 * _noise(x[~ties], y[~ties], factors)))
-    chance = np.average(1 - (1 - pair) ** distinct, weights=replicates)
-    return bool(binom.sf((ties & inside).sum() - 1, replicates.sum(), chance) < LEVEL)
+    equal, repeated = (len(np.unique(place[inside & rows])) for rows in (ties & ~differ, scatter >= 0))
+    if (~ties).sum() < 4 or 2 * equal <= repeated:
+        return True
+    noise = min(_noise(x[~ties], y[~ties], factors), scatter[differ].min(initial=np.inf))
+    chance = erf(np.diff(np.unique(y)).min() / (4 * noise))
+    return bool(binom.sf(equal - 1, repeated, chance) >= LEVEL)
 
 
 def _noise(x: Array, y: Array, factors: Sequence[int]) -> float:

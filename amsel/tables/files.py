@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import msgspec
@@ -107,21 +107,21 @@ def _is_ours(error: Exception) -> bool:
     return frame.f_globals.get("__package__") == __package__
 
 
-def choose(sheets: Sequence[Sheet], name: str | None) -> Sheet:
-    """The sheet of that name, or the first with a good share of the numbers: a cover sheet has few."""
-    names = [sheet.name for sheet in sheets if sheet.name]
-    if name is None and len(sheets) == 1:
-        return sheets[0]
-    if name is None:
-        counts = [sum(is_number(cell) for row in islice(s.rows(), 200) for cell in row) for s in sheets]
-        return next(sheet for sheet, count in zip(sheets, counts, strict=True) if 2 * count >= max(counts))
-    if not names:
+def choose(sheets: Sequence[Sheet], name: str | None, line: int | None = None) -> Sheet:
+    """Of the sheets of that name that have the `line`, the first with a good share of the numbers: a cover sheet has
+    few. A table on a sheet is named as "Sheet1: Absorbance", and either part will do."""
+    named = [s for s in sheets if s.name == name] or [
+        s for s in sheets if name in (None, *s.name.split(": ", 1))
+    ]
+    if not named and not sheets[0].name:
         raise ValueError(
-            f"This file is text, which has no sheets. {remedy('Leave out --sheet.', 'Upload it again.')}"
+            f"This file is text with one table. {remedy('Leave out --sheet.', 'Upload it again.')}"
         )
-    if name not in names:
-        raise ValueError(f"No sheet is named '{name}'. Choose one of: {', '.join(names)}.")
-    return sheets[names.index(name)]
+    if not named:
+        raise ValueError(f"No sheet is named '{name}'. Choose one of: {', '.join(s.name for s in sheets)}.")
+    named = [s for s in named if line and any(islice(s.rows(), line - 1, line))] or named
+    counts = [sum(map(is_number, chain(*islice(filter(None, s.rows()), 200)))) for s in named]
+    return next(sheet for sheet, count in zip(named, counts, strict=True) if 2 * count >= max(counts))
 
 
 def _sheets(book: dict[str, Iterable[list[str]]]) -> tuple[Sheet, ...]:

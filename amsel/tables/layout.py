@@ -10,10 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from amsel._util.remedies import remedy
-from amsel.tables import files, totals, workbooks
+from amsel.tables import blocks, files, totals, workbooks
+from amsel.tables.blocks import Numbered
 from amsel.tables.cells import is_missing, is_value
-
-Numbered = tuple[int, list[str]]  # a line of the file, counted from 1
 
 HEADER, ABOVE = "header", "above the table"
 _PER = re.compile(r"1/[A-Za-z]")  # a unit such as 1/s, which also reads as a number with a unit
@@ -44,8 +43,10 @@ def arrange(sheet: files.Sheet, header_row: int | None = None, taken: Collection
     top = list(islice(filled, (header_row or 0) + files.SPARE_ROWS))
     names = _hash_names(top)
     plain = [(line, row) for line, row in top if line in names or not files.is_comment(row[0])]
-    begin = _begin(plain) if header_row is None else header_row
-    width, numeric = _shape([row for line, row in plain if line >= begin and line != header_row])
+    begin = (
+        next((block.line for block in blocks.find(plain, delimiter)), 0) if header_row is None else header_row
+    )
+    width, numeric = _shape([row for line, row in plain if line >= begin and line != header_row], delimiter)
     if header_row is None:
         header_row, header = _header(
             [(n, row) for n, row in top if n >= begin], names, numeric, width, delimiter
@@ -60,11 +61,16 @@ def arrange(sheet: files.Sheet, header_row: int | None = None, taken: Collection
     if len(header) == width - 1 and all(len(row) == width and row[-1] for row in below):
         header = ["", *header]  # R leaves out the name of its column of row names
     width, heading = max(width, len(header)), dict(top).get(header_row)
+    if width < 2:
+        raise ValueError(
+            f"Only one column was found. Separate columns by commas, semicolons, tabs or spaces, or {_find_header()}."
+        )
     if width > files.MAX_COLUMNS:
         raise files.too_many_columns()
 
-    # Where names are the only input, a row still to be measured is a name alone.
-    levels = {row[0] for row in below} if numeric == [1] else set()
+    # A row without a value is known by its level. Where names are the only input, it may be a new name alone.
+    levels = set() if 0 in numeric else {row[0] for row in below} - {""}
+    name_length = max((len(level.split()) for level in levels if numeric == [1]), default=0)
     chunks, body, roles, short = [], [], {}, None
     lines: list[int] = []
     for line, row in chain(top, filled):
@@ -79,13 +85,17 @@ def arrange(sheet: files.Sheet, header_row: int | None = None, taken: Collection
         elif row in (header, heading):
             roles[line] = "the header again"
             continue
-        elif _is_text(row, width, numeric, delimiter) and not _is_level(row, levels):
+        elif (
+            row[0] not in levels
+            and not _is_name(row, name_length)
+            and _is_text(row, width, numeric, delimiter)
+        ):
             roles[line] = "a note" if lines else "units or a note" if header else ABOVE
             continue
         lines.append(line)
         if len(lines) > files.MAX_ROWS:
             raise files.too_many_rows()
-        if any(row[width:]) or ("\n" in row[-1] and row[-1].count(delimiter or "\0") >= width):
+        if delimiter and (any(row[width:]) or ("\n" in row[-1] and row[-1].count(delimiter) >= width)):
             raise ValueError(
                 f"Row {len(lines)} (line {line}) has {len(row)} cells, but the table has {width} columns. Look "
                 f"there for a stray separator, a decimal comma or an unclosed quote, or {_find_header()}."
@@ -164,36 +174,17 @@ def _uncommented(row: list[str], delimiter: str) -> list[str]:
     return [first, *row[1:]] if first or delimiter != files.SPACES else row[1:] or row
 
 
-def _begin(plain: list[Numbered]) -> int:
-    """The line of a header below an instrument's settings, or 0. Settings are names with values beside them.
-    They hold fewer values than the table, and in other places."""
-    places = [{i for i, cell in enumerate(row[:50]) if is_value(cell)} for _, row in plain[:300]]
-    for at, own in enumerate(places):
-        line, row = plain[at]
-        if own and is_value(next(filter(None, row))):
-            break
-        below = next(filter(None, places[at:]), set())
-        heads = not own and len(below) > 1 and all(i < len(row) and row[i] for i in below)
-        above = list(filter(None, places[:at]))
-        more = sum(map(len, places[at:])) > sum(map(len, above))
-        if heads and above and more and not any(below <= each for each in above):
-            return line
-    return 0
-
-
-def _shape(rows: list[list[str]]) -> tuple[int, list[int]]:
+def _shape(rows: list[list[str]], delimiter: str) -> tuple[int, list[int]]:
     """The number of columns, and those that mostly hold numbers or dates."""
-    data = [row for row in rows[:: len(rows) // 100 + 1] if any(map(is_value, row))]
+    data = [row for row in rows if any(map(is_value, row))]
     if not data:
         raise ValueError(
             f"The file has no rows of numbers. Choose a table with a row for each measurement, or {_find_header()}."
         )
     widths = Counter(map(len, data))
-    width = max(size for size, count in widths.items() if count >= min(3, max(widths.values())))
-    if width < 2:
-        raise ValueError(
-            f"Only one column was found. Separate columns by commas, semicolons, tabs or spaces, or {_find_header()}."
-        )
+    least = min(3, max(widths.values())) if delimiter else 1  # in text, a few long rows are mistakes
+    width = max(size for size, count in widths.items() if count >= least)
+    data = data[:: len(data) // 100 + 1]
     columns = [[row[i] for row in data if i < len(row) and not is_missing(row[i])] for i in range(width)]
     return width, [i for i, cells in enumerate(columns) if 2 * sum(map(is_value, cells)) > len(cells)]
 
@@ -240,7 +231,15 @@ def _header(
             continue
         if delimiter == files.SPACES and len(row) > width + 1:
             continue
-        if named >= max(2, filled - 1) or 2 * named > filled > 2 or (named, filled, row[0]) == (1, 2, ""):
+        merged = (
+            named >= 2 and i == first - 1 and not (comment or row[0].endswith(":"))
+        )  # one name, several columns
+        if (
+            merged
+            or named >= max(2, filled - 1)
+            or 2 * named > filled > 2
+            or (named, filled, row[0]) == (1, 2, "")
+        ):
             distinct = min(len(set(row) - {""}), filled)
             setting = comment or row[0].endswith(":")
             ranks[line] = not _values(row, numeric), distinct, not setting, line - i, -i
@@ -248,17 +247,15 @@ def _header(
     return line, _chosen_header(dict(top), line, delimiter)
 
 
-def _is_level(row: list[str], levels: set[str]) -> bool:
-    """Whether a line is one name, of no more words than those in `levels`."""
-    longest = max((len(level.split()) for level in levels), default=0)
-    return not any(row[1:]) and ":" not in row[0] and len(row[0].split()) <= longest
+def _is_name(row: list[str], most_words: int) -> bool:
+    return not any(row[1:]) and ":" not in row[0] and len(row[0].split()) <= most_words
 
 
 def _is_text(row: list[str], width: int, numeric: list[int], delimiter: str) -> bool:
     """Whether a line has words and no measurement: a title, units or a note."""
     first = next(filter(None, row))
-    if set(row) <= {"", "-"}:
-        return True
+    if set(row) <= {"", "-"}:  # no units, or a run without any of the factors
+        return any(row[i] for i in numeric if i < len(row))
     if first[0].isdigit() and not _PER.match(first):
         return False
     if row[0] not in ("", "-") and is_missing(row[0]):

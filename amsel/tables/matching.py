@@ -20,7 +20,7 @@ def meanings(column: Column) -> list[Cell]:
 
 def meaning(typed: str) -> Cell:
     """Of a value as an entry holds it."""
-    return cells.hours([typed]).get(typed) or cells.readings(typed)[0].get(".", _plain(typed))
+    return cells.hours([typed])[0].get(typed) or cells.readings(typed)[0].get(".", _plain(typed))
 
 
 def _plain(text: str) -> str:
@@ -41,7 +41,10 @@ def rows(
         return (meanings(before[name]) + meanings(after[name]) for name in names)
 
     by_telling = _groups([0] * (len(old) + len(new)), both(name for name in telling if name not in measured))
-    by_all = _groups(by_telling, both(name for name in before if name not in (*telling, *measured)))
+    # Levels such as AA and Aa differ only in case, which elsewhere may just have been corrected.
+    worded = (name for name in telling if name not in measured and before[name].kind == "text")
+    by_case = _groups(by_telling, ([*before[name].texts, *after[name].texts] for name in worded))
+    by_all = _groups(by_case, both(name for name in before if name not in (*telling, *measured)))
     as_filed = list(both(measured))
     as_typed = [[*held, *meanings(after[name])] for name, held in measured.items()]
 
@@ -50,7 +53,7 @@ def rows(
     if unchanged[: len(old)] == unchanged[len(old) : 2 * len(old)]:
         return {row: row for row in range(len(old))}
     found: dict[int, int] = {}
-    for groups in (by_all, by_telling):
+    for groups in (by_all, by_case, by_telling):
         for columns in (as_typed, as_filed, []):
             found |= _pairs(_groups(groups, columns), len(old), found)
     return found if len(found) == len(old) else None

@@ -8,17 +8,19 @@ import re
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from amsel._util import checks
 from amsel._util.caching import cached
-from amsel.tables import Table, cells, files, layout, packing
+from amsel.tables import blocks, cells, files, layout, packing
 from amsel.tables.files import MAX_UNPACKED, Sheet
 from amsel.tables.packing import DAMAGED
-from amsel.tables.table import cell_options, table_of
+from amsel.tables.table import Table
 from amsel.tables.workbooks import MAX_LINES
 
 Changes = Mapping[str, Mapping[int, str]]  # column name → row index → text
@@ -129,7 +131,7 @@ class Source:
     def read(cls, data: bytes, name: str, **options: Any) -> "Source":
         """The options are `missing`, `decimal`, `sheet`, `header_row` and `taken`."""
         _check(options)
-        return cls._arranged(name, files.sheets_of(data), **options)
+        return cls._arranged(name, tuple(chain(*map(blocks.split, files.sheets_of(data)))), **options)
 
     @classmethod
     def _arranged(
@@ -142,12 +144,19 @@ class Source:
         header_row: int | None = None,
         taken: Sequence[int] = (),
     ) -> "Source":
-        chosen = files.choose(book, sheet)
+        chosen = files.choose(book, sheet, header_row)
         found = layout.arrange(chosen, header_row, set(taken))
+        others = [
+            f"Sheet '{other.name}': only '{chosen.name}' is read" for other in book if other is not chosen
+        ]
         runs = np.split(found.lines, np.flatnonzero(np.diff(found.lines) > 1) + 1)
-        return replace(
-            cls.of(table_of(found, chosen, book, missing, decimal), name),
-            packed=Cells(found.cells, in_book=not taken),  # a line that is taken may lose its #
+        return cls(
+            name,
+            tuple(found.header),
+            Cells(found.cells, in_book=not taken),  # a line that is taken may lose its #
+            *_cell_options(missing, decimal or (None if chosen.delimiter else ".")),
+            notes=(*others, *found.notes),
+            short_row=found.short_row,
             sheet=sheet,
             header_row=header_row,
             taken=tuple(sorted(set(taken))),
@@ -187,12 +196,8 @@ class Source:
         if options.get("header_row", self.header_row) != self.header_row:
             now["taken"] = ()
         now |= options
-        if (now["sheet"], now["header_row"], tuple(now["taken"])) == (
-            self.sheet,
-            self.header_row,
-            self.taken,
-        ):
-            missing, decimal = cell_options(now["missing"], now["decimal"])
+        if (now["sheet"], now["header_row"], *now["taken"]) == (self.sheet, self.header_row, *self.taken):
+            missing, decimal = _cell_options(now["missing"], now["decimal"])
             return replace(self, missing=missing, decimal=decimal)
         if not self.book:
             raise ValueError(
@@ -251,6 +256,17 @@ class Source:
             found = layout.arrange(files.sheets_of(written)[0], taken=self.taken)
             return tuple(found.lines) == self.table.lines and found.header == list(map(_inert, self.header))
         return False
+
+
+def read_table(data: bytes, missing: Sequence[str] = (), decimal: str | None = None) -> Table:
+    """`missing` lists further values that mean "not measured". `decimal` settles numbers such as 1,500."""
+    return Source.read(data, "", missing=missing, decimal=decimal).table
+
+
+def _cell_options(missing: Sequence[str], decimal: str | None) -> tuple[tuple[str, ...], str | None]:
+    if decimal is not None:
+        checks.one_of(decimal, "decimal mark", (".", ","))
+    return tuple(code.strip() for code in missing if code.strip()), decimal
 
 
 def _check(options: Mapping[str, Any]) -> None:

@@ -11,7 +11,7 @@ from amsel._util import checks
 from amsel._util.caching import cached
 from amsel._util.checks import Array
 from amsel._util.remedies import remedy
-from amsel.tables import cells, files, layout
+from amsel.tables import cells
 
 _INDEX = re.compile(
     r"#|unnamed: ?\d+|\.\.\.1|index|idx|row ?names?|row|line|obs|n[or]\.?|(.*[ _.-])?id|.*(?-i:[a-z]I[dD])"
@@ -30,6 +30,11 @@ class Column:
     missing: NDArray[np.bool_]
     values: Array  # NaN where missing or unreadable; dates are days since 1970
     problem: str | None  # why the values cannot be used
+
+    @cached
+    def keys(self) -> list[str]:
+        """Of words: equal for the rows of one level."""
+        return cells.level_keys(np.where(self.missing, "", self.texts).tolist())
 
     @property
     def is_index(self) -> bool:
@@ -91,19 +96,21 @@ class Table:
                 f"No single column is named '{name}'. Choose one of: {listed}. If those are not the "
                 f"names, give the header's line as {remedy('--header-row', '“Header row”')}."
             )
-        if self.header.count(found[0].name) > 1:
-            raise ValueError(f"Several columns are named '{name}'. Give them different names.")
         return found[0]
 
-    def numbers(self, name: str) -> Array:
-        """The values of a column, NaN where missing. Any doubt about them is an error."""
+    def cell_name(self, row: int, name: str) -> str:
+        return f"Row {row + 1}, column '{name}'"
+
+    def numbers(self, name: str, limits: Sequence[int] = ()) -> Array:
+        """The values of a column, NaN where missing. Any doubt about them is an error. `limits` may lie far out."""
         column = self.column(name)
         if column.problem:
             raise ValueError(column.problem)
-        code = None if "none" in map(str.lower, self.missing) else cells.far_out_code(column.values)
+        is_checked = "none" not in map(str.lower, self.missing)
+        code = cells.far_out_code(np.delete(column.values, list(limits))) if is_checked else None
         if code is not None and column.kind == "number":
             raise ValueError(
-                f"Row {np.argmax(column.values == code) + 1}, column '{column.name}' holds {code:.10g}, far "
+                f"{self.cell_name(int(np.argmax(column.values == code)), column.name)} holds {code:.10g}, far "
                 f"from the other values. If that marks a missing value, "
                 + remedy(
                     f"give --missing {code:.10g}. If it is real, give --missing none.",
@@ -127,52 +134,29 @@ class Table:
         name, texts = self.names[index], self.cells[:, index]
         codes = [value for code in self.missing for value in cells.readings(code)[0].values()]
         values = _plain_numbers(texts) if self.mark == "." else None
-        kind, missing = "number", np.zeros(len(texts), bool)
-        ambiguous: list[str] = []
+        kind, missing, doubt = "number", np.zeros(len(texts), bool), None
         if values is None:
             listed = texts.tolist()
-            present = [t for t in dict.fromkeys(listed) if not cells.is_missing(t) and t not in self.missing]
-            known, kind, ambiguous = _interpret(present, self.mark)
-            lookup = set(present)
-            missing = np.array([text not in lookup for text in listed], dtype=bool)
-            values = np.array([known.get(text, np.nan) for text in listed])
-            if 2 * (~np.isnan(values)).sum() <= (~missing).sum():
-                kind = "text" if present else "empty"
+            distinct = dict.fromkeys(listed)
+            present = [text for text in distinct if not cells.is_missing(text) and text not in self.missing]
+            known, kind, doubt = _interpret(name, present, self.mark)
+            values, gaps = np.array([known.get(text, np.nan) for text in listed]), distinct.keys() - present
+            if 2 * (~np.isnan(values)).sum() <= sum(text not in gaps for text in listed):
+                gaps = cells.missing_among_words(listed) | {*self.missing} - {"none"}
+                kind = "text" if present or len(distinct.keys() - gaps) > 1 else "empty"
+            missing = np.array([kind == "empty" or text in gaps for text in listed], dtype=bool)
         if kind == "number":
             missing |= np.isin(values, codes)
             values[missing] = np.nan
-        problem = _problem(name, kind, texts, np.isnan(values) & ~missing, ambiguous)
+        if (bad := np.isnan(values) & ~missing).any():
+            wanted = {"date": "a date", "number": "a number like the others"}.get(kind, "a number")
+            way = remedy("--missing", "“Missing value”")
+            doubt = texts[bad.argmax()], f"which is not {wanted}. Correct it, empty it, or give it as {way}."
+        problem = (
+            doubt
+            and f"{self.cell_name((texts == doubt[0]).argmax(), name)} holds '{doubt[0][:40]}', {doubt[1]}"
+        )
         return Column(name, bool(self.header[index]), kind, texts, missing, values, problem)
-
-
-def read_table(data: bytes, missing: Sequence[str] = (), decimal: str | None = None) -> Table:
-    """Read CSV, TSV, space-separated text, a workbook or a zip of one table.
-
-    `missing` lists further values that mean "not measured". `decimal` settles numbers such as 1,500.
-    """
-    sheets = files.sheets_of(data)
-    sheet = files.choose(sheets, None)
-    return table_of(layout.arrange(sheet), sheet, sheets, missing, decimal)
-
-
-def table_of(
-    found: layout.Layout,
-    sheet: files.Sheet,
-    sheets: Sequence[files.Sheet],
-    missing: Sequence[str],
-    decimal: str | None,
-) -> Table:
-    others = [f"Sheet '{other.name}': only '{sheet.name}' is read" for other in sheets if other is not sheet]
-    codes, decimal = cell_options(missing, decimal or (None if sheet.delimiter else "."))
-    notes = (*others, *found.notes)
-    return Table(found.header, found.cells, codes, decimal, notes, found.short_row, tuple(found.lines))
-
-
-def cell_options(missing: Sequence[str], decimal: str | None) -> tuple[tuple[str, ...], str | None]:
-    if decimal is not None:
-        checks.one_of(decimal, "decimal mark", (".", ","))
-    codes = [missing] if isinstance(missing, str) else missing
-    return tuple(code.strip() for code in codes if code.strip()), decimal
 
 
 def _plain_numbers(texts: NDArray) -> Array | None:
@@ -184,33 +168,26 @@ def _plain_numbers(texts: NDArray) -> Array | None:
     return None if (np.strings.find(texts, "_") >= 0).any() else values
 
 
-def _interpret(texts: list[str], mark: str | None) -> tuple[dict[str, float], str, list[str]]:
-    known, ambiguous, _ = cells.numbers(texts, mark)
-    if 2 * len(known) < len(texts):
-        days, swappable = cells.dates(texts)
-        if len(days) > len(known):
-            return days, "date", swappable
-        if len(hours := cells.hours(texts)) > len(known):
-            return hours, "number", []
-    return known, "number", ambiguous
-
-
-def _problem(
-    name: str, kind: str, texts: NDArray, bad: NDArray[np.bool_], ambiguous: list[str]
-) -> str | None:
-    def cell(row: np.intp) -> str:
-        return f"Row {row + 1}, column '{name}' holds '{texts[row][:40]}'"
-
-    if bad.any():
-        wanted = "a date" if kind == "date" else "a number" + (" like the others" if kind == "number" else "")
-        missing = remedy("--missing", "“Missing value”")
-        return f"{cell(bad.argmax())}, which is not {wanted}. Correct it, empty it, or give it as {missing}."
-    if not ambiguous:
-        return None
-    where = cell((texts == ambiguous[0]).argmax())
-    if kind == "date":
-        return f"{where}, whose day and month, or century, are in doubt. Write dates as 2024-12-31."
-    return (
-        f"{where}, which could have a decimal mark or a thousands separator. Say which mark is decimal with "
-        f"{remedy('--decimal', '“Decimal mark”')}, or save the numbers without separators."
+def _interpret(
+    name: str, texts: list[str], mark: str | None
+) -> tuple[dict[str, float], str, tuple[str, str] | None]:
+    """One reading for a whole column: its values, their kind, and a text that is in doubt, with the reason."""
+    known, ambiguous = cells.numbers(texts, mark)
+    kind, reason = (
+        "number",
+        (
+            "which could have a decimal mark or a thousands separator. Say which mark is decimal with "
+            f"{remedy('--decimal', '“Decimal mark”')}, or save the numbers without separators."
+        ),
     )
+    if 2 * len(known) < len(texts):
+        (days, swappable), (hours, short) = cells.dates(texts), cells.hours(texts)
+        if len(days) > len(known):
+            known, kind, ambiguous = days, "date", swappable
+            reason = "whose day and month, or century, are in doubt. Write dates as 2024-12-31."
+        elif ratios := cells.dilutions(name, texts):
+            known, ambiguous = ratios, []
+        elif len(hours) > len(known):
+            known, ambiguous = hours, short
+            reason = "which could be hours or minutes. Write every time with both, and seconds, as 0:59:10."
+    return known, kind, (ambiguous[0], reason) if ambiguous else None

@@ -1,12 +1,12 @@
 """The sidebar of the "Your data" page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from amsel.advisor import account, advice, edits, starts, tabs
+from amsel.advisor import account, advice, edits, replicates, starts, tabs
 from amsel.advisor.campaign import MOST_BATCH, MOST_LABELS, QUESTIONS, Campaign
 from amsel.advisor.target import KINDS
 from amsel.families.family import MOST_ASKED
@@ -45,8 +45,7 @@ def sidebar() -> None:
     if not now.ranges:
         credit = examples.EXAMPLES[now.example].credit
         prose.caption(now.upload.name if now.upload else f"Example: {now.example} ({credit})")
-        names = {name: name for name in now.table.names}
-        controls.choice("Target", names, now.target, _retarget, "target", help=glossary.TERMS["target"])
+        _sheet_and_target(now)
         hint = "Hide the labels, and reveal them as the strategy asks. Off: use every label."
         controls.toggle("Replay", now.replay, STORE.setter("replay"), "replay", help=hint)
     hint = f"What the measurements should find out. {glossary.TERMS['kernel family']}"
@@ -77,6 +76,32 @@ def sidebar() -> None:
     controls.sections(sections, now)
 
 
+def _sheet_and_target(now: Campaign) -> None:
+    if now.upload and len(now.upload.sheets) > 1:
+        sheets = {name: name for name in now.upload.sheets}
+        controls.choice(
+            "Sheet or table", sheets, now.upload.sheet_read, lambda name: _reread(sheet=name), "sheet"
+        )
+    names = {name: name for name in now.table.names}
+    controls.choice("Target", names, now.target, _retarget, "target", help=glossary.TERMS["target"])
+    if now.upload and len(names) > 2:
+        others = {name: name for name in names if name != now.target}
+        hint = "More columns that hold the same measurement, made again. Their values count as the target's."
+        controls.several(
+            "Replicates", others, now.replicates, set_replicates, "replicates", help=hint, placeholder="None"
+        )
+
+
+def set_replicates(names: Sequence[str]) -> None:
+    STORE.change(
+        lambda now: edits.retargeted(now, now.target, *(name for name in names if name != now.target))
+    )
+
+
+def _reread(**options: Any) -> None:
+    (STORE.open if "sheet" in options else STORE.change)(lambda old: edits.reread(old, **options))
+
+
 def _inputs(now: Campaign) -> tuple[str, ...]:
     try:
         return now.data.inputs
@@ -96,7 +121,7 @@ def _received(data: bytes, name: str) -> None:
 
 
 def _retarget(name: str) -> None:
-    STORE.change(lambda now: edits.retargeted(now, name))
+    STORE.change(lambda now: edits.retargeted(now, *replicates.under_one_name(now.table, name)))
 
 
 def _requestion(question: str) -> None:
@@ -106,7 +131,7 @@ def _requestion(question: str) -> None:
 
 
 def _columns(now: Campaign) -> None:
-    names = {name: name for name in now.table.names if name != now.target}
+    names = {name: name for name in now.table.names if name not in now.targets}
     controls.several(
         "Inputs", names, _inputs(now), lambda picked: STORE.set(inputs=picked or None), "own-inputs"
     )
@@ -114,17 +139,11 @@ def _columns(now: Campaign) -> None:
     if not (upload := now.upload):
         return
 
-    def reread(**options: Any) -> None:
-        (STORE.open if "sheet" in options else STORE.change)(lambda old: edits.reread(old, **options))
-
     def header_at(line: str) -> None:
         if line and not line.isdecimal():
             raise ValueError(f"“{line[:40]}” is no line's number. Type one, or leave the field empty.")
-        reread(header_row=int(line) if line else None)
+        _reread(header_row=int(line) if line else None)
 
-    if len(upload.sheets) > 1:
-        sheets = {name: name for name in upload.sheets}
-        controls.choice("Sheet", sheets, upload.sheet_read, lambda name: reread(sheet=name), "sheet")
     forms.line(
         "Header row",
         "" if upload.header_row is None else str(upload.header_row),
@@ -132,7 +151,7 @@ def _columns(now: Campaign) -> None:
         "header-row",
         placeholder="its line; 0 for none",
     )
-    forms.reading_options(now.table, reread, "own")
+    forms.reading_options(now.table, _reread, "own")
     forms.line(
         "Marks a failed row",
         ", ".join(now.failed),

@@ -6,14 +6,17 @@ from functools import partial
 
 import streamlit as st
 
+from amsel._util.words import listing
 from amsel.advisor import account, advice, edits
 from amsel.advisor.campaign import ORIGINS, Campaign, Dispute, Entry, Proposal
 from amsel.tables import matching
 from amsel.tables.ranges import Range
-from amsel.ui.data.data_settings import STORE
+from amsel.ui.data.data_settings import STORE, set_replicates
 from amsel.ui.data.requests import frame, request
 from amsel.ui.shell import controls, forms, prose
 from amsel.ui.shell.forms import Field, Request, Row
+
+MOST_OFFERED = 11
 
 
 def measure(now: Campaign, batch: list[Proposal], optional: bool) -> None:
@@ -31,8 +34,10 @@ def measure(now: Campaign, batch: list[Proposal], optional: bool) -> None:
     def requests() -> list[Request]:
         return [request(STORE.value, proposal, optional) for proposal in proposals()]
 
-    hint = " or ".join(now.measured.classes or ()) or now.target
-    forms.measurements(requests, now.target, hint, "Skip", record, corrections=now.count - len(now.latest))
+    hint = " or ".join(now.measured.classes or ()) or now.measured.name
+    forms.measurements(
+        requests, now.measured.name, hint, "Skip", record, corrections=now.count - len(now.latest)
+    )
     if now.batch > 1 or now.pending:
         controls.button(
             "Plan the batch again" if now.batch > 1 else "Plan again",
@@ -46,14 +51,17 @@ def measure(now: Campaign, batch: list[Proposal], optional: bool) -> None:
 
 
 def last_entry(now: Campaign) -> str:
-    entry = next((entry for entry in reversed(now.entries) if entry.target == now.target), None)
+    entry = next((entry for entry in reversed(now.entries) if entry.target in now.targets), None)
     if not entry:
         return ""
-    before = now.replaced[entry.row]
+    cell = now.numbering.cell(entry.target, entry.row)
+    before = now.replaced[cell]
     # A later version of the file may have the value too.
     if matching.meaning(before.replace(",", ".")) == matching.meaning(entry.value or ""):
         before = ""
-    return f"Last entry: row {entry.row + 1}, {_entered(entry)}{before and f' (it was {before})'}."
+    return (
+        f"Last entry: row {now.numbering.label(cell)}, {_entered(entry)}{before and f' (it was {before})'}."
+    )
 
 
 def _entered(entry: Entry) -> str:
@@ -61,16 +69,16 @@ def _entered(entry: Entry) -> str:
 
 
 def corrections(now: Campaign) -> None:
-    def correct(row: str, typed: str) -> None:
-        index = _index(row)
+    def correct(*texts: str) -> None:
+        index, typed = _cell(STORE.value, *texts[:-1]), texts[-1]
         if not typed:
             raise ValueError("Type the new value. To take the row's value away, press “Empty the row”.")
         _change(study, lambda old: old.enter(index, typed))
 
-    def empty(row: str, typed: str) -> None:
-        if typed:
+    def empty(*texts: str) -> None:
+        if texts[-1]:
             raise ValueError("“New value” holds text. Press “Correct” to enter it, or delete it first.")
-        _change(study, lambda old: old.enter(_index(row), ""))
+        _change(study, lambda old: old.enter(_cell(old, *texts[:-1]), ""))
 
     def add(*texts: str) -> None:
         if not all(texts):
@@ -78,28 +86,42 @@ def corrections(now: Campaign) -> None:
         _change(study, lambda old: old.enter(None, texts[-1], tuple(map(Range.typed, old.ranges, texts))))
 
     study = frame(now)
-    fields = [Field(f"{study} row", "Row"), Field(f"{study} correction", "New value")]
+    column = [Field(f"{study} column", "Column")] if now.replicates else []
+    fields = [Field(f"{study} row", "Row"), *column, Field(f"{study} correction", "New value")]
     rows = [Row(fields, {"Correct": correct, "Empty the row": empty})]
     if now.ranges:
         fields = [Field(f"{study} own {each.name}", each.name) for each in now.ranges]
         rows.append(Row([*fields, Field(f"{study} own", f"{now.target} there")], {"Add my own point": add}))
     forms.form("fix", rows)
     places = {entry: place for place, entry in enumerate(now.entries)}
-    latest_first = sorted(now.latest.values(), key=places.__getitem__, reverse=True)
+    latest_first = sorted(now.latest.items(), key=lambda pair: places[pair[1]], reverse=True)
     prose.table(
         [
-            {"Row": str(entry.row + 1)}
+            {"Row": now.numbering.label(cell)}
             | ({"Point": ", ".join(now.data.shown(entry.x))} if entry.x else {})
-            | {"Before": now.replaced[entry.row], "Entered": _entered(entry)}
-            for entry in latest_first[:100]
+            | {"Before": now.replaced[cell], "Entered": _entered(entry)}
+            for cell, entry in latest_first[:100]
         ]
     )
 
 
-def _index(row: str) -> int:
+def _cell(now: Campaign, row: str, column: str | None = None) -> int:
     if not row.isdecimal():
         raise ValueError("Type the number of the row first.")
-    return int(row) - 1
+    names = {name.casefold(): name for name in now.targets}
+    name = now.target if column is None else column if column in now.targets else names.get(column.casefold())
+    if name is None:
+        raise ValueError(f"Type the name of the replicate's column first: {listing(now.targets, 12)}.")
+    return now.numbering.cell(name, int(row) - 1)
+
+
+def replicates(now: Campaign) -> None:
+    """Offers the columns beside the target as its replicates, unless they are as many as a plate's wells."""
+    if 0 < len(others := account.possible_replicates(now)) <= MOST_OFFERED:
+        label, names = f"Use {listing(others, 3)} as replicates of {now.target}", (*now.replicates, *others)
+        controls.button(
+            label, f"replicates-{zlib.crc32(repr(names).encode())}", partial(set_replicates, names)
+        )
 
 
 def suspects(now: Campaign, again: tuple[int, ...]) -> None:
@@ -117,12 +139,13 @@ def suspects(now: Campaign, again: tuple[int, ...]) -> None:
 
     study = frame(now)
     decisive = {
-        row: f"Row {row + 1} holds {now.measured.y[row]:.10g}, which decides the verdict." for row in again
+        row: f"Row {now.numbering.label(row)} holds {now.measured.y[row]:.10g}, which decides the verdict."
+        for row in again
     }
     found = list((decisive | account.suspects(now)).items())
     rows = [
         Row(
-            [Field(f"{frame(now)} slip {row}", f"Right value of row {row + 1}")],
+            [Field(f"{frame(now)} slip {row}", f"Right value of row {now.numbering.label(row)}")],
             {"Correct": partial(correct, row), "Keep it": partial(keep, row)},
             heading=said,
         )
@@ -147,15 +170,16 @@ def disputes(now: Campaign) -> None:
         controls.button(label, key, lambda: STORE.change(settled))
 
     def keep(old: Campaign, dispute: Dispute) -> Campaign:
-        return old.settled(dispute.row)
+        return old.settled(dispute)
 
     def count_both(old: Campaign, dispute: Dispute) -> Campaign:
-        return old.settled(dispute.row).enter(None, dispute.value, dispute.x)
+        return old.settled(dispute).enter(None, dispute.value, dispute.x)
 
     for dispute in now.disputed[:3]:
-        ours, theirs = _entered(now.latest[dispute.row]), _entered(dispute)
+        cell = now.numbering.cell(dispute.target, dispute.row)
+        row, ours, theirs = now.numbering.label(cell), _entered(now.latest[cell]), _entered(dispute)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            said = f"Row {dispute.row + 1} is {ours} here, and {theirs} in {ORIGINS[dispute.origin]}. Which is right?"
+            said = f"Row {row} is {ours} here, and {theirs} in {ORIGINS[dispute.origin]}. Which is right?"
             prose.say(prose.markup(":orange[**{}**]", said), width="stretch")
             answer(f"Keep {ours}", [dispute], keep)
             answer(f"Use {theirs}", [dispute], Campaign.conceded)

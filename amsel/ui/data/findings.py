@@ -60,8 +60,10 @@ def as_read(now: Campaign) -> None:
         return
     numbers, remarks = {line: row for row, line in enumerate(source.table.lines)}, {}
     try:
-        remarks = now.data.rows_aside | dict.fromkeys(now.measured.failed, "failed or skipped")
-        remarks |= dict.fromkeys(account.suspects(now), "a suspected slip")
+        remarks = now.data.rows_aside | dict.fromkeys(
+            map(now.numbering.row, now.measured.failed), "failed or skipped"
+        )
+        remarks |= dict.fromkeys(map(now.numbering.row, account.suspects(now)), "a suspected slip")
         aside = now.data.columns_aside
     except ValueError:
         aside = {}

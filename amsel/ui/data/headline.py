@@ -48,7 +48,7 @@ def _way_of_working(now: Campaign) -> list[str]:
         return [f"amsel proposes points within your ranges, {aim}."]
     if now.replay:
         sentences = [f"Each Step reveals the target of one more row, {aim}."]
-    elif now.study.available.any() or now.table.column(now.target).missing.any():
+    elif now.study.available.any() or any(now.table.column(name).missing.any() for name in now.targets):
         sentences = [f"amsel picks among the rows whose target is empty, {aim}."]
     else:
         sentences = [f"All rows are used, {aim}.", "Only a row whose target is empty can be suggested."]

@@ -14,7 +14,7 @@ _OTHER_IDS = "other ids of requests"
 def frame(now: Campaign) -> str:
     """Names the table and the target, to which a row's number refers. It is the same after a reload."""
     table = zlib.crc32(now.upload.packed.packed) if now.upload else [each.name for each in now.ranges]
-    return f"{table} {now.target}"
+    return f"{table} {' '.join(now.targets)}"
 
 
 def request(now: Campaign, proposal: Proposal, optional: bool) -> Request:
@@ -36,6 +36,6 @@ def follow(old: Campaign, new: Campaign, batch: Mapping[Proposal, Proposal]) -> 
 
 def _id(now: Campaign, proposal: Proposal) -> str:
     if proposal.row is not None:
-        return f"{frame(now)} in {proposal.row}"
+        return f"{frame(now)} in {now.cell_to_fill(proposal.row)}"
     repeat = sum(entry.x == proposal.x for entry in now.latest.values())
     return f"{frame(now)} at {proposal.x} {repeat}"
