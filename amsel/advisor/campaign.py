@@ -105,7 +105,8 @@ class Campaign(Steppable, Migrating):
     never taken for slips. The third question compares `formulas`, under a `noise` that defaults to a wide range.
     """
 
-    MIGRATIONS: ClassVar = (equations.rising_hill, source.stored_once)
+    # Up to version 2, an upload holds its cells beside its lines. It still may, so that migration only copies.
+    MIGRATIONS: ClassVar = (equations.rising_hill, dict)
 
     upload: Source | None = None
     ranges: tuple[Range, ...] = ()

@@ -1,14 +1,13 @@
 """Which rows and columns of a table are used, and why the others are set aside."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from amsel._util.checks import Array, Indices
-from amsel.advisor import replicates
+from amsel.advisor import levels, replicates
 from amsel.advisor.replicates import Numbering
 from amsel.advisor.target import Target
 from amsel.tables import Column, Table, cells
@@ -42,11 +41,11 @@ class Dataset:
 
     @property
     def factors(self) -> tuple[int, ...]:
-        return tuple(column for column, levels in enumerate(self.levels) if levels)
+        return tuple(column for column, listed in enumerate(self.levels) if listed)
 
     def value(self, column: int, x: float, digits: int = 10) -> str:
-        if levels := self.levels[column]:
-            return levels[int(x)]
+        if self.levels[column]:
+            return self.levels[column][int(x)]
         return cells.date_texts(np.array([x]))[0] if self.dates[column] else f"{x:.{digits}g}"
 
     @property
@@ -59,9 +58,9 @@ class Dataset:
 
 
 def of_ranges(ranges: Sequence[Range], points: Sequence[tuple[float, ...]], target: Target) -> Dataset:
-    names, levels = tuple(each.name for each in ranges), tuple(each.levels for each in ranges)
+    names, listed = tuple(each.name for each in ranges), tuple(each.levels for each in ranges)
     x = np.reshape(points, (-1, len(names))).astype(float)
-    return Dataset(names, (False,) * len(names), levels, np.arange(len(x)), x, target.y, {}, {})
+    return Dataset(names, (False,) * len(names), listed, np.arange(len(x)), x, target.y, {}, {})
 
 
 def likely_target(table: Table) -> str:
@@ -74,7 +73,7 @@ def likely_target(table: Table) -> str:
         or (
             column.kind == "text"
             and (
-                len({*map(str.casefold, column.keys)} - cells.MISSING) <= 2
+                len({*map(str.casefold, column.texts.tolist())} - cells.MISSING) <= 2
                 or not np.isnan(column.values).all()
             )
         )
@@ -104,10 +103,10 @@ def prepare(
     rows = np.flatnonzero(~np.isnan(x).any(axis=1))
     if not len(rows):
         raise ValueError("No row has a value for every input. Fill the gaps, or choose fewer inputs.")
-    levels = tuple(tuple(_levels(column).values()) if column.kind == "text" else () for column in used)
+    spelled = tuple(tuple(_levels(table, column).values()) for column in used)
     labelled = np.setdiff1d(rows[~np.isnan(target.y[rows])], [*typed, *target.bounded]).astype(np.intp)
     copied = copies(
-        table, numbering.columns, x, target.y, labelled, [i for i, each in enumerate(levels) if each]
+        table, numbering.columns, x, target.y, labelled, [i for i, each in enumerate(spelled) if each]
     )
     for copy, original in copied.items():
         which = f"{numbering.column(copy)} is " if len(numbering.columns) > 1 else ""
@@ -115,7 +114,7 @@ def prepare(
         aside[numbering.row(copy)] = "; ".join(filter(None, [aside.get(numbering.row(copy)), said]))
     rows = np.setdiff1d(rows, list(copied)).astype(np.intp)
     names, dates = tuple(column.name for column in used), tuple(column.kind == "date" for column in used)
-    return Dataset(names, dates, levels, rows, x[rows], target.y[rows], reasons, dict(sorted(aside.items())))
+    return Dataset(names, dates, spelled, rows, x[rows], target.y[rows], reasons, dict(sorted(aside.items())))
 
 
 def _inputs(
@@ -128,10 +127,10 @@ def _inputs(
         open_rows = np.all([column.missing for column in measured], axis=0)
         results = replicates.other_measurements(table, [column.name for column in measured])
         reasons = results | _unsuitable(
-            [column for column in others if column.name not in results], open_rows
+            table, [column for column in others if column.name not in results], open_rows
         )
         if len(reasons) == len(others) and len(targets) == 1 and table.names[0] in results:
-            reasons = _unsuitable(others, open_rows)  # all columns are numbered, as T1, T2, T3
+            reasons = _unsuitable(table, others, open_rows)  # all columns are numbered, as T1, T2, T3
         reasons = {column.name: reasons[column.name] for column in others if column.name in reasons}
         used = [column for column in others if column.name not in reasons]
         if repeated := [column.name for column in used if table.header.count(column.name) > 1]:
@@ -147,24 +146,26 @@ def _inputs(
     return used, reasons
 
 
-def _unsuitable(columns: Sequence[Column], open_rows: np.ndarray) -> dict[str, str]:
+def _unsuitable(table: Table, columns: Sequence[Column], open_rows: np.ndarray) -> dict[str, str]:
     """`open_rows` are those that the file leaves to be measured, so that typing a value changes nothing here."""
     reasons = {}
     for column in columns:
-        if column.kind == "empty":
+        is_factor = _is_factor(column, _levels(table, column))
+        gaps = np.isnan(_values(table, column)) if is_factor else column.missing
+        if column.kind == "empty" and not is_factor:
             reasons[column.name] = "empty"
-        elif column.kind == "text" and not _is_factor(column):
+        elif column.kind == "text" and not is_factor:
             reasons[column.name] = "text that names rows or holds notes; name it as an input if it is one"
         elif _IDENTIFIER.fullmatch(column.name) and not (np.nan_to_num(column.values) % 1).any():
             reasons[column.name] = "an identifier; name it as an input if it is one"
         elif _names_replicates(column):
             reasons[column.name] = "tells replicates apart; name it as an input to see whether they differ"
-        elif column.missing.mean() > 0.5:
+        elif gaps.mean() > 0.5:
             reasons[column.name] = "mostly empty"
-        elif open_rows.mean() > (0 if column.kind == "date" else 0.1) and column.missing[open_rows].all():
+        elif open_rows.mean() > (0 if column.kind == "date" else 0.1) and gaps[open_rows].all():
             reasons[column.name] = "empty in every row still to be measured"
         elif (
-            column.kind != "text"
+            not is_factor
             and not column.problem
             and len(column.values) > 1
             and np.nanmin(column.values) == np.nanmax(column.values)
@@ -183,27 +184,25 @@ def _names_replicates(column: Column) -> bool:
     return bool(_REPLICATE.fullmatch(column.name)) and not (np.nan_to_num(column.values) % 1).any()
 
 
-def _levels(column: Column) -> dict[str, str]:
-    """The commonest spelling of each, by its key, in alphabetical order."""
-    spellings = Counter(zip(column.keys, column.texts.tolist(), strict=True))
-    spelled = {key: text for (key, text), _ in reversed(spellings.most_common()) if key}
-    return dict(sorted(spelled.items(), key=lambda pair: (pair[0].casefold(), pair[0])))
+def _levels(table: Table, column: Column) -> dict[str, str]:
+    """None for numbers and dates. A column of nothing but Na and none looks empty."""
+    return levels.spellings(column.texts.tolist(), table.missing) if column.kind in ("text", "empty") else {}
 
 
-def _is_factor(column: Column) -> bool:
+def _is_factor(column: Column, found: Collection[str]) -> bool:
     """A few levels that recur. Notes may recur too, but many rows have none."""
-    most = min(MOST_LEVELS, 2 * (~column.missing).sum() / 3)
     empty = column.texts == ""
     is_notes = _REMARK.search(column.name) or (empty.sum() > 1 and empty.mean() > EMPTY_IN_NOTES)
-    return 2 <= len(_levels(column)) <= most and not is_notes
+    return 2 <= len(found) <= min(MOST_LEVELS, 2 * (~empty).sum() / 3) and not is_notes
 
 
 def _values(table: Table, column: Column) -> Array:
-    if column.kind != "text":
+    if not (codes := {key: code for code, key in enumerate(_levels(table, column))}):
         return table.numbers(column.name)
-    codes = {key: code for code, key in enumerate(_levels(column))}
     if len(codes) > 2 * MOST_LEVELS:
         raise ValueError(
             f"Column '{column.name}' has {len(codes):,} different texts. An input may have {2 * MOST_LEVELS}."
         )
-    return np.array([codes.get(key, np.nan) for key in column.keys], dtype=float)
+    return np.array(
+        [codes.get(key, np.nan) for key in levels.keys(column.texts.tolist(), table.missing)], float
+    )

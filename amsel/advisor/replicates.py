@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 import pandas as pd
 
@@ -44,9 +45,10 @@ class Numbering:
 
 
 def under_one_name(table: Table, name: str) -> tuple[str, ...]:
-    """The column, and those that repeat its name."""
-    name = table.column(name).name
-    return tuple(each for each, given in zip(table.names, table.header, strict=True) if name in (each, given))
+    """The column, and those beside it that repeat its name. Further off, the name may belong to another group."""
+    start = table.names.index(name := table.column(name).name)
+    repeats = len(list(takewhile(lambda given: given == name, table.header[start + 1 :])))
+    return tuple(table.names[start : start + 1 + repeats])
 
 
 def title(table: Table, names: Sequence[str]) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from amsel._util.checks import Array
 from amsel._util.remedies import remedy
 from amsel._util.words import listing
-from amsel.advisor import replicates
+from amsel.advisor import levels, replicates
 from amsel.advisor.replicates import Numbering
 from amsel.tables import Column, Table, cells, layout
 from amsel.tables.cells import LIMIT_SIGNS, without_limit_sign
@@ -88,7 +88,6 @@ def _interpreted(alone: Table, typed: Mapping[int, str], kind: str, signs: Mappi
     if column.kind == "date":
         raise ValueError(f"Column '{name}' holds dates. Choose a target of numbers or two classes.")
     words = {int(row): column.texts[row] for row in np.flatnonzero(np.isnan(column.values) & ~column.missing)}
-    words = {row: text for row, text in words.items() if not cells.is_missing(text)}
     words |= {row: text for row, text in typed.items() if text and not _is_numeric(text)}
     given = [*column.texts[~np.isnan(column.values)][:1000].tolist(), *typed.values()]
     if (
@@ -216,14 +215,15 @@ def as_typed(column: Column, row: int) -> str:
 
 def _labels(table: Table, name: str, typed: Mapping[int, str]) -> Target:
     column = table.column(name)
-    texts = column.texts.tolist()
-    missing = np.array([cells.is_missing(text) or text in table.missing for text in texts], dtype=bool)
+    texts, missing = column.texts.tolist(), column.missing.copy()
     for row, text in typed.items():
         texts[row], missing[row] = text, not text
     keys = np.array([" ".join(text.casefold().split()) for text in texts], dtype="T")
     others = len(set(keys[~missing].tolist()))
-    if others == 1 and len(set(column.keys) - {""}) > 1:  # the file has A and a
-        keys = np.array(cells.level_keys(texts), dtype="T")
+    if (
+        others == 1 and len(set(levels.keys(column.texts[~column.missing].tolist()))) > 1
+    ):  # the file has A and a
+        keys = np.array(levels.keys(texts), dtype="T")
     # Beside two other labels, "None" is how Python writes a gap, and a dash is one unless there is a plus.
     labels = {"none", "Na", *(["-"] if "+" in texts else [])}
     labels |= {text for text in texts if others < 2 and text.lower() in _ALSO_LABELS}

@@ -1,5 +1,6 @@
-"""The tables on one sheet. Each begins with a header: a line of words over a line of values."""
+"""The tables on a sheet, and their headers. A header is a line of words over a line of values."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise, repeat
@@ -14,20 +15,18 @@ MOST_TABLES = 100
 
 @dataclass
 class Block:
-    """A table has the lines from `start` on. Its `header` is at `line`, or empty, and `first` is the row below."""
+    """A table with its `title`, its `header`, which may be line 0 and empty, and its `first` row of values."""
 
-    start: int
-    line: int
-    title: list[str]
-    header: list[str]
-    first: list[str]
-    rows: int = 0
+    title: Numbered
+    header: Numbered
+    first: Numbered
+    rows: int = 0  # like the first, counted up to 3
 
 
 def split(sheet: files.Sheet) -> list[files.Sheet]:
     """A sheet for each table. Lines keep their numbers."""
-    found = find(((line, row) for line, row in enumerate(sheet.rows(), 1) if any(row)), sheet.delimiter)
-    titles = [" ".join(filter(None, b.title[side]))[:40] for b in found for side in _sides(b.header)]
+    found = find(filled(sheet), sheet.delimiter)
+    titles = [" ".join(filter(None, each.title[1][side]))[:40] for each in found for side in _sides(each)]
     if len(titles) < 2:
         return [sheet]
     if len(titles) > MOST_TABLES:
@@ -35,74 +34,117 @@ def split(sheet: files.Sheet) -> list[files.Sheet]:
     if len(set(titles) - {""}) < len(titles):
         titles = [f"Table {number}" for number in range(1, len(titles) + 1)]
     names, sheets = (f"{sheet.name}: {title}".removeprefix(": ") for title in titles), []
-    rows, starts = list(sheet.rows()), [0, *(block.start - 1 for block in found[1:]), None]
+    rows, starts = list(sheet.rows()), [0, *(block.title[0] - 1 for block in found[1:]), None]
     for block, (start, end) in zip(found, pairwise(starts), strict=True):
-        for side in _sides(block.header):
+        for side in _sides(block):
             own = chain(repeat([], start or 0), (row[side] for row in rows[start:end]))
             sheets.append(files.Sheet.of(next(names), sheet.delimiter, own))
     return sheets
 
 
-def _sides(header: list[str]) -> Iterator[slice]:
+def _sides(block: Block) -> Iterator[slice]:
     """Tables that stand side by side each begin with the same name, as in x, y, x, y."""
-    first = next(filter(None, header), None)
+    first = _first_cell(header := block.header[1])
     again = [i for i, (before, name) in enumerate(pairwise(["", *header])) if name == first != before][1:]
     return (slice(*ends) for ends in pairwise([0, *again, None]))
 
 
-def find(filled: Iterable[Numbered], delimiter: str) -> list[Block]:
-    """From the lines that are not blank. An instrument's settings or notes above the first table are no table."""
-    found: list[Block] = []
-    words: list[Numbered] = []
-    last: Numbered = (0, [])
-    stripped = ((line, [cell.strip() for cell in row[: files.MAX_COLUMNS]]) for line, row in filled)
-    for (line, row), (_, following) in pairwise(chain(stripped, [(0, [""])])):
-        # A header may hold numbers too, as in "time, 0.1, 1, 10".
-        if not any(map(is_value, row)) or (row[0] and not is_value(row[0]) and is_value(following[0])):
+def filled(sheet: files.Sheet) -> Iterator[Numbered]:
+    stripped = enumerate((list(map(str.strip, row)) for row in sheet.rows()), 1)
+    return ((line, row) for line, row in stripped if any(row))
+
+
+def find(lines: Iterable[Numbered], delimiter: str) -> list[Block]:
+    """Among the lines that are not blank. An instrument's settings or notes are no table."""
+    found, words, last = list[Block](), list[Numbered](), (0, list[str]())
+    for (line, row), (_, following) in pairwise(chain(lines, [(0, [])])):
+        may_head = line < files.SPARE_ROWS or (found and row[:1] == found[-1].header[1][:1])
+        if is_comment(row) or not any(map(is_value, row)) or (may_head and _stands_over(row, following)):
             words.append((line, row))
             continue
-        if not found:
-            found.append(Block(1, 0, [], [], row))
-        if block := _begun(words, (line, row), last, found[-1], delimiter == files.SPACES):
-            if not found[-1].header and not _places(row) <= _places(last[1]):
-                found.pop()
-            found.append(block)
-        found[-1].rows += 1
+        found = found or [Block((0, []), (0, []), (line, row))]
+        at = _header(words, row, delimiter)
+        if at is not None and (not last[0] or _begins_anew(found[-1], last, words, at, (line, row))):
+            if not (found[-1].header[0] or _places(row) <= _places(last[1])):
+                found.pop()  # a preamble: a table without a header would have its values in the same places
+            title = words[at - 1] if at else (words[at][0], [])
+            found.append(Block(title, (words[at][0], names(words[at][1], delimiter)), (line, row)))
+        found[-1].rows += found[-1].rows < 3 and _is_row_of(found[-1], row, delimiter)
         words, last = [], (line, row)
-    return [block for block in found if block.rows > 2 or len(_places(block.first)) > 1]
+    is_wide = [delimiter != files.SPACES and len(_places(each.first[1])) > 1 for each in found]
+    return [each for each, wide in zip(found, is_wide, strict=True) if wide or each.rows == 3] or found[-1:]
 
 
-def _begun(words: list[Numbered], below: Numbered, above: Numbered, old: Block, spaced: bool) -> Block | None:
-    """The table that begins among the lines of `words`, which stand between two rows of values."""
-    row, places = below[1], _places(below[1])
-    counts = [sum(map(bool, cells)) for _, cells in words]
-    if spaced:  # any sentence has several cells
-        fits = [
-            len(cells) - cells[0].endswith((":", "#")) == len(row) <= 2 * len(places) for _, cells in words
-        ]
-        counts = [len(row) * fit for fit in fits]
-    if max(counts, default=0) < 2:
-        return None
-    at = counts.index(max(counts))
-    line, header = words[at]
+def _is_row_of(block: Block, row: list[str], delimiter: str) -> bool:
+    """Spaces cut any sentence into cells, so there a row must be mostly values, and as long as its header."""
+    is_regular = len(block.header[1]) in (0, len(row)) and 2 * len(_places(row)) >= len(row)
+    return _places(row) >= _places(block.first[1]) and (is_regular or delimiter != files.SPACES)
+
+
+def _stands_over(row: list[str], following: list[str]) -> bool:
+    """Whether a line with values is a header, as "time, 0.1, 1, 10" is, or a title, such as a date."""
+    is_title = sum(map(bool, row)) == 1 and bool(following) and not _places(following)
+    return is_title or any(_is_word(a) and is_value(b) for a, b in zip(row[:50], following, strict=False))
+
+
+def _header(words: list[Numbered], row: list[str], delimiter: str) -> int | None:
+    """Which of the lines above a row of values names its columns. Of adjacent ones the first does: units follow."""
+    ranks = {}
+    for at, (line, raw) in enumerate(words):
+        header, is_last = names(raw, delimiter), at == len(words) - 1
+        named, is_setting = sum(map(bool, header)), is_comment(raw) or raw[0].endswith(":")
+        if is_comment(raw):  # NumPy writes its header as the last comment
+            fits = is_last and named == len(row) and not _places(header)
+        elif delimiter == files.SPACES:
+            fits = named > 1 and abs(named - len(row)) <= 1
+        else:  # an index has no name, and a merged cell names several columns
+            is_enough = 2 * named > sum(map(bool, row)) or (is_last and not is_setting)
+            fits = (named > 1 and is_enough) or (len(header) == len(row) == 2 and not header[0])
+        if fits:
+            distinct = min(len(set(header) - {""}), max(len(row), 2))
+            ranks[at] = not _places(header) & _places(row), distinct, not is_setting, line - at, -at
+    return max(ranks, key=ranks.__getitem__, default=None)
+
+
+def _begins_anew(old: Block, above: Numbered, words: list[Numbered], at: int, below: Numbered) -> bool:
+    """Whether `words[at]` heads a new table. A row such as "S5, failed" does not, nor the header of a second page."""
+    (line, header), row, places = words[at], below[1], _places(below[1])
+    given = [header[i] for i in places if i < len(header) and _is_word(header[i])]
+    like_old = _first_cell(header) == _first_cell(old.header[1])
+    names_all = len(given) == len(places) and (0 in places or len(set(given)) == len(given))
     after_gap = line - above[0] - at > below[0] - words[-1][0]  # some files have a blank line after each
-    if above[1]:
-        # Else a row such as "S5, failed" would end its table, and so would the header of a second page.
-        names = [
-            header[i]
-            for i in places
-            if i < len(header) and not (is_missing(header[i]) or is_value(header[i]))
-        ]
-        like_old = next(filter(None, header)) == next(filter(None, old.header), None)
-        is_header = like_old or (len(names) == len(places) and (0 in places or len(set(names)) == len(names)))
-        has_title = at > 0 and (like_old or len(places) > 1)
-        starts_over = row[0] == old.first[0] and (like_old or 0 in places)
-        other_columns = len(places) > 1 and not places <= _places(above[1]) | _places(old.first)
-        if not (is_header and (after_gap or has_title or starts_over or other_columns)):
-            return None
-    title_line, title = words[at - 1] if at else (line, [])
-    return Block(title_line, line, title, header, row)
+    other_columns = not places <= _places(above[1]) | _places(old.first[1])
+    if not (old.header[0] and old.rows == 3) and other_columns:  # what came before was no table
+        return True
+    has_title = at > 0 and (like_old or len(places) > 1)
+    starts_over = row[0] == old.first[1][0] and (like_old or 0 in places)
+    return (like_old or names_all) and (after_gap or has_title or starts_over or other_columns)
+
+
+def names(row: list[str], delimiter: str) -> list[str]:
+    """Of a header, without the # of a comment, or the label of "Data: y x"."""
+    is_labelled = delimiter == files.SPACES and row[0].endswith(":") and not row[-1].endswith(":")
+    plain = row if row[0] == "#" and delimiter != files.SPACES else uncommented(row, delimiter)
+    return [" ".join(name.split()) for name in plain[is_labelled:]]
+
+
+def uncommented(row: list[str], delimiter: str) -> list[str]:
+    first = row[0].lstrip("# ") if files.is_comment(row[0]) else row[0]
+    return [first, *row[1:]] if first or delimiter != files.SPACES else row[1:] or row
+
+
+def is_comment(row: list[str]) -> bool:
+    """A line that starts with a name such as #1, and has values, may be data."""
+    return files.is_comment(row[0]) and not (re.fullmatch(r"#(\S+| \d+)", row[0]) and _places(row))
 
 
 def _places(row: list[str]) -> set[int]:
-    return {i for i, cell in enumerate(row) if is_value(cell)}
+    return {i for i, cell in enumerate(row[:50]) if is_value(cell)}
+
+
+def _is_word(cell: str) -> bool:
+    return not (is_missing(cell) or is_value(cell))
+
+
+def _first_cell(row: list[str]) -> str | None:
+    return next(filter(None, row), None)

@@ -39,28 +39,6 @@ def is_missing(text: str) -> bool:
     return text.strip().lower() in MISSING
 
 
-def missing_among_words(texts: list[str]) -> set[str]:
-    """The words for "missing" that cannot be levels. Na is sodium, NA may be a code like EU, and a dash a control."""
-    counts = Counter(texts)
-    others = [text for text in counts if not is_missing(text)]
-
-    def can_be_level(word: str) -> bool:
-        if word in ("NA", "na"):
-            return any(re.fullmatch("[A-Z]{2}" if word == "NA" else "[a-z]{2}", other) for other in others)
-        if word.lower() in ("null", *DASHES):
-            return counts[word] > 1 or len(others) < 2
-        return word == "Na" or word.lower() == "none"
-
-    return {text for text in counts if is_missing(text) and not can_be_level(text)}
-
-
-def level_keys(texts: list[str]) -> list[str]:
-    """What tells levels apart. Letter case does, as in AA and Aa, unless just one spelling recurs."""
-    spelled = [" ".join(text.split()) for text in texts]
-    recurring = Counter(text.casefold() for text, count in Counter(spelled).items() if count > 1)
-    return [text.casefold() if recurring[text.casefold()] == 1 else text for text in spelled]
-
-
 def without_limit_sign(text: str) -> str:
     return text.lstrip("<>≤≥= ") if text.startswith(LIMIT_SIGNS) else text
 

@@ -37,7 +37,7 @@ def _first_equal(table: Table, targets: Sequence[str], y: Array, rows: Indices) 
     for column in table.columns:
         added = column.counts_rows and (not column.named or _ADDED.fullmatch(column.name))
         if column.name not in targets and not added and len(rows) and group.max() < len(rows) - 1:
-            codes = pd.factorize(np.array(column.keys, object) if column.kind == "text" else column.values)[0]
+            codes = pd.factorize(column.values if column.kind == "number" else column.texts.astype(object))[0]
             group = pd.factorize(group * (len(table) + 1) + codes[rows // len(targets)] + 1)[0]
     return rows[np.unique(group, return_index=True)[1]][group]
 

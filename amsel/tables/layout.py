@@ -1,8 +1,8 @@
-"""Find the header and the data among titles, comments, blank rows and totals."""
+"""Find a table's rows among titles, comments, blank rows and totals."""
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -39,25 +39,12 @@ class Layout:
 def arrange(sheet: files.Sheet, header_row: int | None = None, taken: Collection[int] = ()) -> Layout:
     """`header_row` is a line, 0 for no header, or None to find it. The lines in `taken` are data."""
     delimiter = sheet.delimiter
-    filled = ((line, row) for line, row in _stripped(sheet) if any(row))
+    filled = blocks.filled(sheet)
     top = list(islice(filled, (header_row or 0) + files.SPARE_ROWS))
-    names = _hash_names(top)
-    plain = [(line, row) for line, row in top if line in names or not files.is_comment(row[0])]
-    begin = (
-        next((block.line for block in blocks.find(plain, delimiter)), 0) if header_row is None else header_row
-    )
-    width, numeric = _shape([row for line, row in plain if line >= begin and line != header_row], delimiter)
-    if header_row is None:
-        header_row, header = _header(
-            [(n, row) for n, row in top if n >= begin], names, numeric, width, delimiter
-        )
-        if not header:  # a title may hold a number
-            begin = next((n for n, row in plain if _values(row, numeric) and any(row[1:])), 0)
-    else:
-        header = _chosen_header(dict(top), header_row, delimiter)
-    if delimiter == files.SPACES and len(header) == width + 1 and header[0].endswith(":"):
-        header = header[1:]  # "Data: y x"
-    below = [row for line, row in plain if line > header_row and any(map(is_value, row))]
+    is_comment = blocks.is_comment if _has_hash_names(top) else lambda row: files.is_comment(row[0])
+    header_row, header, begin = _header(top, header_row, delimiter)
+    below = [row for line, row in top if line >= begin and not is_comment(row) and any(map(is_value, row))]
+    width, numeric = _shape(below, delimiter)
     if len(header) == width - 1 and all(len(row) == width and row[-1] for row in below):
         header = ["", *header]  # R leaves out the name of its column of row names
     width, heading = max(width, len(header)), dict(top).get(header_row)
@@ -74,22 +61,23 @@ def arrange(sheet: files.Sheet, header_row: int | None = None, taken: Collection
     chunks, body, roles, short = [], [], {}, None
     lines: list[int] = []
     for line, row in chain(top, filled):
+        if not delimiter and workbooks.UNCOMPUTED in row:
+            raise ValueError(
+                f"Line {line} of sheet '{sheet.name}' has a formula with no stored value. Open the workbook in "
+                "Excel or LibreOffice and save it, so that its formulas are computed."
+            )
         if line <= header_row or (line < begin and line not in taken):
             roles[line] = HEADER if line == header_row else ABOVE
             continue
         if line in taken:
-            row = _uncommented(row, delimiter)
-        elif files.is_comment(row[0]) and not (names and _is_hash_name(row)):
+            row = blocks.uncommented(row, delimiter)
+        elif is_comment(row):
             roles[line] = "a comment" if header or lines else ABOVE
             continue
         elif row in (header, heading):
             roles[line] = "the header again"
             continue
-        elif (
-            row[0] not in levels
-            and not _is_name(row, name_length)
-            and _is_text(row, width, numeric, delimiter)
-        ):
+        elif not _is_level(row, levels, name_length) and _is_text(row, width, numeric, delimiter):
             roles[line] = "a note" if lines else "units or a note" if header else ABOVE
             continue
         lines.append(line)
@@ -140,43 +128,29 @@ def too_few_cells(row: int) -> ValueError:
     )
 
 
-def _stripped(sheet: files.Sheet) -> Iterator[Numbered]:
-    for line, row in enumerate(sheet.rows(), 1):
-        if not sheet.delimiter and workbooks.UNCOMPUTED in row:
-            raise ValueError(
-                f"Line {line} of sheet '{sheet.name}' has a formula with no stored value. Open the workbook in "
-                "Excel or LibreOffice and save it, so that its formulas are computed."
-            )
-        yield line, [cell.strip() for cell in row]
+def _header(top: list[Numbered], line: int | None, delimiter: str) -> tuple[int, list[str], int]:
+    """The header's line and names, or 0 and []; and the line from which on there may be data."""
+    if line is None and top:
+        first = top[0][1]
+        if len(first) > 2 and list(filter(None, first)) == list(map(str, range(len(first) - (not first[0])))):
+            return *top[0], top[0][0] + 1  # pandas numbers nameless columns from 0
+        for block in blocks.find(top, delimiter):
+            return *block.header, block.header[0] + 1 if block.header[0] else block.first[0]
+    if line and line not in dict(top):
+        raise ValueError(f"Line {line} is blank, so it is no header. Choose another, or 0 for no header.")
+    return (line, blocks.names(dict(top)[line], delimiter), line + 1) if line else (0, [], 0)
 
 
-def _is_hash_name(row: list[str]) -> bool:
-    return bool(re.fullmatch(r"#(\S+| \d+)", row[0])) and any(map(is_value, row[1:]))
+def _has_hash_names(top: list[Numbered]) -> bool:
+    """Whether lines that start as #1 does are rows: the first column holds names, and not numbers."""
+    firsts = [row[0] for _, row in top if not blocks.is_comment(row) and any(map(is_value, row))]
+    named = list(filter(files.is_comment, firsts))
+    numbered = all(name[1:].strip().isdigit() for name in named)
+    return not any(map(is_value, firsts)) and (numbered or 2 * len(named) > len(firsts))
 
 
-def _hash_names(top: list[Numbered]) -> set[int]:
-    """The lines that start with a name such as #1, in a first column that holds names and not numbers."""
-    if not any(_is_hash_name(row) for _, row in top):
-        return set()
-    data = [(line, row) for line, row in top if any(map(is_value, row))]
-    named = {line: row for line, row in data if _is_hash_name(row) and files.is_comment(row[0])}
-    others = [row for _, row in data if not files.is_comment(row[0])]
-    numbered = all(row[0][1:].strip().isdigit() for row in named.values())
-    if any(is_value(row[0]) for row in others) or not (numbered or len(named) > len(others)):
-        return set()
-    return set(named)
-
-
-def _uncommented(row: list[str], delimiter: str) -> list[str]:
-    if not files.is_comment(row[0]):
-        return row
-    first = row[0].lstrip("# ")
-    return [first, *row[1:]] if first or delimiter != files.SPACES else row[1:] or row
-
-
-def _shape(rows: list[list[str]], delimiter: str) -> tuple[int, list[int]]:
+def _shape(data: list[list[str]], delimiter: str) -> tuple[int, list[int]]:
     """The number of columns, and those that mostly hold numbers or dates."""
-    data = [row for row in rows if any(map(is_value, row))]
     if not data:
         raise ValueError(
             f"The file has no rows of numbers. Choose a table with a row for each measurement, or {_find_header()}."
@@ -189,79 +163,20 @@ def _shape(rows: list[list[str]], delimiter: str) -> tuple[int, list[int]]:
     return width, [i for i, cells in enumerate(columns) if 2 * sum(map(is_value, cells)) > len(cells)]
 
 
-def _words(row: list[str], numeric: list[int]) -> int:
-    return sum(not is_missing(row[i]) and not is_value(row[i]) for i in numeric if i < len(row))
-
-
-def _values(row: list[str], numeric: list[int]) -> int:
-    return sum(is_value(row[i]) and not _PER.match(row[i]) for i in numeric if i < len(row))
-
-
-def _chosen_header(rows: dict[int, list[str]], line: int, delimiter: str) -> list[str]:
-    if line == 0:
-        return []
-    if line not in rows:
-        raise ValueError(f"Line {line} is blank, so it is no header. Choose another, or 0 for no header.")
-    row = (
-        rows[line]
-        if rows[line][0] == "#" and delimiter != files.SPACES
-        else _uncommented(rows[line], delimiter)
-    )
-    return [" ".join(name.split()) for name in row]
-
-
-def _header(
-    top: list[Numbered], names: set[int], numeric: list[int], width: int, delimiter: str
-) -> tuple[int, list[str]]:
-    """The header's line and names, or 0 and []. Of adjacent lines that could be it, the first is: units follow."""
-    rows = [row for _, row in top]
-    alone = [i for i, (line, row) in enumerate(top) if line in names or not files.is_comment(row[0])]
-    data = chain((i for i in alone if sum(map(bool, rows[i])) > 1), alone)
-    first = next((i for i in data if _values(rows[i], numeric) and not _words(rows[i], numeric)), len(rows))
-    counted = list(map(str, range(len(rows[0]) - (not rows[0][0]))))
-    if first == 0 and width > 2 and list(filter(None, rows[0])) == counted:
-        return top[0]  # pandas numbers nameless columns from 0
-    filled = len({i for row in rows[first:] for i, cell in enumerate(row[:width]) if cell})
-
-    ranks = {}
-    for i, (line, raw) in enumerate(top[:first]):
-        row = _chosen_header({line: raw}, line, delimiter)
-        named, comment = sum(map(bool, row)), row[0] != " ".join(raw[0].split())
-        if comment and (i < first - 1 or named != filled):  # NumPy writes its header as the last comment
-            continue
-        if delimiter == files.SPACES and len(row) > width + 1:
-            continue
-        merged = (
-            named >= 2 and i == first - 1 and not (comment or row[0].endswith(":"))
-        )  # one name, several columns
-        if (
-            merged
-            or named >= max(2, filled - 1)
-            or 2 * named > filled > 2
-            or (named, filled, row[0]) == (1, 2, "")
-        ):
-            distinct = min(len(set(row) - {""}), filled)
-            setting = comment or row[0].endswith(":")
-            ranks[line] = not _values(row, numeric), distinct, not setting, line - i, -i
-    line = max(ranks, key=lambda line: ranks[line], default=0)
-    return line, _chosen_header(dict(top), line, delimiter)
-
-
-def _is_name(row: list[str], most_words: int) -> bool:
-    return not any(row[1:]) and ":" not in row[0] and len(row[0].split()) <= most_words
+def _is_level(row: list[str], levels: set[str], most_words: int) -> bool:
+    return row[0] in levels or (not any(row[1:]) and ":" not in row[0] and len(row[0].split()) <= most_words)
 
 
 def _is_text(row: list[str], width: int, numeric: list[int], delimiter: str) -> bool:
     """Whether a line has words and no measurement: a title, units or a note."""
     first = next(filter(None, row))
+    measured = [row[i] for i in numeric if i < len(row)]
     if set(row) <= {"", "-"}:  # no units, or a run without any of the factors
-        return any(row[i] for i in numeric if i < len(row))
-    if first[0].isdigit() and not _PER.match(first):
-        return False
-    if row[0] not in ("", "-") and is_missing(row[0]):
+        return any(measured)
+    if (first[0].isdigit() and not _PER.match(first)) or (row[0] not in ("", "-") and is_missing(row[0])):
         return False
     if delimiter == files.SPACES and len(row) != width:
-        return 2 * _values(row, numeric) < len(numeric)
+        return 2 * sum(map(is_value, measured)) < len(numeric)
     if any(is_value(cell) and not _PER.match(cell) for cell in row):
         return False
-    return bool(_words(row, numeric)) or (sum(map(bool, row)) < 2 and not is_missing(first))
+    return not all(map(is_missing, measured)) or (sum(map(bool, row)) < 2 and not is_missing(first))

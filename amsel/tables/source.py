@@ -282,11 +282,6 @@ def _check(options: Mapping[str, Any]) -> None:
         raise ValueError(f"The lines to take cannot be {taken!r}. List their line numbers.")
 
 
-def stored_once(stored: dict[str, Any]) -> dict[str, Any]:
-    """Up to version 2, a campaign's source holds its cells beside its lines. It still may, so nothing changes."""
-    return stored
-
-
 def to_csv(table: Table, changes: Changes) -> bytes:
     """A table that has no file, with new cells. No cell can run as a formula."""
     rows = _changed(table, changes)

@@ -31,11 +31,6 @@ class Column:
     values: Array  # NaN where missing or unreadable; dates are days since 1970
     problem: str | None  # why the values cannot be used
 
-    @cached
-    def keys(self) -> list[str]:
-        """Of words: equal for the rows of one level."""
-        return cells.level_keys(np.where(self.missing, "", self.texts).tolist())
-
     @property
     def is_index(self) -> bool:
         """Whether the name is one that programs and people give to a row's number."""
@@ -137,14 +132,13 @@ class Table:
         kind, missing, doubt = "number", np.zeros(len(texts), bool), None
         if values is None:
             listed = texts.tolist()
-            distinct = dict.fromkeys(listed)
-            present = [text for text in distinct if not cells.is_missing(text) and text not in self.missing]
+            present = [t for t in dict.fromkeys(listed) if not cells.is_missing(t) and t not in self.missing]
             known, kind, doubt = _interpret(name, present, self.mark)
-            values, gaps = np.array([known.get(text, np.nan) for text in listed]), distinct.keys() - present
-            if 2 * (~np.isnan(values)).sum() <= sum(text not in gaps for text in listed):
-                gaps = cells.missing_among_words(listed) | {*self.missing} - {"none"}
-                kind = "text" if present or len(distinct.keys() - gaps) > 1 else "empty"
-            missing = np.array([kind == "empty" or text in gaps for text in listed], dtype=bool)
+            lookup = set(present)
+            missing = np.array([text not in lookup for text in listed], dtype=bool)
+            values = np.array([known.get(text, np.nan) for text in listed])
+            if 2 * (~np.isnan(values)).sum() <= (~missing).sum():
+                kind = "text" if present else "empty"
         if kind == "number":
             missing |= np.isin(values, codes)
             values[missing] = np.nan
