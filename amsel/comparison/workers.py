@@ -8,9 +8,11 @@ import time
 from collections import deque
 from collections.abc import Callable, Hashable
 from concurrent.futures import BrokenExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+import psutil
 from joblib.externals.loky import ProcessPoolExecutor
 
 PATIENCE = 2.0  # seconds that a run may take before it must make way
@@ -84,7 +86,7 @@ class Workers:
         executor = None
         while taken := self._take():
             executor = executor or ProcessPoolExecutor(
-                1, timeout=IDLE, initializer=_stand_back, env=_ONE_THREAD
+                1, timeout=IDLE, initializer=_stand_back, initargs=(os.getpid(),), env=_ONE_THREAD
             )
             if not self._call(executor, *taken):
                 executor = executor.shutdown(kill_workers=True)
@@ -137,15 +139,18 @@ class Workers:
             self._changed.notify_all()
 
 
-def _stand_back() -> None:
+def _stand_back(parent_id: int) -> None:
     """A worker leaves Ctrl-C to its parent and the processor to the dashboard, and does not outlive its parent."""
 
-    def follow(parent: int) -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
+    def follow() -> None:
+        # os.getppid never changes on Windows. psutil also tells the parent from a later process with its id.
+        with suppress(psutil.NoSuchProcess):
+            parent = psutil.Process(parent_id)
+            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(1)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=follow, args=(os.getppid(),), daemon=True).start()
+    threading.Thread(target=follow, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(5)

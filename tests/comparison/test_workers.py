@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from collections import deque
+from contextlib import suppress
 from functools import partial
 
 import psutil
@@ -30,6 +31,12 @@ def until(condition):
             return
         time.sleep(0.05)
     pytest.fail("It never came about.")
+
+
+def has_ended(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
 
 
 def test_a_job_of_endless_runs_starves_no_other_and_ends_when_it_is_not_wanted(workers):
@@ -71,7 +78,7 @@ def test_an_interrupted_comparison_keeps_its_runs_and_goes_on(tmp_path, victim):
             max(children, key=lambda child: child.memory_info().rss).kill()
         assert "Traceback" not in process.communicate()[1]
     assert process.returncode == 130
-    until(lambda: not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in children))
+    until(lambda: all(map(has_ended, children)))
     if victim == "command":
         assert out.read_text() == "an earlier result"
     else:
@@ -79,6 +86,40 @@ def test_an_interrupted_comparison_keeps_its_runs_and_goes_on(tmp_path, victim):
     assert "Going on" in subprocess.run([*command, out], capture_output=True, text=True, check=True).stderr
     subprocess.run([*command, whole], capture_output=True, check=True)
     assert (out.read_text(), journal.exists()) == (whole.read_text(), False)
+
+
+PARENT = """
+import os, time
+from collections import deque
+from amsel.comparison import workers
+
+def start(*arguments, start=workers._stand_back):
+    os.getppid = lambda parent=os.getppid(): parent  # as on Windows
+    start(*arguments)
+
+workers._stand_back = start
+workers.Workers(1).add(job := workers.Job(deque([(0, os.getpid), (1, lambda: time.sleep(600))]), {}, 1))
+while not job.results:
+    time.sleep(0.05)
+print(job.results[0], flush=True)
+time.sleep(600)
+"""
+
+
+@pytest.mark.parametrize("reaped", [True, False])
+def test_a_worker_ends_with_its_killed_parent_where_getppid_never_changes(reaped):
+    with subprocess.Popen(
+        [sys.executable, "-c", PARENT], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as parent:
+        worker = psutil.Process(int(parent.stdout.readline()))
+        parent.kill()
+        if reaped:
+            parent.wait()
+        try:
+            until(lambda: has_ended(worker))
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                worker.kill()
 
 
 def test_a_closed_pipe_prints_no_traceback(tmp_path):
