@@ -3,15 +3,19 @@
 import csv
 import io
 import re
-import traceback
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
+from subprocess import PIPE
 
 import msgspec
+import psutil
 from bs4 import UnicodeDammit
 
 from amsel._util.remedies import remedy
@@ -27,9 +31,11 @@ MAX_UNPACKED = 4 * MAX_BYTES  # JSON quotes every cell
 MAX_LINE = 1_000_000  # characters
 SPACES = " "
 
-Rows = Iterator[list[str]]
-
+_MEMORY, _SECONDS = 300_000_000, 3  # of the process that reads a workbook; the seconds are the processor's
+_TOO_LARGE = "The workbook is too large, or has cells very far apart. Save the table alone, as CSV."
+_UNREADABLE = "The workbook or zip is damaged, protected or too large. Save it again, as .xlsx or CSV."
 _LINE = re.compile(rb"([^\n]*+)\n")
+_ROW = msgspec.json.Decoder(list[str])
 _COMMENT = re.compile(r"\s*#(?!N/A|DIV/0|VALUE|REF|NAME|NUM|NULL)")
 
 
@@ -45,26 +51,15 @@ class Sheet:
         if len(self.name) > MAX_LINE or self.delimiter not in ("", ",", "\t", ";", "|", SPACES):
             raise ValueError(DAMAGED)
 
-    @classmethod
-    def of(cls, name: str, delimiter: str, rows: Iterable[list[str]]) -> "Sheet":
-        packer, parts, size = zlib.compressobj(1), [], 0
-        for number, row in enumerate(rows, 1):
-            if number > workbooks.MAX_LINES:
-                raise too_many_rows()
-            if any(row[10 * MAX_COLUMNS :]):  # a comment may have more words than a table has columns
-                raise too_many_columns()
-            line = msgspec.json.encode(row[: 10 * MAX_COLUMNS] if any(row) else []) + b"\n"
-            if (size := size + len(line)) > MAX_UNPACKED:
-                raise ValueError("The table holds too much text. Keep fewer rows or columns.")
-            parts.append(packer.compress(line))
-        return cls(name, delimiter, b"".join(parts) + packer.flush())
-
-    def rows(self) -> Rows:
+    def rows(self) -> Iterator[list[str]]:
+        """A workbook's sheet that is too long is refused only here, so that the others can be read."""
+        lines = packing.pieces(self.packed, _LINE, 8 * MAX_LINE, workbooks.MAX_LINES + 1, MAX_UNPACKED)
         try:
-            for line in packing.pieces(self.packed, _LINE, 8 * MAX_LINE, workbooks.MAX_LINES, MAX_UNPACKED):
-                yield msgspec.json.decode(line, type=list[str])
+            yield from map(_ROW.decode, islice(lines, workbooks.MAX_LINES))
         except msgspec.DecodeError:
             raise ValueError(DAMAGED) from None
+        if next(lines, None):
+            raise too_many_rows()
 
 
 def read_bytes(path: str | Path) -> bytes:
@@ -91,20 +86,9 @@ def too_many_columns() -> ValueError:
 def sheets_of(data: bytes) -> tuple[Sheet, ...]:
     if len(data) > MAX_BYTES:
         raise ValueError("The file is larger than 100 MB. Keep fewer rows or columns.")
-    if not data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return (_text_sheet(data),)
-    try:
-        return _archive_sheets(data) if data.startswith(b"PK") else _sheets(workbooks.other_sheets(data))
-    except Exception as error:  # the zip, deflate and XML layers each have errors of their own
-        if type(error) is ValueError and _is_ours(error):
-            raise
-        raise ValueError("The workbook or zip is damaged. Save it again, as .xlsx or CSV.") from None
-
-
-def _is_ours(error: Exception) -> bool:
-    """Libraries raise ValueError too, in words that are no help to a user."""
-    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
-    return frame.f_globals.get("__package__") == __package__
+    if data.startswith(b"PK\x03\x04"):
+        return _archive_sheets(data)
+    return _workbook_sheets(data) if data.startswith(b"\xd0\xcf\x11\xe0") else (_text_sheet(data),)
 
 
 def choose(sheets: Sequence[Sheet], name: str | None) -> Sheet:
@@ -113,7 +97,8 @@ def choose(sheets: Sequence[Sheet], name: str | None) -> Sheet:
     if name is None and len(sheets) == 1:
         return sheets[0]
     if name is None:
-        counts = [sum(is_number(cell) for row in islice(s.rows(), 200) for cell in row) for s in sheets]
+        tops = (chain.from_iterable(islice(sheet.rows(), 200)) for sheet in sheets)
+        counts = [sum(map(is_number, islice(top, 100_000 // len(sheets)))) for top in tops]
         return next(sheet for sheet, count in zip(sheets, counts, strict=True) if 2 * count >= max(counts))
     if not names:
         raise ValueError(
@@ -124,48 +109,62 @@ def choose(sheets: Sequence[Sheet], name: str | None) -> Sheet:
     return sheets[names.index(name)]
 
 
-def _sheets(book: dict[str, Iterable[list[str]]]) -> tuple[Sheet, ...]:
-    if not book:
+def _workbook_sheets(data: bytes) -> tuple[Sheet, ...]:
+    command = [sys.executable, "-P", workbooks.__file__]
+    with psutil.Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE) as child, ThreadPoolExecutor() as pool:
+        reading = pool.submit(child.communicate, data)
+        while not wait([reading], 0.01).done:
+            with suppress(psutil.Error):  # it has just ended
+                for each in (child, *child.children()):  # on Windows, the child may only be a launcher
+                    if each.memory_info().rss > _MEMORY or sum(each.cpu_times()[:2]) > _SECONDS:
+                        each.kill()
+    if child.returncode:  # 1 after an exception
+        raise ValueError(_UNREADABLE if child.returncode == 1 else _TOO_LARGE)
+    if not (book := msgspec.msgpack.decode(reading.result()[0])):
         raise ValueError("The workbook has no visible sheet. Unhide the one with the table.")
-    return tuple(Sheet.of(name, "", rows) for name, rows in book.items())
+    return tuple(Sheet(name, "", packed) for name, packed in book.items())
 
 
 def _archive_sheets(data: bytes) -> tuple[Sheet, ...]:
-    archive = zipfile.ZipFile(io.BytesIO(data))
-    if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        size = sum(member.file_size for member in archive.infolist())
+        names = [name for name in archive.namelist() if not name.startswith("__MACOSX") and name[-1] != "/"]
+        tables = [name for name in names if len(names) == 1 or name.lower().endswith((".csv", ".tsv"))]
+        text = archive.open(tables[0]).read(size) if len(tables) == 1 and size <= MAX_BYTES else None
+    except Exception:  # the zip layer and each kind of compression have errors of their own
+        raise ValueError(_UNREADABLE) from None
+    if size > MAX_BYTES:
         raise ValueError("The workbook or zip unpacks to more than 100 MB. Save the table alone, as CSV.")
-    names = [name for name in archive.namelist() if not name.startswith("__MACOSX") and name[-1] != "/"]
-    if "xl/workbook.xml" in names:
-        return _sheets(workbooks.xlsx_sheets(archive))
-    if "content.xml" in names:
-        return _sheets(workbooks.other_sheets(data))
-    tables = names if len(names) == 1 else [name for name in names if name.lower().endswith((".csv", ".tsv"))]
-    if len(tables) != 1:
+    if "xl/workbook.xml" in names or "content.xml" in names:
+        return _workbook_sheets(data)
+    if text is None:
         raise ValueError("This is neither a workbook nor a zip of one table. Save it as .xlsx or CSV.")
-    return (_text_sheet(archive.read(tables[0])),)
+    return (_text_sheet(text),)
 
 
 def _text_sheet(data: bytes) -> Sheet:
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    if "\0" in text:
+    encoding = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).original_encoding
+    file = io.TextIOWrapper(io.BytesIO(data.rstrip(b"\x1a")), encoding, errors="replace")
+    lines = [line.removeprefix("\ufeff") for line in islice(file, workbooks.MAX_LINES + 1)]
+    if any("\0" in line for line in lines):
         raise ValueError("This file is not a table. Choose a CSV, TSV or text file, or a workbook.")
-    lines = [
-        line + "\n" for line in re.split(r"\r\n|\r|\n", text.rstrip("\x1a"), maxsplit=workbooks.MAX_LINES)
-    ]
-    if len(lines) > workbooks.MAX_LINES:
-        raise too_many_rows()
-    if max(map(len, lines), default=0) > MAX_LINE:
+    if any(len(line) > MAX_LINE for line in lines):
         raise ValueError("A line has more than a million characters. Put each row on a line of its own.")
     filled = [line for line in lines if line.strip(" \t\n,;")]
     plain = [line for line in filled if not is_comment(line)]
     content = plain if len(plain) > 2 else filled[-5:]  # every row may start with a name such as #1
-    if len(content) > MAX_ROWS + SPARE_ROWS:
+    if len(lines) > workbooks.MAX_LINES or len(content) > MAX_ROWS + SPARE_ROWS:
         raise too_many_rows()
-    delimiter = _delimiter(content[:: len(content) // 200 + 1])
-    return Sheet.of("", delimiter, _split(lines, delimiter))
+    delimiter = _delimiter(sample := content[:: len(content) // 200 + 1])
+    if 2 * sum(len(row) > MAX_COLUMNS for row in _split(sample, delimiter)) > len(sample):
+        raise too_many_columns()
+    packer, rows = zlib.compressobj(1), _split(lines, delimiter)
+    parts = [packer.compress(msgspec.json.encode(row if any(row) else []) + b"\n") for row in rows]
+    return Sheet("", delimiter, b"".join(parts) + packer.flush())
 
 
-def _split(lines: Iterable[str], delimiter: str) -> Rows:
+def _split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
     # A quotation mark in a comment must not open a field.
     lines = (line.replace('"', "") if is_comment(line) and line.count('"') % 2 else line for line in lines)
     if delimiter == SPACES:

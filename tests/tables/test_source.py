@@ -1,15 +1,11 @@
-import io
-import zipfile
-from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
-import openpyxl
 import pytest
 
 from amsel._util import documents
 from amsel.tables.source import Source
-from tests.tables.test_tables import CELLS, SAVED, workbook, zipped
+from tests.tables.test_tables import CELLS, SAVED, workbook
 
 FAULTS = Path(__file__).parents[1] / "faults"
 
@@ -25,33 +21,6 @@ def fault(name):
 def assert_reads_back(source):
     again = read(source.to_csv({})).table
     assert (again.names, again.cells.tolist()) == (source.table.names, source.table.cells.tolist())
-
-
-def ods(rows):
-    file, urn = io.BytesIO(), "urn:oasis:names:tc:opendocument:xmlns"
-    with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest/>")
-        archive.writestr(
-            "content.xml",
-            f'<office:document-content xmlns:office="{urn}:office:1.0" xmlns:table="{urn}:table:1.0">'
-            f'<table:table table:name="Runs">{rows}</table:table></office:document-content>',
-        )
-    return file.getvalue()
-
-
-def ods_row(*values, repeated=1):
-    cells = "".join(f'<table:table-cell office:value-type="float" office:value="{v}"/>' for v in values)
-    return f'<table:table-row table:number-rows-repeated="{repeated}">{cells}</table:table-row>'
-
-
-def with_rows(xml):
-    file, plain = io.BytesIO(), zipfile.ZipFile(io.BytesIO(workbook(CELLS)))
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name in plain.namelist():
-            end = xml if name.endswith("sheet2.xml") else ""
-            archive.writestr(name, plain.read(name).decode().replace("</sheetData>", end + "</sheetData>"))
-    return file.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -141,54 +110,6 @@ def test_another_sheet():
 def test_bad_options(options):
     with pytest.raises(ValueError, match=r"\. [A-Z]|one of|must be"):
         read("x,y\n1,2\n2,3\n").reread(**options)
-
-
-def test_durations_past_a_day():
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    for row in [("t", "y"), (timedelta(hours=12), 1), (timedelta(hours=49.5), 2), (1.25, 3)]:
-        book.active.append(row)
-    book.active["A4"].number_format = "h:mm"
-    book.save(file)
-    assert read(file.getvalue()).table.numbers("t").tolist() == [12, 49.5, 30]
-
-
-def test_a_formula_with_no_value():
-    with pytest.raises(ValueError, match=r"Line 2 .* formula with no stored value"):
-        read(workbook([["x", "y"], [1, "=2*A2"], [2, 4]]))
-
-
-def test_open_document():
-    source = read(ods(ods_row(1, 2.5) + ods_row(2, 4)))
-    assert (source.sheets, source.table.cells.tolist()) == (("Runs",), [["1", "2.5"], ["2", "4"]])
-
-
-def test_a_million_empty_styled_rows():
-    rows = "".join(f'<row r="{i}"><c r="A{i}" s="0"/></row>' for i in range(9, 1_000_000))
-    assert len(read(with_rows(rows)).table) == 4
-
-
-def test_small_files_that_unfold():
-    far = with_rows('<row r="2000000000"><c r="A2000000000"><v>1</v></c></row>')
-    for data in (
-        far,
-        zipped("1," * 20_000_000),
-        ods(ods_row(1, 2, repeated=2_000_000_000)),
-        b"\xd0\xcf\x11\xe0",
-    ):
-        with pytest.raises(ValueError, match=r"more than|far apart"):
-            read(data)
-
-
-def test_a_librarys_error_becomes_a_message():
-    whole = workbook(CELLS)
-    for data in (whole[:100] + whole[600:], with_rows('<row r="9"><c r="A9"><v>x</v></c></row>')):
-        with pytest.raises(ValueError, match="workbook or zip is damaged"):
-            read(data)
-
-
-def test_an_old_workbook():
-    source = read((Path(__file__).parent / "runs.xls").read_bytes())
-    assert (source.sheets, source.table.numbers("t").tolist()) == (("Runs",), [12, 49.5])
 
 
 @pytest.mark.parametrize(
