@@ -23,7 +23,8 @@ _GAP = 1000  # a longer run of blank rows is shortened to this
 
 _LITERAL = r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^]]*\]'  # text, padding or a colour in a number format
 _ROOT = '<Relationships><Relationship Type="/relationships/officeDocument" Target="xl/workbook.xml"/></Relationships>'
-_EMPTY_ROWS = rb'(?:<row r="[^<>]*+(?:(?<=/)>|>(?:<c [^<>]*/>)*+</row>))++'
+_EMPTY_ROW = rb'<row r="[^<>]*+(?:(?<=/)>|>(?:<c [^<>]*/>)*+</row>)'
+_EMPTY_ROWS = _EMPTY_ROW + b"(?:%b)*+" % _EMPTY_ROW  # a pattern that starts with plain text is found faster
 _FAR_CELLS = rb'(?s)<c r="[A-Z]{3}.*?(?=</row>)'  # from column AAA on
 _STYLED = rb'<c( (?![^<>]*t="[^n])[^<>]*?\bs="(%b)"[^<>]*+)(?<!/)>\s*(?:<f\b[^<]*(?:</f>\s*)?)?<v>([^<]+)'
 _BARE_FORMULA = rb'<c (r="\w+")(?![^<>]*t="str")[^<>]*+><f\b[^<]*+(?:</f>)?(?:<v ?/>|<v></v>)?</c>'

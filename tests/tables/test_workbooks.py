@@ -155,10 +155,10 @@ def test_rows_below_a_long_gap_are_kept(write):
     assert list(filter(None, found)) == TEXTS * 2
 
 
-def test_a_million_empty_styled_rows():
-    assert (
-        rows(with_rows("".join(f'<row r="{i}"><c r="A{i}" s="0"/></row>' for i in range(40, 10**6)))) == TEXTS
-    )
+def test_a_million_empty_styled_rows_above_a_stray_cell():
+    empty = "".join(f'<row r="{i}"><c r="A{i}" s="0"/></row>' for i in range(40, 1_000_000))
+    found = rows(with_rows(empty + '<row r="1000000"><c r="A1000000"><v>1</v></c></row>'))
+    assert list(filter(None, found)) == [*TEXTS, ["1"]]
 
 
 def test_repeated_rows_with_values_all_count():
