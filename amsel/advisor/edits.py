@@ -59,8 +59,8 @@ def reread(campaign: Campaign, **options: Any) -> Campaign:
         upload.table.names != campaign.table.names and not (campaign.entries or campaign.formulas)
     ):
         return starts.on_upload(upload)
-    by_line = {line: row for row, line in enumerate(upload.table.lines)}
-    rows = {row: by_line[line] for row, line in enumerate(campaign.table.lines) if line in by_line}
+    by_line = {line: row for row, line in enumerate(upload.lines)}
+    rows = {row: by_line[line] for row, line in enumerate(campaign.upload.lines) if line in by_line}
     names = dict(zip(campaign.table.names, upload.table.names, strict=False))
     if any(entry.row not in rows or entry.target not in names for entry in campaign.entries):
         raise ValueError("That would drop a value that you typed. Undo it first, or keep this reading.")

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection
+from unicodedata import normalize
 
 from amsel.tables import cells
 
@@ -11,9 +12,10 @@ def keys(texts: list[str], missing: Collection[str] = ()) -> list[str]:
     """For each cell, what it shares with the others of its level, or "" for a gap. The user has named the words in
     `missing`. Letter case tells levels apart, as in AA and Aa, unless just one spelling recurs."""
     gaps = _gaps(texts) | ({*missing} - {"none"})  # as a missing value, "none" says that there is none
-    spelled = ["" if text in gaps else " ".join(text.split()) for text in texts]
-    recurring = Counter(text.casefold() for text, count in Counter(spelled).items() if count > 1)
-    return [text.casefold() if recurring[text.casefold()] == 1 else text for text in spelled]
+    spelled = ["" if text in gaps else " ".join(normalize("NFKC", text).split()) for text in texts]
+    loose = {text: text.casefold().removesuffix(".") for text in spelled}
+    recurring = Counter(loose[text] for text, count in Counter(spelled).items() if count > 1)
+    return [loose[text] if recurring[loose[text]] == 1 else text for text in spelled]
 
 
 def spellings(texts: list[str], missing: Collection[str]) -> dict[str, str]:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, pairwise, repeat
+from itertools import chain, islice, pairwise
 
 from amsel.tables import files
 from amsel.tables.cells import is_missing, is_value
+from amsel.tables.workbooks import MAX_LINES
 
 Numbered = tuple[int, list[str]]  # a line of the file, counted from 1
 
@@ -25,20 +26,23 @@ class Block:
 
 def split(sheet: files.Sheet) -> list[files.Sheet]:
     """A sheet for each table. Lines keep their numbers."""
-    found = find(filled(sheet), sheet.delimiter)
+    try:
+        found = find(filled(sheet), sheet.delimiter)
+    except ValueError:  # it is too long, which matters only if it is chosen
+        return [sheet]
     titles = [" ".join(filter(None, each.title[1][side]))[:40] for each in found for side in _sides(each)]
     if len(titles) < 2:
         return [sheet]
     if len(titles) > MOST_TABLES:
-        raise ValueError(f"The sheet has over {MOST_TABLES} tables. Put their rows under one header.")
+        raise ValueError(f"A sheet has over {MOST_TABLES} tables. Put their rows under one header.")
     if len(set(titles) - {""}) < len(titles):
         titles = [f"Table {number}" for number in range(1, len(titles) + 1)]
     names, sheets = (f"{sheet.name}: {title}".removeprefix(": ") for title in titles), []
-    rows, starts = list(sheet.rows()), [0, *(block.title[0] - 1 for block in found[1:]), None]
+    rows, starts = sheet.rows(), [0, *(block.title[0] - 1 for block in found[1:]), MAX_LINES]
     for block, (start, end) in zip(found, pairwise(starts), strict=True):
+        own = list(islice(rows, end - start))
         for side in _sides(block):
-            own = chain(repeat([], start or 0), (row[side] for row in rows[start:end]))
-            sheets.append(files.Sheet.of(next(names), sheet.delimiter, own))
+            sheets.append(files.Sheet.of(next(names), sheet.delimiter, (row[side] for row in own), start))
     return sheets
 
 
@@ -110,7 +114,8 @@ def _begins_anew(old: Block, above: Numbered, words: list[Numbered], at: int, be
     """Whether `words[at]` heads a new table. A row such as "S5, failed" does not, nor the header of a second page."""
     (line, header), row, places = words[at], below[1], _places(below[1])
     given = [header[i] for i in places if i < len(header) and _is_word(header[i])]
-    like_old = _first_cell(header) == _first_cell(old.header[1])
+    is_full = all(i < len(header) and header[i] for i in places)
+    like_old = header == old.header[1] or (is_full and _first_cell(header) == _first_cell(old.header[1]))
     names_all = len(given) == len(places) and (0 in places or len(set(given)) == len(given))
     after_gap = line - above[0] - at > below[0] - words[-1][0]  # some files have a blank line after each
     other_columns = not places <= _places(above[1]) | _places(old.first[1])

@@ -85,9 +85,9 @@ def typed_number(text: str) -> float:
     return options.pop()
 
 
-def decimal_marks(texts: Iterable[str]) -> set[str]:
+def marks_shown(read: Iterable[dict[str, float]]) -> set[str]:
     """The marks for which some cell can be read in that way alone: 1,5 shows a comma; 1,500 shows nothing."""
-    return {next(iter(values)) for text in texts if len(values := readings(text)[0]) == 1}
+    return {next(iter(values)) for values in read if len(values) == 1}
 
 
 def numbers(texts: list[str], mark: str | None) -> tuple[dict[str, float], list[str]]:
@@ -96,7 +96,7 @@ def numbers(texts: list[str], mark: str | None) -> tuple[dict[str, float], list[
     Returns the values of the texts that are numbers in the column's unit, and the ambiguous texts.
     """
     read = {text: reading for text in texts if (reading := readings(text))[0]}
-    shown = {next(iter(values)) for values, _ in read.values() if len(values) == 1}
+    shown = marks_shown(values for values, _ in read.values())
     mark = mark if not shown else shown.pop() if len(shown) == 1 else None
     units = Counter(unit for _, unit in read.values())
     unit = units.most_common(1)[0][0] if units else ""

@@ -15,6 +15,7 @@ from amsel.tables.blocks import Numbered
 from amsel.tables.cells import is_missing, is_value
 
 HEADER, ABOVE = "header", "above the table"
+STRAY = 100  # blank lines, below which a cell alone is no row
 _PER = re.compile(r"1/[A-Za-z]")  # a unit such as 1/s, which also reads as a number with a unit
 
 
@@ -76,6 +77,9 @@ def arrange(sheet: files.Sheet, header_row: int | None = None, taken: Collection
             continue
         elif row in (header, heading):
             roles[line] = "the header again"
+            continue
+        elif lines and line - lines[-1] > STRAY and sum(map(bool, row)) == 1:
+            roles[line] = "a stray cell"
             continue
         elif not _is_level(row, levels, name_length) and _is_text(row, width, numeric, delimiter):
             roles[line] = "a note" if lines else "units or a note" if header else ABOVE

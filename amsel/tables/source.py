@@ -6,7 +6,7 @@ import csv
 import io
 import re
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
@@ -114,12 +114,14 @@ class Source:
             object.__setattr__(self, "packed", Cells(self._cut_from_book(), in_book=True))
 
     @property
-    def _lines(self) -> tuple[int, ...]:
-        return tuple(line for first, last in self.runs for line in range(first, last + 1))
+    def lines(self) -> tuple[int, ...]:
+        """Of each row in its file, from 1."""
+        runs = self.runs or [(1 + any(self.header), len(self.packed.texts) + any(self.header))]
+        return tuple(line for first, last in runs for line in range(first, last + 1))
 
     def _cut_from_book(self) -> NDArray:
-        rows = {line: row for row, line in enumerate(self._lines)}
-        texts = np.empty((len(self._lines), len(self.places)), dtype="T")
+        rows = {line: row for row, line in enumerate(self.lines)}
+        texts = np.empty((len(rows), len(self.places)), dtype="T")
         for line, listed in enumerate(files.choose(self.book, self.sheet_read).rows(), 1):
             if line in rows:
                 texts[rows.pop(line)] = [listed[i].strip() if i < len(listed) else "" for i in self.places]
@@ -130,7 +132,6 @@ class Source:
     @classmethod
     def read(cls, data: bytes, name: str, **options: Any) -> "Source":
         """The options are `missing`, `decimal`, `sheet`, `header_row` and `taken`."""
-        _check(options)
         return cls._arranged(name, tuple(chain(*map(blocks.split, files.sheets_of(data)))), **options)
 
     @classmethod
@@ -144,11 +145,13 @@ class Source:
         header_row: int | None = None,
         taken: Sequence[int] = (),
     ) -> "Source":
+        if header_row is not None and not 0 <= header_row <= files.MAX_ROWS:
+            raise ValueError(
+                f"The header row cannot be {header_row}. Give its line number, or 0 for no header."
+            )
         chosen = files.choose(book, sheet, header_row)
         found = layout.arrange(chosen, header_row, set(taken))
-        others = [
-            f"Sheet '{other.name}': only '{chosen.name}' is read" for other in book if other is not chosen
-        ]
+        others = [f"Sheet '{each.name}': only '{chosen.name}' is read" for each in book if each is not chosen]
         runs = np.split(found.lines, np.flatnonzero(np.diff(found.lines) > 1) + 1)
         return cls(
             name,
@@ -174,7 +177,7 @@ class Source:
 
     @cached
     def table(self) -> Table:
-        rest = self.missing, self.decimal, self.notes, self.short_row, self._lines
+        rest = self.missing, self.decimal, self.notes, self.short_row
         return Table(list(self.header), self.packed.texts, *rest)
 
     @property
@@ -189,7 +192,6 @@ class Source:
 
     def reread(self, **options: Any) -> "Source":
         """With other options. Another sheet forgets the header row, and either forgets the lines taken."""
-        _check(options)
         now = {name: getattr(self, name) for name in _OPTIONS}
         if options.get("sheet", self.sheet) not in (self.sheet, self.sheet_read):
             now |= {"header_row": None, "taken": ()}
@@ -207,13 +209,11 @@ class Source:
 
     def as_read(self, most: int) -> list[tuple[int, list[str], str]]:
         """Number, cells and role of the first `most` lines that are not blank, and of all that are not data."""
-        roles = dict(self.roles)
+        roles, rows = dict(self.roles), iter(self.packed.texts[:most].tolist())
         if self.book:
-            rows: Iterable[list[str]] = files.choose(self.book, self.sheet_read).rows()
+            rows = files.choose(self.book, self.sheet_read).rows()
         elif any(self.header):
-            rows, roles = [list(self.header), *self.packed.texts[:most].tolist()], {1: layout.HEADER}
-        else:
-            rows = self.packed.texts[:most].tolist()
+            roles, rows = {1: layout.HEADER}, chain([list(self.header)], rows)
         shown: list[tuple[int, list[str], str]] = []
         last = max(roles, default=0)
         for line, row in enumerate(rows, 1):
@@ -228,7 +228,7 @@ class Source:
         if not self.book:
             return to_csv(self.table, changes)
         sheet, table = files.choose(self.book, self.sheet_read), self.table
-        rows, placed = list(sheet.rows()), dict(zip(table.lines, _changed(table, changes), strict=True))
+        rows, placed = list(sheet.rows()), dict(zip(self.lines, _changed(table, changes), strict=True))
         if max([*placed, *dict(self.roles)]) > len(rows):
             raise ValueError(DAMAGED)
         aside = []
@@ -240,7 +240,8 @@ class Source:
                 if sheet.delimiter == files.SPACES:
                     rows[line - 1] = [" ".join(rows[line - 1])]
         for line, texts in placed.items():
-            rows[line - 1] = [""] * (max(self.places) + 1)
+            beside = [] if sheet.delimiter else rows[line - 1]  # such as a remark far to the right
+            rows[line - 1] = beside + [""] * (max(self.places) + 1 - len(beside))
             for place, text in zip(self.places, texts, strict=True):
                 rows[line - 1][place] = text
         written = _written(rows, table)
@@ -254,7 +255,7 @@ class Source:
     def _reads_back(self, written: bytes) -> bool:
         with contextlib.suppress(ValueError):
             found = layout.arrange(files.sheets_of(written)[0], taken=self.taken)
-            return tuple(found.lines) == self.table.lines and found.header == list(map(_inert, self.header))
+            return tuple(found.lines) == self.lines and found.header == list(map(_inert, self.header))
         return False
 
 
@@ -267,19 +268,6 @@ def _cell_options(missing: Sequence[str], decimal: str | None) -> tuple[tuple[st
     if decimal is not None:
         checks.one_of(decimal, "decimal mark", (".", ","))
     return tuple(code.strip() for code in missing if code.strip()), decimal
-
-
-def _check(options: Mapping[str, Any]) -> None:
-    if unknown := set(options) - set(_OPTIONS):
-        raise ValueError(
-            f"'{min(unknown)}' is no option for reading a table. Choose from: {', '.join(_OPTIONS)}."
-        )
-    row = options.get("header_row")
-    if row is not None and not (isinstance(row, int) and 0 <= row <= files.MAX_ROWS):
-        raise ValueError(f"The header row cannot be {row!r}. Give its line number, or 0 for no header.")
-    taken = options.get("taken", ())
-    if not isinstance(taken, tuple | list) or not all(isinstance(line, int) for line in taken):
-        raise ValueError(f"The lines to take cannot be {taken!r}. List their line numbers.")
 
 
 def to_csv(table: Table, changes: Changes) -> bytes:

@@ -55,12 +55,6 @@ class Table:
     decimal: str | None = None
     notes: tuple[str, ...] = ()
     short_row: int | None = None
-    lines: Sequence[int] = ()  # of each row in its file, from 1
-
-    def __post_init__(self) -> None:
-        if not self.lines:
-            first = 2 if any(self.header) else 1
-            object.__setattr__(self, "lines", tuple(range(first, first + len(self.cells))))
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -120,7 +114,7 @@ class Table:
         if self.decimal:
             return self.decimal
         sample = self.cells[:: self.cells.size // 50_000 + 1].ravel()
-        shown = cells.decimal_marks(set(sample.tolist()))
+        shown = cells.marks_shown(cells.readings(text)[0] for text in set(sample.tolist()))
         if not shown and not (np.strings.find(sample, ",") >= 0).any():
             return "."
         return shown.pop() if len(shown) == 1 else None
@@ -129,11 +123,11 @@ class Table:
         name, texts = self.names[index], self.cells[:, index]
         codes = [value for code in self.missing for value in cells.readings(code)[0].values()]
         values = _plain_numbers(texts) if self.mark == "." else None
-        kind, missing, doubt = "number", np.zeros(len(texts), bool), None
+        kind, missing, doubts, reason = "number", np.zeros(len(texts), bool), list[str](), ""
         if values is None:
             listed = texts.tolist()
             present = [t for t in dict.fromkeys(listed) if not cells.is_missing(t) and t not in self.missing]
-            known, kind, doubt = _interpret(name, present, self.mark)
+            kind, known, doubts, reason = _interpret(name, present, self.mark)
             lookup = set(present)
             missing = np.array([text not in lookup for text in listed], dtype=bool)
             values = np.array([known.get(text, np.nan) for text in listed])
@@ -144,12 +138,10 @@ class Table:
             values[missing] = np.nan
         if (bad := np.isnan(values) & ~missing).any():
             wanted = {"date": "a date", "number": "a number like the others"}.get(kind, "a number")
-            way = remedy("--missing", "“Missing value”")
-            doubt = texts[bad.argmax()], f"which is not {wanted}. Correct it, empty it, or give it as {way}."
-        problem = (
-            doubt
-            and f"{self.cell_name((texts == doubt[0]).argmax(), name)} holds '{doubt[0][:40]}', {doubt[1]}"
-        )
+            way = f"Correct it, empty it, or give it as {remedy('--missing', '“Missing value”')}."
+            doubts, reason = [texts[bad.argmax()]], f"which is not {wanted}. {way}"
+        where = doubts and f"{self.cell_name((texts == doubts[0]).argmax(), name)} holds '{doubts[0][:40]}'"
+        problem = f"{where}, {reason}" if where else None
         return Column(name, bool(self.header[index]), kind, texts, missing, values, problem)
 
 
@@ -162,26 +154,15 @@ def _plain_numbers(texts: NDArray) -> Array | None:
     return None if (np.strings.find(texts, "_") >= 0).any() else values
 
 
-def _interpret(
-    name: str, texts: list[str], mark: str | None
-) -> tuple[dict[str, float], str, tuple[str, str] | None]:
-    """One reading for a whole column: its values, their kind, and a text that is in doubt, with the reason."""
+def _interpret(name: str, texts: list[str], mark: str | None) -> tuple[str, dict[str, float], list[str], str]:
+    """One reading for a whole column: its kind, its values, and the texts that are in doubt, with the reason."""
     known, ambiguous = cells.numbers(texts, mark)
-    kind, reason = (
-        "number",
-        (
-            "which could have a decimal mark or a thousands separator. Say which mark is decimal with "
-            f"{remedy('--decimal', '“Decimal mark”')}, or save the numbers without separators."
-        ),
-    )
     if 2 * len(known) < len(texts):
-        (days, swappable), (hours, short) = cells.dates(texts), cells.hours(texts)
-        if len(days) > len(known):
-            known, kind, ambiguous = days, "date", swappable
-            reason = "whose day and month, or century, are in doubt. Write dates as 2024-12-31."
-        elif ratios := cells.dilutions(name, texts):
-            known, ambiguous = ratios, []
-        elif len(hours) > len(known):
-            known, ambiguous = hours, short
-            reason = "which could be hours or minutes. Write every time with both, and seconds, as 0:59:10."
-    return known, kind, (ambiguous[0], reason) if ambiguous else None
+        if len((days := cells.dates(texts))[0]) > len(known):
+            return "date", *days, "whose day and month, or century, are in doubt. Write dates as 2024-12-31."
+        if ratios := cells.dilutions(name, texts):
+            return "number", ratios, [], ""
+        if len((hours := cells.hours(texts))[0]) > len(known):
+            return "number", *hours, "which could be hours or minutes. Write every time in full, as 0:59:10."
+    way = f"Say which is decimal with {remedy('--decimal', '“Decimal mark”')}, or leave out the separators."
+    return "number", known, ambiguous, f"which could have a decimal mark or a thousands separator. {way}"

@@ -1,13 +1,19 @@
 """Nothing in a table is lost or changed by a guess."""
 
+import csv
+import io
+
 import numpy as np
 import pytest
 
+from amsel._util import documents
 from amsel.advisor import account, conclusion, edits
+from amsel.advisor.campaign import Campaign
 from amsel.tables.source import Source
 from tests.advisor.test_measurements import FEATURES, fault
 from tests.advisor.truths import campaign
-from tests.support import FAULTS
+from tests.support import FAULTS, SAMPLES
+from tests.tables import writers
 
 
 def table(header, rows):
@@ -41,6 +47,7 @@ def test_no_level_is_lost(name, target, factor, levels, rows):
         ("wild null " * 4, "null wild", 8),
         ("Rr rr " * 4, "Rr rr", 8),
         ("Water " + "water oil " * 4, "oil water", 9),
+        ("Li. Ｌｉ " + "Li K " * 4, "K Li", 10),
         ("male female NA " * 4, "female male", 8),
         ("red blue " * 4 + "- n/a ? NaN", "blue red", 8),
     ],
@@ -184,3 +191,78 @@ def test_a_typed_percentage_means_what_the_other_values_mean(name, cells, typed,
 def test_a_typed_percentage_in_doubt_is_refused():
     with pytest.raises(ValueError, match=r"35 or 0\.35"):
         campaign("x,y\n1.5,0.5\n2,40\n4,\n").enter(2, "35%")
+
+
+def test_percentages_in_a_workbook_are_typed_with_or_without_the_sign():
+    now = Campaign(Source.read((FAULTS / "percent.ods").read_bytes(), ""), target="yield")
+    assert now.enter(3, "35%").enter(4, "40").data.y[:5].tolist() == [20, 25, 30, 35, 40]
+
+
+def test_a_study_that_an_earlier_version_stored_keeps_its_rows_and_entries():
+    """Its two blocks were pooled, and the rows with Na did not count."""
+    now = documents.load("data", Campaign, (SAMPLES / "data-v3-pooled.json").read_bytes())
+    assert (len(now.table), now.entered) == (8, {("rep1", 5): "42", ("rep1", 2): None})
+    np.testing.assert_array_equal(now.data.y, [3.1, 4.2, np.nan, 9.9, 31, 42, 79, 99])
+    assert "K,2,42,44" in now.to_csv().decode()
+
+
+AWKWARD = [
+    ["Na", "K", "Li"],
+    ["+", "-"],
+    ["-", "+", "++"],
+    ["+/+", "+/-", "-/-"],
+    ["AA", "Aa", "aa"],
+    ["NA", "EU", "AS"],
+    ["none", "Na"],
+    ["null", "wild type"],
+    ["a, b", 'say "hi"', "x;y"],
+    ["Müller", "µ", "級"],
+    ["Total", "Mean", "kind"],
+    ["T", "F"],
+]
+
+
+def as_text(delimiter, encoding="utf-8"):
+    def write(rows):
+        csv.writer(file := io.StringIO(), delimiter=delimiter).writerows(rows)
+        return file.getvalue().encode(encoding)
+
+    return write
+
+
+FORMATS = {
+    "commas": as_text(","),
+    "semicolons": as_text(";", "utf-8-sig"),
+    "tabs": as_text("\t", "utf-16"),
+    "bars": as_text("|"),
+    "zip": lambda rows: writers.zipped({"table.csv": as_text(",")(rows)}),
+    "xlsx": writers.xlsx,
+    "xls": writers.xls,
+    "ods": writers.ods,
+}
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_every_row_and_level_of_a_random_table_is_read_back(form):
+    for seed in range(12 if form in ("xlsx", "xls", "ods") else 60):
+        rng = np.random.default_rng([seed, list(FORMATS).index(form)])
+        count = rng.integers(9, 30)
+        columns = {"kind": rng.permutation(np.resize(AWKWARD[seed % len(AWKWARD)], count)).tolist()}
+        if rng.random() < 0.5:
+            columns["other"] = rng.permutation(np.resize(AWKWARD[rng.integers(len(AWKWARD))], count)).tolist()
+        if rng.random() < 0.7:
+            columns["x"] = rng.normal(0, 10, count).round(2).tolist()
+        inputs = {name: columns[name] for name in rng.permutation(list(columns)).tolist()}
+        y = np.where(rng.random(count) < 0.3, np.nan, rng.normal(0, 10, count).round(4))
+        rows = zip(
+            *inputs.values(), [None if np.isnan(value) else value for value in y.tolist()], strict=True
+        )
+        title = [["Trial 7"], []] * rng.integers(2)
+        data = Campaign(Source.read(FORMATS[form]([*title, [*inputs, "y"], *rows]), ""), target="y").data
+        assert data.inputs == tuple(inputs), seed
+        wanted = [
+            [f"{cell:g}" if isinstance(cell, float) else cell for cell in row]
+            for row in zip(*inputs.values(), strict=True)
+        ]
+        assert [data.shown(point) for point in data.x] == wanted, seed
+        np.testing.assert_array_equal(data.y, y)

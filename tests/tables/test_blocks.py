@@ -5,6 +5,7 @@ import pytest
 
 from amsel._util import documents
 from tests.support import shared
+from tests.tables import writers
 from tests.tables.test_source import Source, assert_reads_back, fault, read
 from tests.tables.test_tables import workbook
 
@@ -23,7 +24,7 @@ def test_blocks_are_chosen_as_sheets_are():
         20,
         1.194,
     )
-    assert (second.table.lines[0], second.table.numbers("B1")[0]) == (26, 54)
+    assert (second.lines[0], second.table.numbers("B1")[0]) == (26, 54)
     assert source.reread(header_row=25).table.cells.tolist() == second.table.cells.tolist()
     assert documents.load("data", Source, documents.dump("data", second)) == second
     assert_reads_back(second)
@@ -110,9 +111,19 @@ def test_few_labelled_rows_among_many():
     assert (len(table), np.flatnonzero(np.isfinite(table.numbers("y"))).tolist()) == (2000, [1500, 1700])
 
 
-@pytest.mark.parametrize("row", [0, 1, 5, 1200])
-def test_a_stray_cell_beside_a_table_costs_nothing(row):
+@pytest.mark.parametrize(("row", "gap"), [(0, 30), (1, 30), (5, 30), (1200, 30), (0, 650), (5, 650)])
+def test_a_stray_cell_beside_a_table_costs_nothing(row, gap):
     rows = [["x", "y"], *([i / 7, i] for i in range(1300))]
-    rows[row] = [*rows[row], *[None] * 30, "check this"]
+    rows[row] = [*rows[row], *[None] * gap, "check this"]
     table = read(workbook(rows)).table
     assert (table.names[:2], table.numbers("y").tolist()) == (["x", "y"], list(range(1300)))
+
+
+@pytest.mark.parametrize("write", [writers.xlsx, writers.xls, writers.ods])
+def test_a_number_far_below_a_table_is_no_row(write):
+    source = read(write({(0, 0): "x", (0, 1): "y", (1, 0): 1.5, (1, 1): 2, (2, 0): 3, (60_000, 0): 7}))
+    assert (len(source.table), list(source.set_aside.values())) == (2, ["a stray cell"])
+
+
+def test_an_empty_cell_far_to_the_right_and_a_far_cell_on_another_sheet():
+    assert (fault("far-column.xlsx").table.names, len(fault("other-sheet.xlsx").table)) == (["x", "y"], 30)

@@ -58,7 +58,7 @@ def as_read(now: Campaign) -> None:
     """The file's lines, with what was set aside and why. A grid shows its cells as plain text."""
     if not (source := now.upload):
         return
-    numbers, remarks = {line: row for row, line in enumerate(source.table.lines)}, {}
+    numbers, remarks = {line: row for row, line in enumerate(source.lines)}, {}
     try:
         remarks = now.data.rows_aside | dict.fromkeys(
             map(now.numbering.row, now.measured.failed), "failed or skipped"
