@@ -72,11 +72,7 @@ def scales(campaign: Campaign) -> dict[str, str]:
     """Of the columns of numbers."""
     data, scaling = campaign.data, campaign.scaling
     each = {name: scaling.inputs[i].name for i, name in enumerate(data.inputs) if i not in data.factors}
-    return (
-        each
-        if campaign.measured.classes is not None
-        else each | {campaign.measured.name: scaling.target.name}
-    )
+    return each if campaign.measured.classes is not None else each | {campaign.target: scaling.target.name}
 
 
 def treatment(campaign: Campaign) -> list[str]:
@@ -239,7 +235,7 @@ def summary(campaign: Campaign) -> dict[str, Any]:
     return {
         "rows": len(campaign.table),
         "labelled": len(campaign.told),
-        "target": campaign.measured.name,
+        "target": campaign.target,
         "classes": campaign.measured.classes,
         "columns": data.inputs,
         "scales": scales(campaign),

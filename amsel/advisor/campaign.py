@@ -280,7 +280,7 @@ class Campaign(Steppable, Migrating):
         """Formulas see no scale. For them it only spaces the plots and picks, and follows from the inputs alone."""
         if self.question != "formula":
             return self._scaling_by(self.told)
-        if dict(self.scales).get(self.measured.name) == "log":
+        if dict(self.scales).get(self.target) == "log":
             raise ValueError("A formula gives the target in its own units. Choose a linear scale for it.")
         return self._scaling_by([])
 
@@ -289,6 +289,8 @@ class Campaign(Steppable, Migrating):
             ranged = {each.name: scales.SCALES[each.log] for each in self.ranges if not each.values}
             trusted = [i for i, position in enumerate(rows) if self.data.rows[position] in self.trusted]
             chosen = ranged | dict(self.scales)
+            if self.target in chosen:  # with replicates, the target has a name of its own
+                chosen[self.measured.name] = chosen[self.target]
             return scales.decide(self.data, self.measured, self.candidates, rows, chosen, trusted)
 
         return self.memo.get(

@@ -123,7 +123,7 @@ def _scale(table: Table, targets: tuple[str, ...], given: str) -> tuple[str, str
     if not name:
         raise ValueError(f"--scale {given} names no column. Write it as dose=log.")
     name = table.column(name).name
-    return replicates.title(table, targets) if name in targets else name, scale
+    return targets[0] if name in targets else name, scale
 
 
 def _columns(table: Table, listed: str | None) -> tuple[str, ...] | None:

@@ -99,6 +99,7 @@ def test_rows_entries_and_the_download_keep_the_users_layout():
 def test_messages_and_flags_name_the_users_rows(suggest):
     options = "--target", "a,b,c"
     assert "Row 5, column 'b' holds 'oops'" in suggest(PARTLY.replace("17.6", "oops"), *options)
+    assert suggest(PARTLY, *options, "--scale", "b=log")["scales"]["a"] == "log"
     slipped = PARTLY.replace("17.6", "176")
     result = suggest(slipped, *options, "--skip", "4,2")
     assert (result["suspects"], result["next"]) == ([5], [3])

@@ -171,3 +171,18 @@ def test_the_row_that_decides_a_verdict_is_corrected(visit, tmp_path):
     v.sees("Row 1 holds 100, which decides the verdict.")
     v.type("Right value of row 1", 50)
     v.sees("“Exponential decay” is the best on this list")
+
+
+def test_replicates_side_by_side_are_measured_in_their_own_cells(visit, tmp_path):
+    rows = ["1.5,3.1,2.9", "3,6.2,5.8", "4,8.1,7.7", "6,,", "9,18.3,17.6"]
+    (table := tmp_path / "table.csv").write_text("\n".join(["dose,rep1,rep2", *rows]))
+    v = visit("/data")
+    v.upload("Your table", table)
+    v.press("Use rep2 as replicates of rep1")
+    v.sees("Measure row 4, rep1")
+    v.type("rep1, rep2", 12.1)
+    v.sees("row 4, rep2")
+    v.type("rep1, rep2", 11.9)
+    v.sees("10 values in 2 columns")
+    v.click("Save and share")
+    assert "\n6,12.1,11.9\n" in v.download("Download table", tmp_path).read_text()

@@ -13,7 +13,7 @@ from amsel.advisor.campaign import Campaign
 from amsel.figures import glossary
 from amsel.tables.source import Source
 from amsel.ui.data.headline import _standing
-from tests.support import SAMPLES
+from tests.support import FAULTS, SAMPLES
 from tests.ui.pages import (
     control,
     entry,
@@ -143,3 +143,24 @@ def test_a_random_order_is_fitted_only_in_the_section_on_the_gain():
     assert random_orders(open_page("data", ("The gain over random sampling",), data=link)) == [
         [0, 1, 2, 3, 4]
     ]
+
+
+def test_replicates_are_chosen_and_corrected_by_row_and_column():
+    app = upload(
+        open_page("data", ["Entered values and corrections"]),
+        "own-file",
+        (FAULTS / "replicate-columns.csv").read_bytes(),
+    )
+    assert "add them under “Replicates”" in words(app)
+    app = set_control(app, "multiselect", "replicates", ["rep2", "rep3"])
+    assert "24 values in 3 columns" in words(app)
+    assert "column first: rep1, rep2, rep3" in words(submit(app, "fix", 2, "", 6.5))
+    app = submit(app, "fix", 2, "Rep3", 6.5)
+    assert value(app, "data").entered == {("rep3", 1): "6.5"}
+    assert "row 2 (rep3), 6.5 (it was 7.37)" in words(app)
+
+
+def test_another_table_of_the_sheet_is_chosen():
+    app = upload(open_page("data"), "own-file", (FAULTS / "two-blocks.csv").read_bytes())
+    app = set_control(app, "selectbox", "sheet", "Fluorescence")
+    assert value(app, "data").data.y[:2].tolist() == [54, 91]

@@ -34,7 +34,7 @@ def measure(now: Campaign, batch: list[Proposal], optional: bool) -> None:
     def requests() -> list[Request]:
         return [request(STORE.value, proposal, optional) for proposal in proposals()]
 
-    hint = " or ".join(now.measured.classes or ()) or now.measured.name
+    hint = " or ".join(now.measured.classes or ()) or ("one value" if now.replicates else now.target)
     forms.measurements(
         requests, now.measured.name, hint, "Skip", record, corrections=now.count - len(now.latest)
     )
