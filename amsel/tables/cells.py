@@ -32,6 +32,7 @@ _DATE = re.compile(
 )
 _SHORT_YEAR = re.compile(r"(?:\d\d?[-/. ]+\w+|[A-Za-z]+\.?[- ]\d\d?)[-/., ]+(\d\d)(?![\d:])")
 _TIME = re.compile(r"(\d{1,4}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
+_PLAIN = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?|1:[0-9]+")  # the commonest values, and dilutions
 _DILUTION = re.compile(r"1:([1-9]\d{0,11})")
 
 
@@ -51,7 +52,7 @@ def is_number(text: str) -> bool:
 
 def is_value(text: str) -> bool:
     text = without_limit_sign(text)
-    return bool(readings(text)[0] or _DATE.fullmatch(text) or is_time(text) or _DILUTION.fullmatch(text))
+    return bool(_PLAIN.fullmatch(text) or readings(text)[0] or _DATE.fullmatch(text) or is_time(text))
 
 
 def is_time(text: str) -> bool:

@@ -174,10 +174,12 @@ def _is_level(row: list[str], levels: set[str], most_words: int) -> bool:
 def _is_text(row: list[str], width: int, numeric: list[int], delimiter: str) -> bool:
     """Whether a line has words and no measurement: a title, units or a note."""
     first = next(filter(None, row))
+    if first.lstrip("-")[:1].isdigit() and not _PER.match(first):
+        return False
     measured = [row[i] for i in numeric if i < len(row)]
     if set(row) <= {"", "-"}:  # no units, or a run without any of the factors
         return any(measured)
-    if (first[0].isdigit() and not _PER.match(first)) or (row[0] not in ("", "-") and is_missing(row[0])):
+    if row[0] not in ("", "-") and is_missing(row[0]):
         return False
     if delimiter == files.SPACES and len(row) != width:
         return 2 * sum(map(is_value, measured)) < len(numeric)

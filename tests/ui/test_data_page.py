@@ -12,6 +12,7 @@ from amsel.advisor import conclusion, starts
 from amsel.advisor.campaign import Campaign
 from amsel.figures import glossary
 from amsel.tables.source import Source
+from amsel.ui.data.entry import last_entry
 from amsel.ui.data.headline import _standing
 from tests.support import FAULTS, SAMPLES
 from tests.ui.pages import (
@@ -157,7 +158,7 @@ def test_replicates_are_chosen_and_corrected_by_row_and_column():
     assert "column first: rep1, rep2, rep3" in words(submit(app, "fix", 2, "", 6.5))
     app = submit(app, "fix", 2, "Rep3", 6.5)
     assert value(app, "data").entered == {("rep3", 1): "6.5"}
-    assert "row 2 (rep3), 6.5 (it was 7.37)" in words(app)
+    assert "row 2 (rep3), 6.5 (it was 7.37)" in last_entry(value(app, "data"))
 
 
 def test_another_table_of_the_sheet_is_chosen():
