@@ -86,6 +86,8 @@ def treatment(campaign: Campaign) -> list[str]:
         said.append(
             f"A value below a limit near 0 counts as half the limit, and any other as its limit: row {rows}."
         )
+    if filled := campaign.data.filled:
+        said.append(f"Empty cells take the value above them, as merged cells do: {listing(filled, 12)}.")
     return [*_questions_on_levels(campaign), *_offer_of_replicates(campaign), *said]
 
 
@@ -196,8 +198,10 @@ def row_name(campaign: Campaign, row: int) -> str:
     first = campaign.table.columns[0]
     names = first.name in campaign.data.columns_aside and len(set(first.texts.tolist())) == len(first.texts)
     own = f" ({first.name} {first.texts[row][:40]})" if names and first.texts[row] != str(row + 1) else ""
-    replicate = f", {campaign.numbering.column(campaign.cell_to_fill(row))}" if campaign.replicates else ""
-    return f"row {row + 1}{own}{replicate}"
+    if not campaign.replicates:
+        return f"row {row + 1}{own}"
+    column = campaign.numbering.column(campaign.cell_to_fill(row))
+    return f"row {row + 1}{own}, {'column ' * column.isdecimal()}{column}"
 
 
 def where(campaign: Campaign, proposal: Proposal, most: int = 8) -> str:

@@ -1,6 +1,7 @@
 """The state of a study of one's own data. It is what the "Your data" page saves."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -135,6 +136,7 @@ class Campaign(Steppable, Migrating):
     parked: tuple[tuple[str, tuple[Proposal, ...]], ...] = ()
     example: str = "diabetes"  # what a stored study means that names none
     replicates: tuple[str, ...] = ()
+    earlier_targets: tuple[tuple[str, ...], ...] = ()  # those that had replicates, which come back with them
 
     def __post_init__(self) -> None:
         checks.one_of(self.example, "example", EXAMPLES)
@@ -154,7 +156,7 @@ class Campaign(Steppable, Migrating):
         if len(set(self.targets)) < len(self.targets) or (self.ranges and self.replicates):
             raise ValueError("A target's replicates are other columns of its table. Name each once.")
         texts = [*self.targets, *(self.inputs or ()), *(self.asked or ()), *self.choosers, *self.failed]
-        texts += dict(self.scales)
+        texts += [*dict(self.scales), *chain(*self.earlier_targets)]
         checks.text(max(texts, key=len), "A name", MAX_LINE)
         longest = max(
             len(rows), len(texts), *map(len, (self.entries, self.scales, self.disputes, self.parked))
@@ -196,6 +198,8 @@ class Campaign(Steppable, Migrating):
     @property
     def source_name(self) -> str:
         inputs = ", ".join(each.name for each in self.ranges)
+        if self.upload and len(self.upload.sheets) > 1:
+            return f"{self.upload.name} ({self.upload.sheet_read})"
         return self.upload.name if self.upload else inputs or self.example
 
     @cached

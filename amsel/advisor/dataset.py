@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -38,6 +38,7 @@ class Dataset:
     y: Array
     columns_aside: dict[str, str]  # name → reason
     rows_aside: dict[int, str]  # the index of a row of the table → reason
+    filled: tuple[str, ...] = ()  # inputs whose empty cells take the value above them
 
     @property
     def factors(self) -> tuple[int, ...]:
@@ -80,9 +81,15 @@ def likely_target(table: Table) -> str:
     ]
     if not possible:
         raise ValueError("No column holds numbers or two classes. Add one for what you measure.")
+
+    def is_aside(name: str) -> bool:
+        return bool(
+            _REMARK.search(name) or replicates.SPREAD.search(name) or re.fullmatch("(.* )?[nN]", name)
+        )
+
     last = max(
         reversed(possible),
-        key=lambda c: (not _REMARK.search(c.name), c.named, 0.2 <= c.missing.mean() < 1, c.kind != "text"),
+        key=lambda c: (not is_aside(c.name), c.named, 0.2 <= c.missing.mean() < 1, c.kind != "text"),
     ).name
     alike = [last, *replicates.siblings(table, [last])]
     return last if table.names[0] in alike else min(alike, key=table.names.index)
@@ -92,6 +99,7 @@ def prepare(
     table: Table, numbering: Numbering, target: Target, inputs: Sequence[str] | None, typed: Collection[int]
 ) -> Dataset:
     """`inputs` defaults to every column that can tell rows apart. A cell whose value was `typed` is no copy."""
+    table, filled = _filled_down(table, numbering.columns)
     used, reasons = _inputs(table, numbering.columns, inputs)
     x = np.stack([_values(table, column) for column in used], axis=1)
     gaps = np.isnan(x)
@@ -114,7 +122,31 @@ def prepare(
         aside[numbering.row(copy)] = "; ".join(filter(None, [aside.get(numbering.row(copy)), said]))
     rows = np.setdiff1d(rows, list(copied)).astype(np.intp)
     names, dates = tuple(column.name for column in used), tuple(column.kind == "date" for column in used)
-    return Dataset(names, dates, spelled, rows, x[rows], target.y[rows], reasons, dict(sorted(aside.items())))
+    aside, filled = dict(sorted(aside.items())), tuple(name for name in filled if name in names)
+    return Dataset(names, dates, spelled, rows, x[rows], target.y[rows], reasons, aside, filled)
+
+
+def _filled_down(table: Table, targets: Sequence[str]) -> tuple[Table, tuple[str, ...]]:
+    """A merged cell is saved in the first row of its group alone. Unlike notes, such groups are of one size, or are
+    named in the first column. Returns the table with them filled, and their columns."""
+    filled = {}
+    for index, column in enumerate(table.columns):
+        starts = np.flatnonzero(column.texts != "")
+        sizes = np.diff([*starts, len(table)])
+        if (
+            len(starts) < 2
+            or starts[0]
+            or sizes.min() < 2
+            or column.name in targets
+            or _REMARK.search(column.name)
+        ):
+            continue
+        if np.ptp(sizes) == 0 or (index == 0 and column.kind == "text"):
+            filled[index] = np.repeat(column.texts[starts], sizes)
+    if not filled:
+        return table, ()
+    texts = np.stack([filled.get(index, column.texts) for index, column in enumerate(table.columns)], axis=1)
+    return replace(table, cells=texts), tuple(table.names[index] for index in filled)
 
 
 def _inputs(
@@ -129,7 +161,7 @@ def _inputs(
         reasons = results | _unsuitable(
             table, [column for column in others if column.name not in results], open_rows
         )
-        if len(reasons) == len(others) and len(targets) == 1 and table.names[0] in results:
+        if len(reasons) == len(others) and table.names[0] in results:
             reasons = _unsuitable(table, others, open_rows)  # all columns are numbered, as T1, T2, T3
         reasons = {column.name: reasons[column.name] for column in others if column.name in reasons}
         used = [column for column in others if column.name not in reasons]

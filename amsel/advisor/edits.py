@@ -11,7 +11,7 @@ import numpy as np
 from amsel._util.words import counted, listing
 from amsel.advisor import starts, target
 from amsel.advisor.campaign import Campaign, Dispute, Entry, Proposal
-from amsel.advisor.replicates import Numbering
+from amsel.advisor.replicates import Numbering, under_one_name
 from amsel.tables import Column, Table, matching, ranges
 from amsel.tables.matching import Cell
 from amsel.tables.renaming import Renaming, in_words
@@ -30,6 +30,16 @@ class Carried:
     batch: Mapping[Proposal, Proposal]
 
 
+def on_target(campaign: Campaign, name: str) -> Campaign:
+    """With the replicates that this target had before, or else with the columns that repeat its name."""
+    earlier = [
+        each
+        for each in campaign.earlier_targets
+        if each[:1] == (name,) and {*each} <= {*campaign.table.names}
+    ]
+    return retargeted(campaign, *(earlier[0] if earlier else under_one_name(campaign.table, name)))
+
+
 def retargeted(campaign: Campaign, name: str, *replicates: str) -> Campaign:
     """A batch stays. Each target remembers what is left of it."""
     parked = dict(campaign.parked) | {campaign.target: campaign.pending}
@@ -37,12 +47,15 @@ def retargeted(campaign: Campaign, name: str, *replicates: str) -> Campaign:
     old, new = campaign.numbering, Numbering((name, *replicates))
     inputs = tuple(each for each in campaign.inputs or () if each not in new.columns) or None
     waiting = tuple((other, batch) for other, batch in parked.items() if batch)
+    earlier = [each for each in campaign.earlier_targets if each[:1] not in ((name,), (campaign.target,))]
+    earlier += [campaign.targets] if campaign.replicates and name != campaign.target else []
     trusted = campaign.trusted
     if replicates or campaign.replicates:
         trusted = tuple(new.cell(old.column(i), old.row(i)) for i in trusted if old.column(i) in new.columns)
     return campaign.but(
         target=name,
         replicates=replicates,
+        earlier_targets=tuple(earlier),
         kind=campaign.kind if name == campaign.target else "auto",
         inputs=inputs,
         pending=pending,

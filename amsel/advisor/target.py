@@ -220,9 +220,8 @@ def _labels(table: Table, name: str, typed: Mapping[int, str]) -> Target:
         texts[row], missing[row] = text, not text
     keys = np.array([" ".join(text.casefold().split()) for text in texts], dtype="T")
     others = len(set(keys[~missing].tolist()))
-    if (
-        others == 1 and len(set(levels.keys(column.texts[~column.missing].tolist()))) > 1
-    ):  # the file has A and a
+    in_file = set(levels.keys(column.texts[~column.missing].tolist()))
+    if others == 1 < len(in_file):  # A and a
         keys = np.array(levels.keys(texts), dtype="T")
     # Beside two other labels, "None" is how Python writes a gap, and a dash is one unless there is a plus.
     labels = {"none", "Na", *(["-"] if "+" in texts else [])}

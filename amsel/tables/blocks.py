@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice, pairwise
+from itertools import accumulate, chain, groupby, islice, pairwise
 
 from amsel.tables import files
 from amsel.tables.cells import is_missing, is_value
@@ -16,9 +16,10 @@ MOST_TABLES = 100
 
 @dataclass
 class Block:
-    """A table with its `title`, its `header`, which may be line 0 and empty, and its `first` row of values."""
+    """A table from the line `start` on: its `header`, which may be line 0 and empty, and its `first` row of values."""
 
-    title: Numbered
+    start: int
+    title: list[str]
     header: Numbered
     first: Numbered
     rows: int = 0  # like the first, counted up to 3
@@ -30,17 +31,18 @@ def split(sheet: files.Sheet) -> list[files.Sheet]:
         found = find(filled(sheet), sheet.delimiter)
     except ValueError:  # it is too long, which matters only if it is chosen
         return [sheet]
-    titles = [" ".join(filter(None, each.title[1][side]))[:40] for each in found for side in _sides(each)]
+    titles = [" ".join(filter(None, each.title[side]))[:40] for each in found for side in _sides(each)]
     if len(titles) < 2:
         return [sheet]
     if len(titles) > MOST_TABLES:
         raise ValueError(f"A sheet has over {MOST_TABLES} tables. Put their rows under one header.")
-    if len(set(titles) - {""}) < len(titles):
-        titles = [f"Table {number}" for number in range(1, len(titles) + 1)]
+    titles = [each if each and titles.count(each) == 1 else f"Table {n}" for n, each in enumerate(titles, 1)]
     names, sheets = (f"{sheet.name}: {title}".removeprefix(": ") for title in titles), []
-    rows, starts = sheet.rows(), [0, *(block.title[0] - 1 for block in found[1:]), MAX_LINES]
+    rows, starts = sheet.rows(), [0, *(block.start - 1 for block in found[1:]), MAX_LINES]
     for block, (start, end) in zip(found, pairwise(starts), strict=True):
         own = list(islice(rows, end - start))
+        if 0 < block.header[0] <= start:  # it shares the header of the table above
+            own, start = [block.header[1], *own], start - 1
         for side in _sides(block):
             sheets.append(files.Sheet.of(next(names), sheet.delimiter, (row[side] for row in own), start))
     return sheets
@@ -66,13 +68,17 @@ def find(lines: Iterable[Numbered], delimiter: str) -> list[Block]:
         if is_comment(row) or not any(map(is_value, row)) or (may_head and _stands_over(row, following)):
             words.append((line, row))
             continue
-        found = found or [Block((0, []), (0, []), (line, row))]
-        at = _header(words, row, delimiter)
-        if at is not None and (not last[0] or _begins_anew(found[-1], last, words, at, (line, row))):
-            if not (found[-1].header[0] or _places(row) <= _places(last[1])):
+        found = found or [Block(1, [], (0, []), (line, row))]
+        at, old = _header(words, row, delimiter), found[-1]
+        title = words[-1][1] if words and sum(map(bool, words[-1][1])) == 1 else []
+        if at is not None and (not last[0] or _begins_anew(old, last, words, at, (line, row))):
+            if not (old.header[0] or _places(row) <= _places(last[1])):
                 found.pop()  # a preamble: a table without a header would have its values in the same places
-            title = words[at - 1] if at else (words[at][0], [])
-            found.append(Block(title, (words[at][0], names(words[at][1], delimiter)), (line, row)))
+            start, above = words[at - 1] if at else (words[at][0], [])
+            header = _with_groups(names(words[at][1], delimiter), above)
+            found.append(Block(start, above or title, (words[at][0], header), (line, row)))
+        elif title and old.rows == 3 and is_value(row[0]) and row[0] == old.first[1][0] != last[1][0]:
+            found.append(Block(words[-1][0], title, old.header, (line, row)))  # the rows start over
         found[-1].rows += found[-1].rows < 3 and _is_row_of(found[-1], row, delimiter)
         words, last = [], (line, row)
     is_wide = [delimiter != files.SPACES and len(_places(each.first[1])) > 1 for each in found]
@@ -131,6 +137,15 @@ def names(row: list[str], delimiter: str) -> list[str]:
     is_labelled = delimiter == files.SPACES and row[0].endswith(":") and not row[-1].endswith(":")
     plain = row if row[0] == "#" and delimiter != files.SPACES else uncommented(row, delimiter)
     return [" ".join(name.split()) for name in plain[is_labelled:]]
+
+
+def _with_groups(header: list[str], above: list[str]) -> list[str]:
+    """Names that repeat under a line of groups, as Y1 under WT and under KO, become "WT Y1" and "KO Y1"."""
+    runs = [name for name, _ in groupby(header) if name]
+    if len(set(runs)) == len(runs) or header[0] in header[1:] or sum(map(bool, above[1:])) < 2:
+        return header
+    groups = accumulate([*above[1:], *[""] * len(header)], lambda group, cell: cell or group)
+    return [header[0] or above[0], *(f"{next(groups)} {name}".strip() for name in header[1:])]
 
 
 def uncommented(row: list[str], delimiter: str) -> list[str]:

@@ -123,6 +123,13 @@ def hours(texts: list[str]) -> tuple[dict[str, float], list[str]]:
     return values | {text: value / 60 for text, value in short.items()}, []
 
 
+def after_midnight(hours: Array) -> int | None:
+    """The row at which a clock's times start over, if they rise but for that, and do not start at the earliest."""
+    steps = np.diff(hours)
+    is_clock = np.nanmin(hours) < hours[0] <= np.nanmax(hours) < 24 and 4 * (steps < 0).sum() <= len(steps)
+    return int(np.argmax(steps < -12)) + 1 if is_clock and (steps < -12).any() else None
+
+
 def dilutions(name: str, texts: list[str]) -> dict[str, float]:
     """1:20 is a twentieth beside 1:80, which is no time, and in a column that is named so."""
     values = {text: 1 / int(match[1]) for text in texts if (match := _DILUTION.fullmatch(text))}

@@ -81,6 +81,9 @@ def arrange(sheet: files.Sheet, header_row: int | None = None, taken: Collection
         elif lines and line - lines[-1] > STRAY and sum(map(bool, row)) == 1:
             roles[line] = "a stray cell"
             continue
+        elif 0 in numeric and _is_footer(line, row, lines, roles):
+            roles[line] = "a note"
+            continue
         elif not _is_level(row, levels, name_length) and _is_text(row, width, numeric, delimiter):
             roles[line] = "a note" if lines else "units or a note" if header else ABOVE
             continue
@@ -165,6 +168,12 @@ def _shape(data: list[list[str]], delimiter: str) -> tuple[int, list[int]]:
     data = data[:: len(data) // 100 + 1]
     columns = [[row[i] for row in data if i < len(row) and not is_missing(row[i])] for i in range(width)]
     return width, [i for i, cells in enumerate(columns) if 2 * sum(map(is_value, cells)) > len(cells)]
+
+
+def _is_footer(line: int, row: list[str], lines: list[int], roles: dict[int, str]) -> bool:
+    """Such as "Km, 2.05" below a gap, where rows start with a number. It may go on with a line that starts empty."""
+    is_apart = len(lines) > 1 and line - lines[-1] > lines[-1] - lines[-2]
+    return is_apart and not is_value(row[0]) and (not is_missing(row[0]) or roles.get(line - 1) == "a note")
 
 
 def _is_level(row: list[str], levels: set[str], most_words: int) -> bool:

@@ -177,7 +177,7 @@ class Source:
 
     @cached
     def table(self) -> Table:
-        rest = self.missing, self.decimal, self.notes, self.short_row
+        rest = self.missing, self.decimal, self.notes, self.short_row, self.places
         return Table(list(self.header), self.packed.texts, *rest)
 
     @property
@@ -234,7 +234,8 @@ class Source:
         aside = []
         for line, role in self.roles:
             if role == layout.HEADER:
-                placed[line] = table.header
+                if sheet.delimiter == files.SPACES or len(rows[line - 1]) <= max(self.places):
+                    placed[line] = table.header  # each name goes above its column
             else:
                 aside.append(line - 1)
                 if sheet.delimiter == files.SPACES:

@@ -55,6 +55,7 @@ class Table:
     decimal: str | None = None
     notes: tuple[str, ...] = ()
     short_row: int | None = None
+    places: tuple[int, ...] = ()  # of each column in its file's lines
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -83,7 +84,7 @@ class Table:
             listed = ", ".join(self.names[:30]) + (", …" if len(self.names) > 30 else "")
             raise ValueError(
                 f"No single column is named '{name}'. Choose one of: {listed}. If those are not the "
-                f"names, give the header's line as {remedy('--header-row', '“Header row”')}."
+                f"names, give {remedy('--sheet, or the header as --header-row', 'the sheet, or “Header row”')}."
             )
         return found[0]
 
@@ -133,6 +134,11 @@ class Table:
             values = np.array([known.get(text, np.nan) for text in listed])
             if 2 * (~np.isnan(values)).sum() <= (~missing).sum():
                 kind = "text" if present else "empty"
+            elif cells.is_time(present[0]) and (row := cells.after_midnight(values)):
+                doubts, reason = (
+                    [texts[row]],
+                    "which may be on the next day. Add dates, or count on past 24:00.",
+                )
         if kind == "number":
             missing |= np.isin(values, codes)
             values[missing] = np.nan

@@ -92,6 +92,14 @@ def test_notes_cost_no_row():
     assert of_levels(["", *["red", "blue"] * 4]).data.inputs == ("kind", "x")
 
 
+def test_a_level_that_is_written_once_for_its_group():
+    now = of_levels(["wild", "", "", "", "mutant", "", ""])
+    assert [now.data.value(0, code) for code in now.data.x[:, 0]] == ["wild"] * 4 + ["mutant"] * 3
+    assert "merged cells" in account.treatment(now)[-1]
+    assert campaign("t,dose,y\n1.5,5,1\n2,,2\n1.5,10,3\n2,,5\n").data.x[:, 1].tolist() == [5, 5, 10, 10]
+    assert campaign("t,seen,y\n1.5,foam,1\n2,,2\n3,,4\n4,red,3\n6,,5\n").data.inputs == ("t",)
+
+
 def test_a_negative_limit(suggest):
     result = suggest(FAULTS / "negative-limit.csv", "--target", "rssi")
     assert (result["suspects"], result["period"]) == ([], None)

@@ -56,6 +56,12 @@ def test_wells_and_replicates_are_no_inputs_unless_named(suggest):
         ("t,wt,wt,ko,ko", "ko", "t"),
         ("t,wt,,ko,", "wt", "t"),
         ("t,wt,,,", "wt", "t"),
+        ("t,1,2,3,4", "2", "t"),
+        ("t,pH,rate,rate_sd,SEM", "rate", "t pH"),
+        ("t,Se,CT,Ct Mean,Ct SD", "CT", "t Se"),
+        ("t,WT,SD,KO,SD", "KO", "t"),
+        ("t,WT mean,WT SD,KO mean,KO SD", "KO mean", "t"),
+        ("t,N2,O2,CO2,H2", "H2", "t N2 O2 CO2"),
         ("t,x1,x2,x3,x4", "x4", "t x1 x2 x3"),
         ("T1,T2,T3,T4,T5", "T5", "T1 T2 T3 T4"),
         ("t,mean temp,a1,a2,y", "y", "t mean_temp a1 a2"),
@@ -66,6 +72,29 @@ def test_which_columns_are_other_measurements(suggest, header, target, inputs):
     rows = np.c_[t, np.random.default_rng(0).normal(3 * t[:, None], 1, (8, 4)).round(2)]
     found = suggest(table(header, rows), "--target", target)["columns"]
     assert [name.replace(" ", "_") for name in found] == inputs.split()
+
+
+def test_the_replicates_of_a_mean_are_not_its_inputs():
+    values = np.random.default_rng(0).normal(5, 1, (12, 3)).round(2)
+    rows = np.c_[np.arange(0.5, 12), values, values.mean(axis=1).round(2), values.std(axis=1).round(2)]
+    now = starts.on_upload(Source.read(table("S,Abs 1,Abs 2,Abs 3,Average,SD", rows).encode(), ""))
+    assert (now.target, now.data.inputs) == ("Average", ("S",))
+
+
+def test_numbered_settings_stay_inputs(suggest):
+    rows = [(a, a + b, p, a + p, a + p + 0.1) for a in (20, 60) for b in (0, 5) for p in (5, 7)]
+    found = suggest(table("temp1,temp2,pH,y1,y2", rows), "--target", "y1,y2")
+    assert found["columns"] == ["temp1", "temp2", "pH"]
+
+
+def test_a_table_beyond_an_empty_column_costs_no_row():
+    data = campaign("x,y,,conc,abs\n1.5,2,,1,3\n2,4,,5,6\n4,7,,,\n").data
+    assert (data.inputs, len(data.rows)) == (("x",), 3)
+
+
+def test_replicates_come_back_with_their_target():
+    away = edits.on_target(partly(), "dose")
+    assert (away.targets, edits.on_target(away, "a").targets) == (("dose",), ("a", "b", "c"))
 
 
 def test_two_inputs_of_one_name_are_refused(suggest):

@@ -39,13 +39,14 @@ def test_blocks_are_chosen_as_sheets_are():
         f"t,a,b\n{FIRST}Red\nt,a,b\nh,V,V\n{SECOND}",
         f"t,a,b\n{FIRST}\n# Red\nt,a,b\n{SECOND}",
         f"t,0.1,10\n{FIRST}\nt,0.1,10\n{SECOND}",
+        f"t,a,b\nWild\n{FIRST}Mutant\n{SECOND}",
         f"{FIRST}\nt,a,b\n{SECOND}",
         f"t,a,b\n{FIRST}\nt,a,b\n{SECOND}".replace(",", " "),
         f"t,a,b\n{FIRST}\nt,a,b\n{SECOND}".replace("\n", "\n\n"),
         "t,a,b,,t,a,b\n" + "".join(map("{},,{}\n".format, FIRST.split(), SECOND.split())),
         "t,a,b,t,c,d\n" + "".join(map("{},{}\n".format, FIRST.split(), SECOND.split())),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_blocks_are_never_pooled(text):
     found = [table.cells.tolist() for table in tables(read(text)).values()]
@@ -69,15 +70,22 @@ def test_blocks_in_a_workbook_are_named_by_sheet_and_title():
         ("who,y\na,1\nb,2\nc,3\na,failed\na,4\nb,5\nc,6\n", 7),
         ("who,y\na,1\nb,2\nc,3\na,failed\na,4\nb,5\nc,6\n".replace("\n", "\n\n"), 7),
         ("who,x,y\na,1,2\nb,2,3\n\nb,NA,NA\nd,4,5\n\na,lost,lost\nf,5,6\n", 6),
-        (f"t,a,b\n{FIRST}\nAfter lunch\n{SECOND}", 6),
+        (f"t,a,b\n{FIRST}\nAfter lunch\n3,4.5,5\n", 4),
+        (f"t,a,b\n{FIRST}\nKm,2.1,\nResults\n,1,2\nA,3,4,fit\n", 3),
         ("who,y\na,<0.1\nb,2\nc,>9\n", 3),
         ("salt,acid,y\n+,+,1\n-,-,\n+,-,2\n-,+,3\n", 4),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_words_within_a_table_end_no_table(text, rows):
     source = read(text)
     assert (source.sheets, len(source.table)) == ((), rows)
+
+
+def test_names_that_repeat_take_their_groups_and_are_downloaded_as_they_were():
+    text = ",WT,,KO,\nS,Y1,Y2,Y1,Y2\n1,2,3,4,5\n2,3,4,5,6\n"
+    assert read(text).table.names == ["S", "WT Y1", "WT Y2", "KO Y1", "KO Y2"]
+    assert read(text).to_csv({}).decode("utf-8-sig").split() == text.split()
 
 
 def test_too_many_blocks():

@@ -105,6 +105,7 @@ def test_dates(days):
         ("x\ty\n1\t1,500\n2\t2,250\n", "decimal mark or a thousands separator"),
         ("x,y\n1,01/02/2024\n2,03/04/2024\n", "day and month"),
         ("x,y\n1,8:00\n2,8:30:15\n", "Row 1, column 'y' holds '8:00', which could be hours or minutes"),
+        ("x,y\n1,22:00\n2,22:30\n3,23:30\n4,0:30\n5,2:00\n", "Row 4, .* on the next day"),
         ("x,y\n1,1:10\n2,2:20\n3,2:80\n", "Row 3, column 'y' holds '2:80'"),
         ("x,z\n1,2\n2,3\n", "Choose one of: x, z"),
         ("x,y\n" + "".join(f"{i},{-99.99 if i < 2 else 300 + i}\n" for i in range(9)), "--missing -99.99"),

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from amsel.advisor import account, advice, edits, replicates, starts, tabs
+from amsel.advisor import account, advice, edits, starts, tabs
 from amsel.advisor.campaign import MOST_BATCH, MOST_LABELS, QUESTIONS, Campaign
 from amsel.advisor.target import KINDS
 from amsel.families.family import MOST_ASKED
@@ -121,7 +121,7 @@ def _received(data: bytes, name: str) -> None:
 
 
 def _retarget(name: str) -> None:
-    STORE.change(lambda now: edits.retargeted(now, *replicates.under_one_name(now.table, name)))
+    STORE.change(lambda now: edits.on_target(now, name))
 
 
 def _requestion(question: str) -> None:
