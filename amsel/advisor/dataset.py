@@ -1,7 +1,7 @@
 """Which rows and columns of a table are used, and why the others are set aside."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,6 +18,7 @@ MOST_LEVELS = 12
 EMPTY_IN_NOTES = 0.1  # text that is empty in more of the rows is notes, and no factor
 
 _REMARK = re.compile(r"(?<![a-z])(remark|note|comment)", re.IGNORECASE)
+_NO_RESULT = re.compile(r"x|(.* )?n", re.IGNORECASE)  # an input, or a number of replicates
 _TIME = re.compile(r"(t|time|second|minute|hour|day|week|month|year|age)s?\b", re.IGNORECASE)
 _IDENTIFIER = re.compile(r"(.*[ _.-])?(id|Id|ID)|.*[a-z]I[dD]")
 _REPLICATE = re.compile(
@@ -67,30 +68,23 @@ def of_ranges(ranges: Sequence[Range], points: Sequence[tuple[float, ...]], targ
 def likely_target(table: Table) -> str:
     """The last column of numbers or two classes; one with gaps first, since those are left to measure. Of several
     measurements side by side, the first."""
+
+    def rank(column: Column) -> tuple[bool, ...]:
+        is_words = column.kind == "text"
+        gaps = column.missing & ~np.isin(column.texts, list(_levels(table, column).values()))
+        is_open = 0.2 <= gaps.mean() < 1 and not (is_words and _group_sizes(table, column))
+        is_unlikely = _REMARK.search(column.name) or replicates.SPREAD.search(column.name)
+        return not is_unlikely, column.named, is_open, not is_words, not _NO_RESULT.fullmatch(column.name)
+
     possible = [
         column
         for column in table.columns
         if column.kind in ("number", "empty")
-        or (
-            column.kind == "text"
-            and (
-                len({*map(str.casefold, column.texts.tolist())} - cells.MISSING) <= 2
-                or not np.isnan(column.values).all()
-            )
-        )
+        or (column.kind == "text" and (len(_levels(table, column)) <= 2 or not np.isnan(column.values).all()))
     ]
     if not possible:
         raise ValueError("No column holds numbers or two classes. Add one for what you measure.")
-
-    def is_aside(name: str) -> bool:
-        return bool(
-            _REMARK.search(name) or replicates.SPREAD.search(name) or re.fullmatch("(.* )?[nN]", name)
-        )
-
-    last = max(
-        reversed(possible),
-        key=lambda c: (not is_aside(c.name), c.named, 0.2 <= c.missing.mean() < 1, c.kind != "text"),
-    ).name
+    last = max(reversed(possible), key=rank).name
     alike = [last, *replicates.siblings(table, [last])]
     return last if table.names[0] in alike else min(alike, key=table.names.index)
 
@@ -127,26 +121,28 @@ def prepare(
 
 
 def _filled_down(table: Table, targets: Sequence[str]) -> tuple[Table, tuple[str, ...]]:
-    """A merged cell is saved in the first row of its group alone. Unlike notes, such groups are of one size, or are
-    named in the first column. Returns the table with them filled, and their columns."""
-    filled = {}
-    for index, column in enumerate(table.columns):
-        starts = np.flatnonzero(column.texts != "")
-        sizes = np.diff([*starts, len(table)])
-        if (
-            len(starts) < 2
-            or starts[0]
-            or sizes.min() < 2
-            or column.name in targets
-            or _REMARK.search(column.name)
-        ):
-            continue
-        if np.ptp(sizes) == 0 or (index == 0 and column.kind == "text"):
-            filled[index] = np.repeat(column.texts[starts], sizes)
+    """A merged cell is saved in the first row of its group alone. Returns the table with such cells filled, and
+    their columns. They stand ahead of the target, and not just in the rows that have been measured."""
+    measured, filled = table.column(targets[0]), {}
+    for column in table.columns[: table.columns.index(measured)]:
+        empty = column.texts == ""
+        if (sizes := _group_sizes(table, column)) and (empty & ~measured.missing).any():
+            filled[column] = np.repeat(column.texts[~empty], sizes)
     if not filled:
         return table, ()
-    texts = np.stack([filled.get(index, column.texts) for index, column in enumerate(table.columns)], axis=1)
-    return replace(table, cells=texts), tuple(table.names[index] for index in filled)
+    texts = np.stack([filled.get(column, column.texts) for column in table.columns], axis=1)
+    return replace(table, cells=texts), tuple(column.name for column in filled)
+
+
+def _group_sizes(table: Table, column: Column) -> list[int]:
+    """None unless it looks merged: unlike notes, its groups are of one size, or are named in the first column."""
+    starts = np.flatnonzero(column.texts != "")
+    sizes = np.diff([*starts, len(table)])
+    if len(starts) < 2 or starts[0] or sizes.min() < 2 or _REMARK.search(column.name):
+        return []
+    return (
+        sizes.tolist() if not np.ptp(sizes) or (column is table.columns[0] and column.kind == "text") else []
+    )
 
 
 def _inputs(
@@ -158,11 +154,11 @@ def _inputs(
     if chosen is None:
         open_rows = np.all([column.missing for column in measured], axis=0)
         results = replicates.other_measurements(table, [column.name for column in measured])
-        reasons = results | _unsuitable(
-            table, [column for column in others if column.name not in results], open_rows
-        )
-        if len(reasons) == len(others) and table.names[0] in results:
-            reasons = _unsuitable(table, others, open_rows)  # all columns are numbered, as T1, T2, T3
+        reasons = _unsuitable(table, others, results, open_rows)
+        if len(reasons) == len(others):  # numbered columns in front, as T1 and T2, are the inputs after all
+            front = {table.names[0], *replicates.siblings(table, table.names[:1])}
+            results = {name: reason for name, reason in results.items() if name not in front}
+            reasons = _unsuitable(table, others, results, open_rows)
         reasons = {column.name: reasons[column.name] for column in others if column.name in reasons}
         used = [column for column in others if column.name not in reasons]
         if repeated := [column.name for column in used if table.header.count(column.name) > 1]:
@@ -178,13 +174,17 @@ def _inputs(
     return used, reasons
 
 
-def _unsuitable(table: Table, columns: Sequence[Column], open_rows: np.ndarray) -> dict[str, str]:
+def _unsuitable(
+    table: Table, columns: Sequence[Column], results: Mapping[str, str], open_rows: np.ndarray
+) -> dict[str, str]:
     """`open_rows` are those that the file leaves to be measured, so that typing a value changes nothing here."""
     reasons = {}
     for column in columns:
         is_factor = _is_factor(column, _levels(table, column))
         gaps = np.isnan(_values(table, column)) if is_factor else column.missing
-        if column.kind == "empty" and not is_factor:
+        if column.name in results:
+            reasons[column.name] = results[column.name]
+        elif column.kind == "empty" and not is_factor:
             reasons[column.name] = "empty"
         elif column.kind == "text" and not is_factor:
             reasons[column.name] = "text that names rows or holds notes; name it as an input if it is one"

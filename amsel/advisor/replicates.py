@@ -117,7 +117,7 @@ def _is_mean(target: Column, values: pd.DataFrame) -> bool:
 
 
 def _summaries(table: Table, own: Sequence[str], results: Sequence[str]) -> dict[str, str]:
-    """Means and SDs of results, such as "Mean" after the target or "Ct SD", and results with an SD like the target's."""
+    """Such as "Mean" after the target or "Ct SD", and other results that have an SD as the target has."""
     first, named = min(map(table.names.index, own)), [name.casefold() for name in (*own, *results)]
     found = {}
     for index, (name, given) in enumerate(zip(table.names, table.header, strict=True)):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate, chain, groupby, islice, pairwise
+from itertools import chain, groupby, islice, pairwise
 
 from amsel.tables import files
 from amsel.tables.cells import is_missing, is_value
@@ -144,8 +144,8 @@ def _with_groups(header: list[str], above: list[str]) -> list[str]:
     runs = [name for name, _ in groupby(header) if name]
     if len(set(runs)) == len(runs) or header[0] in header[1:] or sum(map(bool, above[1:])) < 2:
         return header
-    groups = accumulate([*above[1:], *[""] * len(header)], lambda group, cell: cell or group)
-    return [header[0] or above[0], *(f"{next(groups)} {name}".strip() for name in header[1:])]
+    groups = [_first_cell(above[i:0:-1]) or "" for i in range(len(header))]  # the nearest to the left
+    return [header[0] or above[0], *(f"{groups[i]} {name}".strip() for i, name in enumerate(header) if i)]
 
 
 def uncommented(row: list[str], delimiter: str) -> list[str]:

@@ -134,7 +134,8 @@ def dilutions(name: str, texts: list[str]) -> dict[str, float]:
     """1:20 is a twentieth beside 1:80, which is no time, and in a column that is named so."""
     values = {text: 1 / int(match[1]) for text in texts if (match := _DILUTION.fullmatch(text))}
     is_named = re.search(r"\bdil|\bratio\b|tit(er|re)", name, re.IGNORECASE)
-    return values if is_named or not all(map(is_time, values)) else {}
+    has_other_ratios = any(":" in text and text not in values for text in texts)
+    return values if (is_named or not all(map(is_time, values))) and not has_other_ratios else {}
 
 
 def dates(texts: list[str]) -> tuple[dict[str, float], list[str]]:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from amsel._util import documents
-from amsel.advisor import account, conclusion, edits
+from amsel.advisor import account, conclusion, edits, starts
 from amsel.advisor.campaign import Campaign
 from amsel.tables.source import Source
 from tests.advisor.test_measurements import FEATURES, fault
@@ -34,6 +34,7 @@ def of_levels(cells):
 )
 def test_no_level_is_lost(name, target, factor, levels, rows):
     now = fault(name, target, question="features")
+    assert starts.on_upload(now.upload).target == target
     assert (now.data.levels[0], len(now.told)) == (levels, rows)
     assert conclusion.input_probabilities(now)[factor] > 0.99
 
@@ -95,7 +96,8 @@ def test_notes_cost_no_row():
 def test_a_level_that_is_written_once_for_its_group():
     now = of_levels(["wild", "", "", "", "mutant", "", ""])
     assert [now.data.value(0, code) for code in now.data.x[:, 0]] == ["wild"] * 4 + ["mutant"] * 3
-    assert "merged cells" in account.treatment(now)[-1]
+    assert "merged cells" in account.treatment(now)[-1] and starts.on_upload(now.upload).target == "y"
+    assert campaign("t,mass,y\n1.5,5,1\n2,,\n3,10,3\n5,,\n").data.inputs == ("t",)
     assert campaign("t,dose,y\n1.5,5,1\n2,,2\n1.5,10,3\n2,,5\n").data.x[:, 1].tolist() == [5, 5, 10, 10]
     assert campaign("t,seen,y\n1.5,foam,1\n2,,2\n3,,4\n4,red,3\n6,,5\n").data.inputs == ("t",)
 
@@ -147,6 +149,7 @@ def test_dilutions_are_no_times():
     assert fault("ratios", "od").data.x[:4, 0].tolist() == [0.1, 0.05, 0.025, 0.0125]
     assert campaign("serum,y\n1:25,3\n1:250,2\n1:2500,1\n").data.x[:, 0].tolist() == [0.04, 0.004, 0.0004]
     assert campaign("Dilution,y\n1:10,3\n1:20,2\n1:50,1\n").data.x[:, 0].tolist() == [0.1, 0.05, 0.02]
+    assert of_levels(["1:1", "1:2", "2:1"] * 3).data.levels[0] == ("1:1", "1:2", "2:1")
     titres = campaign("x,y\n1.5,1:40\n2,1:80\n4,\n")
     assert titres.enter(2, "1:160").data.y.tolist() == [1 / 40, 1 / 80, 1 / 160]
 

@@ -56,6 +56,7 @@ def test_wells_and_replicates_are_no_inputs_unless_named(suggest):
         ("t,wt,wt,ko,ko", "ko", "t"),
         ("t,wt,,ko,", "wt", "t"),
         ("t,wt,,,", "wt", "t"),
+        ("T1,T2,y1,y2,y3", "y1", "T1 T2"),
         ("t,1,2,3,4", "2", "t"),
         ("t,pH,rate,rate_sd,SEM", "rate", "t pH"),
         ("t,Se,CT,Ct Mean,Ct SD", "CT", "t Se"),
