@@ -4,16 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from amsel._util.remedies import remedy
 from amsel._util.words import listing, percent
-from amsel.advisor import advice, conclusion, effects, replicates
+from amsel.advisor import advice, conclusion, effects, guesses
 from amsel.advisor.campaign import Campaign, Proposal
 from amsel.advisor.effects import Effect
 from amsel.formulas import marginals
 from amsel.formulas.estimates import estimates, fits
 from amsel.formulas.fits import Fit
 from amsel.formulas.model import RELATIVE_NOISE
-from amsel.tables.cells import is_missing
 
 _FAMILIES = (
     "Each hypothesis is a Gaussian process whose length scale, amplitude and noise are integrated out."
@@ -86,48 +84,7 @@ def treatment(campaign: Campaign) -> list[str]:
         said.append(
             f"A value below a limit near 0 counts as half the limit, and any other as its limit: row {rows}."
         )
-    if filled := campaign.data.filled:
-        said.append(f"Empty cells take the value above them, as merged cells do: {listing(filled, 12)}.")
-    return [*_questions_on_levels(campaign), *_offer_of_replicates(campaign), *said]
-
-
-def _questions_on_levels(campaign: Campaign) -> list[str]:
-    """Levels that were kept in doubt."""
-    said = []
-    for name, levels in zip(
-        campaign.data.inputs, () if campaign.ranges else campaign.data.levels, strict=False
-    ):
-        for level in levels:
-            if is_missing(level) and level not in ("Na", "none") and "+" not in levels:
-                way = remedy(f"give --missing={level}", "type it as “Missing value”, under “Columns”")
-                said.append(f"“{level}” counts as a level of {name}. If it marks a missing value, {way}.")
-        folded = [level.casefold() for level in levels]
-        if alike := [f"“{level}”" for level in levels if folded.count(level.casefold()) > 1]:
-            said.append(
-                f"{listing(alike, 8)} count as different levels of {name}. If they are one, spell them alike."
-            )
-    return said
-
-
-def possible_replicates(campaign: Campaign) -> list[str]:
-    """The columns of the target's kind that are neither part of it nor inputs."""
-    return [
-        name
-        for name in replicates.siblings(campaign.table, campaign.targets)
-        if name in campaign.data.columns_aside
-    ]
-
-
-def _offer_of_replicates(campaign: Campaign) -> list[str]:
-    if not (others := possible_replicates(campaign)):
-        return []
-    way = remedy(
-        f"give --target {listing([*campaign.targets, *others], 6).replace(', ', ',')}",
-        "add them under “Replicates”",
-    )
-    return [
-        f"Other measurements are no inputs: {listing(others, 6)}. If they are replicates of {campaign.target}, {way}."
-    ]
+    return [*guesses.in_words(campaign), *said]
 
 
 def _about_formulas(campaign: Campaign) -> list[str]:
@@ -225,10 +182,8 @@ def summary(campaign: Campaign) -> dict[str, Any]:
     parameters = {
         name: {key: each._asdict() for key, each in found.items()} for name, found in estimates(study).items()
     }
-    numbering, batch = (
-        campaign.numbering,
-        [each.row for each in advice.proposals(campaign) if each.row is not None],
-    )
+    numbering = campaign.numbering
+    batch = [each.row for each in advice.proposals(campaign) if each.row is not None]
     cells = {
         "suspects": data.rows[campaign.slips].tolist(),
         "next": list(map(campaign.cell_to_fill, batch)),

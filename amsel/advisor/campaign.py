@@ -43,6 +43,7 @@ ORIGINS = {"file": "the new file", "tab": "another tab"}  # of a disputed value
 MOST_LABELS, MOST_SLOW_LABELS = 2000, 500
 MOST_BATCH = 50
 MOST_LISTED = 1_000_000  # entries, or items of any other list
+_MEANING = {"upload", "ranges", "target", "replicates", "kind", "inputs", "entries", "failed"}  # of the rows
 
 
 @dataclass(frozen=True)
@@ -441,11 +442,8 @@ class Campaign(Steppable, Migrating):
         names, rows = set(self.table.names), len(self.table)
         entered = self.entered
         is_stray = any((each.target, each.row) not in entered for each in self.disputes)
-        if (
-            is_stray
-            or not names >= set(self.replicates)
-            or any(name not in names or row >= rows for name, row in entered)
-        ):
+        is_outside = any(name not in names or row >= rows for name, row in entered)
+        if is_stray or is_outside or not names >= set(self.replicates):
             raise ValueError("Its entered values do not match its table. Use an unchanged copy.")
 
     def validate(self) -> None:
@@ -460,16 +458,7 @@ class Campaign(Steppable, Migrating):
     def but(self, **changes: Any) -> Self:
         """A change of what the rows mean starts a replay afresh. Another way to pick ends a batch."""
         fresh: dict[str, Any] = {}
-        if changes.keys() & {
-            "upload",
-            "ranges",
-            "target",
-            "replicates",
-            "kind",
-            "inputs",
-            "entries",
-            "failed",
-        }:
+        if changes.keys() & _MEANING:
             fresh["revealed"] = ()
         if changes.keys() & {"batch", "strategy", "alpha"}:
             fresh |= {"pending": (), "parked": ()}

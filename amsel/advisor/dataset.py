@@ -155,7 +155,8 @@ def _inputs(
         open_rows = np.all([column.missing for column in measured], axis=0)
         results = replicates.other_measurements(table, [column.name for column in measured])
         reasons = _unsuitable(table, others, results, open_rows)
-        if len(reasons) == len(others):  # numbered columns in front, as T1 and T2, are the inputs after all
+        if len(reasons) == len(others) and not replicates.is_result(table.names[0]):
+            # Numbered columns in front, as T1 and T2, are the inputs after all.
             front = {table.names[0], *replicates.siblings(table, table.names[:1])}
             results = {name: reason for name, reason in results.items() if name not in front}
             reasons = _unsuitable(table, others, results, open_rows)

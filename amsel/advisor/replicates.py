@@ -58,6 +58,11 @@ def title(table: Table, names: Sequence[str]) -> str:
     return listing(list(dict.fromkeys(filter(None, given))), 3) if len(names) > 1 and any(given) else names[0]
 
 
+def is_result(name: str) -> bool:
+    """Whether the name alone shows it, as that of a well or a replicate does."""
+    return bool(_REPLICATE.search(name) or _WELL.fullmatch(name)) and name not in _GASES
+
+
 def groups(table: Table) -> list[list[Column]]:
     """Columns of one kind: wells, names that differ only in a number, and the nameless columns next to a named one,
     which is how a merged header cell is saved."""

@@ -125,8 +125,9 @@ def _begins_anew(old: Block, above: Numbered, words: list[Numbered], at: int, be
     names_all = len(given) == len(places) and (0 in places or len(set(given)) == len(given))
     after_gap = line - above[0] - at > below[0] - words[-1][0]  # some files have a blank line after each
     other_columns = not places <= _places(above[1]) | _places(old.first[1])
-    if not (old.header[0] and old.rows == 3) and other_columns:  # what came before was no table
-        return True
+    is_plain = not _places(header) or (0 in places and not is_value(old.first[1][0]))
+    if other_columns and (not old.header[0] or (old.rows < 3 and given and is_plain)):
+        return True  # what came before was no table
     has_title = at > 0 and (like_old or len(places) > 1)
     starts_over = row[0] == old.first[1][0] and (like_old or 0 in places)
     return (like_old or names_all) and (after_gap or has_title or starts_over or other_columns)

@@ -135,10 +135,7 @@ class Table:
             if 2 * (~np.isnan(values)).sum() <= (~missing).sum():
                 kind = "text" if present else "empty"
             elif cells.is_time(present[0]) and (row := cells.after_midnight(values)):
-                doubts, reason = (
-                    [texts[row]],
-                    "which may be on the next day. Add dates, or count on past 24:00.",
-                )
+                doubts, reason = [texts[row]], "which may be on the next day. Add dates, or go past 24:00."
         if kind == "number":
             missing |= np.isin(values, codes)
             values[missing] = np.nan

@@ -80,9 +80,9 @@ def test_no_class_of_three_is_dropped(cells):
 
 def test_an_entry_follows_its_level_when_the_rows_are_sorted():
     rows = [(kind, x, "") for x in (1.5, 2.5) for kind in ("AA", "Aa", "aa")]
-    now = campaign(table("kind,x,y", rows)).enter(0, "7")
+    now = campaign(table("kind,x,y", rows)).enter(2, "7")
     later = edits.on_upload(now, Source.read(table("kind,x,y", rows[::-1]).encode(), "")).campaign
-    assert later.table.cells[later.entries[0].row, :2].tolist() == ["AA", "1.5"]
+    assert later.table.cells[later.entries[0].row, :2].tolist() == ["aa", "1.5"]
 
 
 def test_notes_cost_no_row():

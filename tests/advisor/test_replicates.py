@@ -98,6 +98,10 @@ def test_replicates_come_back_with_their_target():
     assert (away.targets, edits.on_target(away, "a").targets) == (("dose",), ("a", "b", "c"))
 
 
+def test_wells_are_no_inputs_even_if_there_is_no_other(suggest):
+    assert "No column is left" in suggest("A1,A2\n1.5,2\n3,7\n", "--target", "A2")
+
+
 def test_two_inputs_of_one_name_are_refused(suggest):
     assert "Several columns are named 't'" in suggest("x,t,t,y\n1.5,2,7,3\n2,5,1,4\n", "--target", "y")
 

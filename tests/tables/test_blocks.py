@@ -72,10 +72,12 @@ def test_blocks_in_a_workbook_are_named_by_sheet_and_title():
         ("who,x,y\na,1,2\nb,2,3\n\nb,NA,NA\nd,4,5\n\na,lost,lost\nf,5,6\n", 6),
         (f"t,a,b\n{FIRST}\nAfter lunch\n3,4.5,5\n", 4),
         (f"t,a,b\n{FIRST}\nKm,2.1,\nResults\n,1,2\nA,3,4,fit\n", 3),
+        ("x,y\n1,\n2,failed\n3,5\n4,6\n", 4),
+        ("a,b,y,z\np,q,1,\nq,p,,\np,p,2,3\n", 3),
         ("who,y\na,<0.1\nb,2\nc,>9\n", 3),
         ("salt,acid,y\n+,+,1\n-,-,\n+,-,2\n-,+,3\n", 4),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_words_within_a_table_end_no_table(text, rows):
     source = read(text)

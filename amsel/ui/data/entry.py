@@ -7,7 +7,7 @@ from functools import partial
 import streamlit as st
 
 from amsel._util.words import listing
-from amsel.advisor import account, advice, edits
+from amsel.advisor import account, advice, edits, guesses
 from amsel.advisor.campaign import ORIGINS, Campaign, Dispute, Entry, Proposal
 from amsel.tables import matching
 from amsel.tables.ranges import Range
@@ -117,7 +117,7 @@ def _cell(now: Campaign, row: str, column: str | None = None) -> int:
 
 def replicates(now: Campaign) -> None:
     """Offers the columns beside the target as its replicates, unless they are as many as a plate's wells."""
-    if 0 < len(others := account.possible_replicates(now)) <= MOST_OFFERED:
+    if 0 < len(others := guesses.possible_replicates(now)) <= MOST_OFFERED:
         label, names = f"Use {listing(others, 3)} as replicates of {now.target}", (*now.replicates, *others)
         controls.button(
             label, f"replicates-{zlib.crc32(repr(names).encode())}", partial(set_replicates, names)
