@@ -71,7 +71,7 @@ def likely_target(table: Table) -> str:
 
     def rank(column: Column) -> tuple[bool, ...]:
         is_words = column.kind == "text"
-        gaps = column.missing & ~np.isin(column.texts, list(_levels(table, column).values()))
+        gaps = column.missing & ~np.isin(column.texts, list(_levels(table, column)[0]))
         is_open = 0.2 <= gaps.mean() < 1 and not (is_words and _group_sizes(table, column))
         is_unlikely = _REMARK.search(column.name) or replicates.SPREAD.search(column.name)
         return not is_unlikely, column.named, is_open, not is_words, not _NO_RESULT.fullmatch(column.name)
@@ -80,7 +80,10 @@ def likely_target(table: Table) -> str:
         column
         for column in table.columns
         if column.kind in ("number", "empty")
-        or (column.kind == "text" and (len(_levels(table, column)) <= 2 or not np.isnan(column.values).all()))
+        or (
+            column.kind == "text"
+            and (len(_levels(table, column)[0]) <= 2 or not np.isnan(column.values).all())
+        )
     ]
     if not possible:
         raise ValueError("No column holds numbers or two classes. Add one for what you measure.")
@@ -95,7 +98,8 @@ def prepare(
     """`inputs` defaults to every column that can tell rows apart. A cell whose value was `typed` is no copy."""
     table, filled = _filled_down(table, numbering.columns)
     used, reasons = _inputs(table, numbering.columns, inputs)
-    x = np.stack([_values(table, column) for column in used], axis=1)
+    spelled, values = zip(*(_as_input(table, column) for column in used), strict=True)
+    x = np.stack(values, axis=1)
     gaps = np.isnan(x)
     aside = {
         int(row): f"no value for '{used[gaps[row].argmax()].name}'"
@@ -105,7 +109,6 @@ def prepare(
     rows = np.flatnonzero(~np.isnan(x).any(axis=1))
     if not len(rows):
         raise ValueError("No row has a value for every input. Fill the gaps, or choose fewer inputs.")
-    spelled = tuple(tuple(_levels(table, column).values()) for column in used)
     labelled = np.setdiff1d(rows[~np.isnan(target.y[rows])], [*typed, *target.bounded]).astype(np.intp)
     copied = copies(
         table, numbering.columns, x, target.y, labelled, [i for i, each in enumerate(spelled) if each]
@@ -181,8 +184,9 @@ def _unsuitable(
     """`open_rows` are those that the file leaves to be measured, so that typing a value changes nothing here."""
     reasons = {}
     for column in columns:
-        is_factor = _is_factor(column, _levels(table, column))
-        gaps = np.isnan(_values(table, column)) if is_factor else column.missing
+        found, codes = _levels(table, column)
+        is_factor = _is_factor(column, found)
+        gaps = np.isnan(codes) if is_factor else column.missing
         if column.name in results:
             reasons[column.name] = results[column.name]
         elif column.kind == "empty" and not is_factor:
@@ -217,9 +221,10 @@ def _names_replicates(column: Column) -> bool:
     return bool(_REPLICATE.fullmatch(column.name)) and not (np.nan_to_num(column.values) % 1).any()
 
 
-def _levels(table: Table, column: Column) -> dict[str, str]:
-    """None for numbers and dates. A column of nothing but Na and none looks empty."""
-    return levels.spellings(column.texts.tolist(), table.missing) if column.kind in ("text", "empty") else {}
+def _levels(table: Table, column: Column) -> tuple[tuple[str, ...], Array]:
+    """With each cell's index. Numbers and dates have none. A column of nothing but Na and none looks empty."""
+    is_words = column.kind in ("text", "empty")
+    return levels.read(column.texts.tolist() if is_words else [], table.missing)
 
 
 def _is_factor(column: Column, found: Collection[str]) -> bool:
@@ -229,13 +234,11 @@ def _is_factor(column: Column, found: Collection[str]) -> bool:
     return 2 <= len(found) <= min(MOST_LEVELS, 2 * (~empty).sum() / 3) and not is_notes
 
 
-def _values(table: Table, column: Column) -> Array:
-    if not (codes := {key: code for code, key in enumerate(_levels(table, column))}):
-        return table.numbers(column.name)
-    if len(codes) > 2 * MOST_LEVELS:
+def _as_input(table: Table, column: Column) -> tuple[tuple[str, ...], Array]:
+    """Its levels, if it has any, and its x."""
+    found, codes = _levels(table, column)
+    if len(found) > 2 * MOST_LEVELS:
         raise ValueError(
-            f"Column '{column.name}' has {len(codes):,} different texts. An input may have {2 * MOST_LEVELS}."
+            f"Column '{column.name}' has {len(found):,} different texts. An input may have {2 * MOST_LEVELS}."
         )
-    return np.array(
-        [codes.get(key, np.nan) for key in levels.keys(column.texts.tolist(), table.missing)], float
-    )
+    return found, codes if found else table.numbers(column.name)

@@ -108,6 +108,8 @@ def choose(sheets: Sequence[Sheet], name: str | None, line: int | None = None) -
         listed = ", ".join(each.name for each in sheets)
         way = f"Choose one of: {listed}." if listed else "This file is text with one table, so name none."
         raise ValueError(f"No sheet is named '{name}'. {way}")
+    if len(named) == 1:
+        return named[0]
     named = [each for each in named if line and any(islice(each.rows(), line - 1, line))] or named
     tops = (chain.from_iterable(islice(filter(None, each.rows()), 200)) for each in named)
     counts = [sum(map(is_number, islice(top, 100_000 // len(named)))) for top in tops]

@@ -1,5 +1,4 @@
 import io
-import zipfile
 from datetime import datetime
 
 import numpy as np
@@ -8,6 +7,7 @@ import pytest
 
 from amsel.tables import files, read_table
 from tests.support import shared
+from tests.tables import writers
 
 CLEAN = "dose,größe,yield\n1.5,20,0.25\n2.25,30,\n3,1200.5,-4\n4.75,50,7\n"
 VALUES = [[1.5, 2.25, 3, 4.75], [20, 30, 1200.5, 50], [0.25, np.nan, -4, 7]]
@@ -26,10 +26,7 @@ def workbook(*sheets):
 
 
 def zipped(content):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("table.csv", content)
-    return file.getvalue()
+    return writers.zipped({"table.csv": content})
 
 
 CELLS = [HEADER.split(","), *([None if np.isnan(v) else v for v in row] for row in zip(*VALUES, strict=True))]
