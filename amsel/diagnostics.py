@@ -1,4 +1,4 @@
-"""Checks on a study: whether any hypothesis fits at all, and how the belief has moved."""
+"""Checks on a study: whether any hypothesis fits at all."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,10 +8,10 @@ import numpy as np
 from scipy.special import bdtr, ndtr, ndtri, softmax
 from scipy.stats import kruskal, rankdata
 
+from amsel import lack_of_fit
 from amsel._util.checks import Array
-from amsel.formulas import misfit
 from amsel.gp.left_out import LeftOut
-from amsel.study import Study, is_exploring, is_known
+from amsel.study import Study, is_exploring
 
 LEVEL = 0.01  # of the binomial test of the intervals' coverage
 UNEVEN = 3  # the factor between typical errors from which noise counts as uneven
@@ -78,7 +78,7 @@ def adequacy(study: Study, factors: Sequence[int] = ()) -> Adequacy | None:
     covered = int((np.abs(quantile - 0.5) <= 0.475).sum())
     uneven = None if study.labels else _uneven(study, quantile)
     constant = bool(study.input_probabilities.max() < 0.5)
-    patterned = misfit.inputs_followed(study, factors)
+    patterned = lack_of_fit.inputs_followed(study, factors)
     return Adequacy(covered, count, explained, bool(beats_mean), uneven, patterned, constant)
 
 
@@ -119,14 +119,3 @@ def _refitted_without(study: Study, index: int) -> Sequence[float]:
     if study.labels:
         return expected, (expected if y else 1 - expected) / 2
     return expected, others.probabilities @ ndtr((y - forecast.mean[:, 0]) / forecast.sd[:, 0])
-
-
-def milestones(study: Study, most: int, first: int = 0) -> list[int]:
-    """Counts for an affordable `trace`: those known already, and enough to leave no wide gap."""
-    last = len(study.observations)
-    if last - first <= most:
-        return list(range(first, last + 1))
-    spaced = np.geomspace(first + 1, last + 1, most).round().astype(int) - 1
-    known = [count for count in range(first, last + 1) if count in (first, last) or is_known(study, count)]
-    gaps = [int(count) for count in spaced if min(abs(count - k) for k in known) > count / most / 2]
-    return sorted({*known, *gaps})

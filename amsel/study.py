@@ -250,9 +250,12 @@ class Study:
 
     def parameters(self, name: str) -> "pd.DataFrame":
         """For each parameter of the formula `name`: its median, its 95% interval, and whether it piles up."""
-        from amsel.formulas import estimates
-
-        return estimates.frame(self, name)
+        names = [each.name for each in self.hypotheses]
+        index = names.index(checks.one_of(name, "hypothesis", names))
+        parameter_table = getattr(self.hypotheses[index], "parameter_table", None)
+        if parameter_table is None:
+            raise ValueError(f"{name!r} has no named parameters. Name a Formula.")
+        return parameter_table(self.posteriors[index])
 
     # What has been seen
 

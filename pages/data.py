@@ -7,8 +7,8 @@ import streamlit as st
 from amsel.advisor import account, advice, conclusion
 from amsel.advisor.campaign import Campaign
 from amsel.advisor.conclusion import Conclusion
-from amsel.advisor.target import Placeholder
 from amsel.figures import beliefs, measurements
+from amsel.measurements.target import Placeholder
 from amsel.ui.data import data_settings, entry, findings, headline
 from amsel.ui.data.data_settings import STORE
 from amsel.ui.shell import controls, frame, prose, stepping

@@ -5,9 +5,9 @@ import streamlit as st
 from amsel._util.words import percent
 from amsel.figures.glossary import TERMS, by_purpose
 from amsel.figures.run_curves import curves
-from amsel.kernels import KERNELS
 from amsel.lecture.classic import FAMILIES, design, disagreement, uncertainty
 from amsel.lecture.optimize import acquisition, evolution
+from amsel.simulation.kernel_types import KERNELS
 from amsel.simulation.scene import Scene
 from amsel.strategies import STRATEGIES
 from amsel.ui.lecture import reference

@@ -13,7 +13,8 @@ from amsel._util import documents
 from amsel.advisor.campaign import Campaign
 from amsel.advisor.starts import on_ranges, on_upload
 from amsel.comparison.experiments import Comparison
-from amsel.formulas import expressions, typeset
+from amsel.figures import latex
+from amsel.formulas import expressions
 from amsel.simulation.scene import Scene
 from amsel.tables.source import Source
 from tests.formulas.cases import GRID, rate_laws
@@ -143,7 +144,7 @@ def test_a_damaged_formula_is_refused_or_evaluated():
                 ["", "(", ")", ",", "^", "-", "1e999", "0", "²", "`", "=", "\\", "é", "\0"]
             )
         try:
-            assert typeset.latex(expressions.parse("".join(text)))
+            assert latex.latex(expressions.parse("".join(text)))
             Study([Formula("f", "".join(text), {"a": (-1, 1)}, 1)], [0, 1]).tell(1, 0).ask()
         except ValueError as error:
             refused += 1

@@ -8,10 +8,10 @@ from amsel._util.words import listing, percent
 from amsel.advisor import advice, conclusion, effects, guesses
 from amsel.advisor.campaign import Campaign, Proposal
 from amsel.advisor.effects import Effect
+from amsel.advisor.estimates import estimates, fits
 from amsel.formulas import marginals
-from amsel.formulas.estimates import estimates, fits
-from amsel.formulas.fits import Fit
-from amsel.formulas.model import RELATIVE_NOISE
+from amsel.formulas.bound import RELATIVE_NOISE
+from amsel.formulas.posterior import FormulaPosterior
 
 _FAMILIES = (
     "Each hypothesis is a Gaussian process whose length scale, amplitude and noise are integrated out."
@@ -101,7 +101,7 @@ def _about_formulas(campaign: Campaign) -> list[str]:
     return said
 
 
-def _where_undefined(campaign: Campaign, fit: Fit) -> str:
+def _where_undefined(campaign: Campaign, fit: FormulaPosterior) -> str:
     never = fit.x[np.isnan(fit.curves(fit.x)).all(axis=0)]
     if not len(never) or not fit.model.columns:
         return ""

@@ -13,22 +13,23 @@ from amsel._util.checks import Array
 from amsel._util.documents import Migrating
 from amsel._util.remedies import remedy
 from amsel._util.states import Steppable
-from amsel.advisor import dataset, equations, scales, slips, target
+from amsel.advisor import slips, specs
 from amsel.advisor.coverage import Coverage
-from amsel.advisor.dataset import Dataset
-from amsel.advisor.equations import Equation
-from amsel.advisor.replicates import Numbering
+from amsel.advisor.estimates import fits
 from amsel.advisor.rivals import Rivals
-from amsel.advisor.scales import Scaling
-from amsel.advisor.target import Target
+from amsel.advisor.specs import FormulaSpec
 from amsel.criteria.batches import Batch
 from amsel.families import Family, input_families, kernel_families
 from amsel.families.family import MOST_ASKED
 from amsel.formulas import Formula
-from amsel.formulas.estimates import fits
 from amsel.formulas.priors import Interval
+from amsel.measurements import dataset, replay, scales, target
+from amsel.measurements.dataset import Dataset
+from amsel.measurements.replicates import Numbering
+from amsel.measurements.scales import Scaling
+from amsel.measurements.target import Target
 from amsel.study import TASKS, Study, plan_batch
-from amsel.tables import Table, ranges, replay, source
+from amsel.tables import Table, ranges, source
 from amsel.tables.examples import EXAMPLES
 from amsel.tables.files import MAX_LINE, MAX_ROWS
 from amsel.tables.ranges import Range
@@ -108,7 +109,7 @@ class Campaign(Steppable, Migrating):
     """
 
     # Up to version 2, an upload holds its cells beside its lines. It still may, so that migration only copies.
-    MIGRATIONS: ClassVar = (equations.rising_hill, dict)
+    MIGRATIONS: ClassVar = (specs.rising_hill, dict)
 
     upload: Source | None = None
     ranges: tuple[Range, ...] = ()
@@ -131,7 +132,7 @@ class Campaign(Steppable, Migrating):
     scales: tuple[tuple[str, str], ...] = ()
     failed: tuple[str, ...] = ()
     trusted: tuple[int, ...] = ()
-    formulas: tuple[Equation, ...] = ()
+    formulas: tuple[FormulaSpec, ...] = ()
     noise: Interval | None = None
     disputes: tuple[Dispute, ...] = ()
     parked: tuple[tuple[str, tuple[Proposal, ...]], ...] = ()
@@ -165,7 +166,7 @@ class Campaign(Steppable, Migrating):
         checks.whole(longest, "The length of a list", 0, MOST_LISTED)
         for _, scale in self.scales:
             checks.one_of(scale, "scale", scales.SCALES)
-        equations.check(self.formulas)
+        specs.check(self.formulas)
         if self.ranges:
             ranges.check(self.ranges, self.target)
 

@@ -99,7 +99,7 @@ def _four_parameters(e: Extent) -> dict[str, Interval]:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Template:
     """A formula whose 0 of x is arbitrary `shifts` to where x starts, if that is far from 0. `with_negatives` takes
     the place of `text` for an x that goes below 0, as the logarithm of a dose does."""
 
@@ -116,23 +116,23 @@ class Entry:
 
 
 CATALOGUE = {
-    "Constant": Entry("c", lambda e: {"c": e.level()}),
-    "Line": Entry("a + b * x", _line, shifts=True),
-    "Power": Entry("a * x^b", _power),
-    "Exponential decay": Entry("a * exp(-k * x)", _decays, shifts=True),
-    "Decay to a plateau": Entry(
+    "Constant": Template("c", lambda e: {"c": e.level()}),
+    "Line": Template("a + b * x", _line, shifts=True),
+    "Power": Template("a * x^b", _power),
+    "Exponential decay": Template("a * exp(-k * x)", _decays, shifts=True),
+    "Decay to a plateau": Template(
         "c + a * exp(-k * x)", lambda e: {"c": e.level(), "a": e.change(), "k": e.rate()}, shifts=True
     ),
-    "Two decays": Entry("a * exp(-k * x) + b * exp(-l * x)", _decays, shifts=True),
-    "Michaelis-Menten": Entry("V * x / (K + x)", lambda e: {"V": e.height(10), "K": e.half_way()}),
-    "Hill": Entry(
+    "Two decays": Template("a * exp(-k * x) + b * exp(-l * x)", _decays, shifts=True),
+    "Michaelis-Menten": Template("V * x / (K + x)", lambda e: {"V": e.height(10), "K": e.half_way()}),
+    "Hill": Template(
         "V / (1 + (K / x)^h)", lambda e: {"V": e.height(10), "K": e.half_way(), "h": Interval(-6, 6)}
     ),
-    "Logistic": Entry(
+    "Logistic": Template(
         "L / (1 + exp(-k * (x - x0)))",
         lambda e: {"L": e.height(), "k": _either_sign(50 / e.span), "x0": e.middle()},
     ),
-    "Four-parameter logistic": Entry(
+    "Four-parameter logistic": Template(
         "A + (B - A) / (1 + (K / x)^h)",
         _four_parameters,
         with_negatives="A + (B - A) / (1 + exp(-k * (x - x0)))",

@@ -10,10 +10,10 @@ from amsel._util.remedies import remedy
 from amsel._util.words import counted, listing, percent
 from amsel.advisor import slips, widening
 from amsel.advisor.campaign import Campaign
+from amsel.advisor.estimates import fits
 from amsel.diagnostics import Adequacy, adequacy
 from amsel.formulas import marginals
-from amsel.formulas.estimates import fits
-from amsel.formulas.fits import Fit
+from amsel.formulas.posterior import FormulaPosterior
 from amsel.study import Study
 
 ERRORS = 2  # by how many of its errors a log evidence may be off
@@ -153,7 +153,7 @@ def _equal_fit(campaign: Campaign, winner: int) -> Doubt | None:
     return None
 
 
-def _loose(fit: Fit) -> list[str]:
+def _loose(fit: FormulaPosterior) -> list[str]:
     """The parameters that their ranges decide. A chance that reaches 0 or 1 piles up there, and rightly."""
     found = marginals.estimates(fit)
     return [

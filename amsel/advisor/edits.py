@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from amsel._util.words import counted, listing
-from amsel.advisor import starts, target
+from amsel.advisor import starts
 from amsel.advisor.campaign import Campaign, Dispute, Entry, Proposal
-from amsel.advisor.replicates import Numbering, under_one_name
+from amsel.measurements import target
+from amsel.measurements.replicates import Numbering, under_one_name
 from amsel.tables import Column, Table, matching, ranges
 from amsel.tables.matching import Cell
 from amsel.tables.renaming import Renaming, in_words

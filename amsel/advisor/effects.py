@@ -9,7 +9,7 @@ from amsel import diagnostics
 from amsel._util import progress
 from amsel._util.checks import Array
 from amsel.advisor.campaign import Campaign
-from amsel.formulas.fits import Fit
+from amsel.formulas.posterior import FormulaPosterior
 from amsel.gp.variance import Correlated
 from amsel.study import Study, is_exploring
 
@@ -99,7 +99,7 @@ def _draws(study: Study, points: Array) -> Array:
     rng, drawn = np.random.default_rng(study.seed), []
     counts = (DRAWS * study.probabilities).round().astype(int)
     for posterior, count in zip(study.posteriors, counts, strict=True):
-        if count and isinstance(posterior, Fit):
+        if count and isinstance(posterior, FormulaPosterior):
             drawn.append(posterior.model.latent(rng.permutation(posterior.curves(points))[:count]))
         elif count:
             assert isinstance(posterior, Correlated)

@@ -2,8 +2,8 @@
 
 from amsel._util.remedies import remedy
 from amsel._util.words import listing
-from amsel.advisor import replicates
 from amsel.advisor.campaign import Campaign
+from amsel.measurements import replicates
 from amsel.tables.cells import is_missing
 
 

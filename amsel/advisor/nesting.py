@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from amsel.advisor.campaign import Campaign
-from amsel.formulas.estimates import fits
-from amsel.formulas.fits import Fit, condition
-from amsel.formulas.model import NOISE
+from amsel.advisor.estimates import fits
+from amsel.formulas.bound import NOISE
+from amsel.formulas.posterior import FormulaPosterior, condition
 from amsel.formulas.priors import Interval
 
 CLOSE = 0.02  # in sd of the noise: a curve this close to another is the same one
@@ -30,7 +30,7 @@ def nested(campaign: Campaign) -> tuple[int, list[int]] | None:
     return (simple, others) if others and all(_holds(each[other], each[simple]) for other in others) else None
 
 
-def _holds(rival: Fit, simple: Fit) -> bool:
+def _holds(rival: FormulaPosterior, simple: FormulaPosterior) -> bool:
     """Whether the rival has more parameters, and within its ranges can follow one of the simple formula's curves."""
     x = np.unique(simple.x, axis=0)
     if not len(simple.model.free) < len(rival.model.free) < len(x):

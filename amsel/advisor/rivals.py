@@ -9,17 +9,17 @@ from scipy.stats import rankdata
 from amsel._util.checks import Array
 from amsel._util.remedies import remedy
 from amsel.advisor import catalogue
-from amsel.advisor.dataset import Dataset
-from amsel.advisor.equations import FEWEST, Equation, Extents
+from amsel.advisor.specs import FEWEST, Extents, FormulaSpec
 from amsel.formulas import Formula
 from amsel.formulas.priors import Interval
+from amsel.measurements.dataset import Dataset
 
 
 @dataclass(frozen=True, eq=False)
 class Rivals:
     """`told` and all `rows` are positions in `data`. `noise` is the user's own, if any."""
 
-    equations: tuple[Equation, ...]
+    equations: tuple[FormulaSpec, ...]
     noise: Interval | None
     data: Dataset
     labels: bool
@@ -38,8 +38,8 @@ class Rivals:
         listed = [each.along or inputs[self.data.first_number] for each in self.equations if each.entry]
         return next((name for name in listed if name in inputs), None) or self._most_followed()
 
-    def of_catalogue(self, entry: str) -> Equation:
-        return Equation.of(entry, self.columns, self.along)
+    def of_catalogue(self, entry: str) -> FormulaSpec:
+        return FormulaSpec.of(entry, self.columns, self.along)
 
     def formulas(self, rows: Sequence[int]) -> tuple[Formula, ...]:
         """With the ranges that follow from these rows."""

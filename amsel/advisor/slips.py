@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logsumexp
 
-from amsel.advisor.scales import MOST_SLIPS
-from amsel.families.screening import log_density_as_slips
-from amsel.formulas.estimates import fits
-from amsel.formulas.fits import Fit
+from amsel.advisor.estimates import fits
+from amsel.formulas.posterior import FormulaPosterior
+from amsel.measurements.scales import MOST_SLIPS
+from amsel.measurements.screening import log_density_as_slips
 from amsel.study import Study
 
 
@@ -47,7 +47,7 @@ def suspicions(study: Study) -> list[Suspicion | None]:
     # A value over twice all others can draw the curve and its noise to itself, and so leave no large residual.
     towering = [int(sizes.argmax())] if len(sizes) and (sizes >= sizes.max() / 2).sum() == 1 else []
 
-    def suspicion(fit: Fit) -> Suspicion | None:
+    def suspicion(fit: FormulaPosterior) -> Suspicion | None:
         if study.labels or not np.isfinite(as_slips).any() or not fit.defined:
             return None
         # Leaving a value out lowers the sum of squares by residual² / (1 − leverage).

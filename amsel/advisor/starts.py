@@ -3,8 +3,8 @@
 from functools import cache
 from typing import Any
 
-from amsel.advisor import dataset, replicates
 from amsel.advisor.campaign import MOST_LABELS, Campaign
+from amsel.measurements import dataset, replicates
 from amsel.tables import ranges
 from amsel.tables.examples import EXAMPLES, OPENING
 from amsel.tables.source import Source

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import softmax
 
 from amsel.advisor.campaign import Campaign
+from amsel.advisor.estimates import fits
 from amsel.formulas import Formula, marginals, search
-from amsel.formulas.estimates import fits
 from amsel.formulas.priors import Interval, is_fixed
 from amsel.study import Study
 

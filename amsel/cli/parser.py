@@ -18,13 +18,13 @@ def version() -> str:
         return "(not installed)"
 
 
-class _Parser(argparse.ArgumentParser):
+class _ArgumentParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise ValueError(f"{message}. See {self.prog} --help.")
 
 
 def build() -> argparse.ArgumentParser:
-    parser = _Parser(
+    parser = _ArgumentParser(
         prog="amsel", description="Active model selection. With no command, opens the dashboard."
     )
     parser.add_argument("--version", action="version", version=f"amsel {version()}")

@@ -11,15 +11,16 @@ from tqdm import tqdm
 
 from amsel._util import checks, progress
 from amsel._util.words import percent
-from amsel.advisor import account, advice, conclusion, effects, equations, replicates
+from amsel.advisor import account, advice, conclusion, effects, specs
 from amsel.advisor.campaign import MOST_LABELS, Campaign, Entry
 from amsel.advisor.catalogue import CATALOGUE
-from amsel.advisor.equations import Equation
-from amsel.advisor.replicates import Numbering
+from amsel.advisor.estimates import parameter_rows
+from amsel.advisor.specs import FormulaSpec
 from amsel.cli import output
 from amsel.figures import report
 from amsel.formulas import names, priors
-from amsel.formulas.estimates import parameter_rows
+from amsel.measurements import replicates
+from amsel.measurements.replicates import Numbering
 from amsel.tables import Table
 from amsel.tables.files import read_bytes
 from amsel.tables.source import Source
@@ -90,10 +91,10 @@ def _campaign(args: argparse.Namespace) -> Campaign:
         )
     if unscaled := dict(campaign.scales).keys() - account.scales(campaign).keys():
         raise ValueError(f"'{min(unscaled)}' is no column of numbers in use. Leave it out of --scale.")
-    return campaign.but(formulas=_equations(args, campaign), noise=equations.typed_noise(args.noise or ""))
+    return campaign.but(formulas=_equations(args, campaign), noise=specs.typed_noise(args.noise or ""))
 
 
-def _equations(args: argparse.Namespace, campaign: Campaign) -> tuple[Equation, ...]:
+def _equations(args: argparse.Namespace, campaign: Campaign) -> tuple[FormulaSpec, ...]:
     """A range applies to every formula with that parameter."""
     data, entries = campaign.data, {name.lower(): name for name in CATALOGUE}
     along = campaign.table.column(args.x).name if args.x else campaign.rivals.along
@@ -108,7 +109,9 @@ def _equations(args: argparse.Namespace, campaign: Campaign) -> tuple[Equation, 
             raise ValueError(
                 f"--formula {given} has no name. Write 'NAME: EXPRESSION', or one of: {', '.join(CATALOGUE)}."
             )
-        listed.append(Equation(name, text) if colon else Equation.of(entries[name.lower()], columns, along))
+        listed.append(
+            FormulaSpec(name, text) if colon else FormulaSpec.of(entries[name.lower()], columns, along)
+        )
     for given in args.parameter:
         name, _, typed = (part.strip(" `") for part in given.rpartition("="))
         is_input = name in names.matched([name], data.inputs, ranged=[name])

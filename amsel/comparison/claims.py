@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from amsel import strategies
 from amsel.comparison import ct
 from amsel.comparison.experiments import EQUAL_WEIGHTS, Comparison
-from amsel.comparison.summaries import Estimate, estimate, stack
+from amsel.comparison.summaries import MeanOverRuns, estimate, stack
 from amsel.comparison.trials import Finished, Setup
 from amsel.strategies import STRATEGIES
 
@@ -56,7 +56,7 @@ CLAIMS = [
 ]
 
 
-def verdict(difference: Estimate, rivals_mean: float, sign: int) -> str:
+def verdict(difference: MeanOverRuns, rivals_mean: float, sign: int) -> str:
     """`sign` is the sign that the claim gives the difference."""
     if difference.runs < FEWEST_RUNS:
         return "undecided"

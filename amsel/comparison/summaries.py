@@ -11,7 +11,7 @@ from amsel.comparison.runner import Outcome
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
+class MeanOverRuns:
     """A mean over runs, and half the width of its 95% interval (Student's t; NaN from a single run)."""
 
     mean: Array
@@ -34,12 +34,12 @@ def _short(value: Array, digits: int) -> str:
     return f"{float(f'{value:.{digits}g}'):,g}"
 
 
-def estimate(values: Array) -> Estimate:
+def estimate(values: Array) -> MeanOverRuns:
     """Over the first axis."""
     runs, mean = len(values), values.mean(axis=0)
     if runs < 2:
-        return Estimate(mean, mean * np.nan, runs)
-    return Estimate(mean, stdtrit(runs - 1, 0.975) * values.std(axis=0, ddof=1) / np.sqrt(runs), runs)
+        return MeanOverRuns(mean, mean * np.nan, runs)
+    return MeanOverRuns(mean, stdtrit(runs - 1, 0.975) * values.std(axis=0, ddof=1) / np.sqrt(runs), runs)
 
 
 def stack(outcomes: Sequence[Outcome], metric: str) -> Array:

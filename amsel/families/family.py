@@ -9,7 +9,6 @@ from amsel._util import checks, words
 from amsel._util.checks import Array
 from amsel.families import learning
 from amsel.hypothesis import Context, Learner, Posterior, check_name_and_prior, used_columns
-from amsel.kernels import KERNELS
 
 STATIONARY = ("squared-exponential", "matern-52", "matern-32", "exponential")
 FAMILY_KERNELS = ("linear", *STATIONARY, "periodic")
@@ -112,4 +111,9 @@ def input_families(
 
 
 def _name_of(kernel: str) -> str:
-    return kernel if kernel in learning.SUMS else KERNELS[kernel].title
+    """The name of the family of a kernel, in `kernel_families`."""
+    return (
+        kernel.replace("squared-", "squared ")
+        .replace("matern-52", "Matérn 5/2")
+        .replace("matern-32", "Matérn 3/2")
+    )

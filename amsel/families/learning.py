@@ -29,14 +29,14 @@ def informative(y: Array) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Scaling:
+class UnitScaler:
     """Takes each input to 0–1. A factor keeps its codes."""
 
     low: Array
     span: Array
 
     @classmethod
-    def of(cls, ends: Array, x: Array, factors: Sequence[int]) -> "Scaling":
+    def of(cls, ends: Array, x: Array, factors: Sequence[int]) -> "UnitScaler":
         """By the candidates' `ends`, shape (2, D). An input that is constant among them goes by the observations."""
         every, flat = np.vstack([ends, x]), ends[0] == ends[1]
         low, high = np.where(flat, [every.min(axis=0), every.max(axis=0)], ends)
@@ -52,7 +52,7 @@ def condition(
 ) -> Posterior:
     points = context.candidates if len(context.candidates) else np.zeros((1, x.shape[1]))
     ends = context.memo.get("ends", None, lambda: np.array([points.min(axis=0), points.max(axis=0)]))
-    scaled = Scaling.of(ends, x, family.factors)
+    scaled = UnitScaler.of(ends, x, family.factors)
     if not informative(y):
         levels = {i: np.union1d(points[:, i], x[:, i]) for i in family.factors}
         return Provisional.of(partial(_with_corners, scaled, levels), x, y, context.labels)
@@ -79,7 +79,7 @@ def condition(
     return Mixture(family.name, likelihood, scaled, order, weighed, most, period)
 
 
-def _with_corners(scaled: Scaling, levels: dict[int, Array], points: Array) -> Array:
+def _with_corners(scaled: UnitScaler, levels: dict[int, Array], points: Array) -> Array:
     """Scaled points in which each factor's `levels` are equally far apart."""
     others = np.delete(scaled(points), list(levels), axis=1)
     return np.hstack([others, *(members.corners(points[:, i], each) for i, each in levels.items())])

@@ -50,7 +50,7 @@ class Predictions:
         return self.weights @ (self.variance + self.deviations**2)
 
 
-class Fit(Protocol):
+class MemberPosterior(Protocol):
     def predict(self, points: Array) -> Predictions: ...
 
     def between(self, a: Array, b: Array) -> Array:
@@ -72,7 +72,7 @@ class Likelihood(Protocol):
     def weigher(self) -> Callable[[Member], float]:
         """As `weigh`, for one search: it may be rough about members far below the best that it has seen."""
 
-    def fit(self, member: Member) -> Fit: ...
+    def fit(self, member: Member) -> MemberPosterior: ...
 
     def expected_log_likelihood(self, member: Member) -> float:
         """The mean of log p(y | function, noise) over the posterior, given this member."""
@@ -119,7 +119,7 @@ class Numbers:
     def weigher(self) -> Callable[[Member], float]:
         return self.weigh
 
-    def fit(self, member: Member) -> Fit:
+    def fit(self, member: Member) -> MemberPosterior:
         values, vectors = member.spectrum(self.x)
         log_joint, *rest = self._scan(values, vectors)
         kept, weights = thin(softmax(log_joint), 12)
@@ -262,7 +262,7 @@ class Labels:
 
         return weigh
 
-    def fit(self, member: Member) -> Fit:
+    def fit(self, member: Member) -> MemberPosterior:
         return _LabelsFit(self, member, self._sites(member, TIGHT if len(self.y) <= FEW else LOOSE))
 
     def expected_log_likelihood(self, member: Member) -> float:

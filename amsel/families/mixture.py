@@ -12,7 +12,7 @@ from amsel._util.caching import cached
 from amsel._util.checks import Array, Indices
 from amsel._util.spacing import blocks
 from amsel.families import grids
-from amsel.families.likelihoods import Fit, Likelihood, Predictions
+from amsel.families.likelihoods import Likelihood, MemberPosterior, Predictions
 from amsel.families.members import Weighed
 from amsel.gp import classification, regression
 from amsel.gp.covariance import Covariance
@@ -54,7 +54,7 @@ class Mixture:
         return float(np.average(by_member, weights=weights[kept]))
 
     @cached
-    def _fits(self) -> tuple[list[float], list[Fit]]:
+    def _fits(self) -> tuple[list[float], list[MemberPosterior]]:
         kept, weights = grids.thin(softmax(self.weighed.log_weights), self.most)
         fits = []
         for done, i in enumerate(kept):

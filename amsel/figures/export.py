@@ -6,7 +6,7 @@ from pathlib import Path
 from amsel.figures import beliefs, occam, player, run_maps, style, traces
 from amsel.figures.style import Figure
 from amsel.simulation import narration
-from amsel.simulation.lesson import Lesson
+from amsel.simulation.lesson import LessonPlan
 from amsel.simulation.scene import Scene
 
 HEIGHT, STRIP = 520, 90
@@ -21,7 +21,7 @@ def recording(run: Scene) -> str:
     run = run.but(view="plots" if run.view == "why" else run.view).after(0 if run.count else LESSON_STEPS)
     run.study.trace()  # once, for all frames
     frames = [_frame(run.head(count)) for count in range(run.count + 1)]
-    lesson = run.lesson or Lesson(
+    lesson = run.lesson or LessonPlan(
         question="A recorded run of amsel. The x with the highest score is measured next."
     )
     return style.page(

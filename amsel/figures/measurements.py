@@ -9,13 +9,13 @@ import numpy as np
 from amsel import belief
 from amsel._util.checks import Array, Indices
 from amsel._util.spacing import subsample
-from amsel.advisor import conclusion, equations
+from amsel.advisor import conclusion, specs
 from amsel.advisor.campaign import Campaign, Proposal
-from amsel.diagnostics import milestones
+from amsel.advisor.estimates import fits
 from amsel.figures import beliefs, maps, parameters, placeholders, scored, style, text
 from amsel.figures.style import Figure, Pen, Trace
-from amsel.formulas.estimates import fits
 from amsel.simulation.choosers import from_label, title_of
+from amsel.simulation.milestones import milestones
 from amsel.strategies import STRATEGIES
 from amsel.study import Study, is_exploring
 from amsel.tables.cells import date_texts
@@ -115,7 +115,7 @@ def target_axis(campaign: Campaign, kind: str = "") -> dict[str, Any]:
     return style.log_axis(f"{title} (log scale)") if scale.is_log and not scale.zero else style.axis(title)
 
 
-def prior_curves(campaign: Campaign, equation: equations.Equation, rows: list[int], pen: Pen) -> Figure:
+def prior_curves(campaign: Campaign, equation: specs.FormulaSpec, rows: list[int], pen: Pen) -> Figure:
     """Along its first input, with the others at their medians, and under the values of these `rows`."""
     data, rivals = campaign.data, campaign.rivals
     formula = equation.formula(rivals.extents(rows), rivals.noise_prior(rows))

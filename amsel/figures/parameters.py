@@ -8,7 +8,7 @@ from amsel._util.checks import Array
 from amsel.figures import style, text
 from amsel.figures.style import Figure, Pen
 from amsel.formulas import Formula, marginals
-from amsel.formulas.fits import Fit
+from amsel.formulas.posterior import FormulaPosterior
 from amsel.formulas.priors import Interval
 
 CURVES = 30
@@ -38,7 +38,7 @@ def prior_curves(
     )
 
 
-def posterior(fit: Fit, name: str, pen: Pen) -> Figure:
+def posterior(fit: FormulaPosterior, name: str, pen: Pen) -> Figure:
     sample = marginals.shown(fit, name)
     prior, values = fit.model.priors[name], fit.model.parameters(sample.z)[name][:, 0]
     low, high = np.quantile(values, [0.001, 0.999], weights=sample.weights, method="inverted_cdf")

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from amsel.advisor import account, advice, conclusion, effects
 from amsel.advisor.campaign import QUESTIONS, Campaign
+from amsel.advisor.estimates import parameter_rows
 from amsel.figures import checks, measurements, style
 from amsel.figures.style import Figure
-from amsel.formulas.estimates import parameter_rows
 from amsel.study import is_exploring
 
 MOST_LISTED = 100  # of the things set aside

@@ -4,16 +4,19 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from amsel._util.checks import Array
-from amsel.formulas import expressions, fits, names, priors
-from amsel.formulas.fits import Fit
-from amsel.formulas.model import NOISE, RELATIVE_NOISE, Model
+from amsel.formulas import expressions, marginals, names, posterior, priors
+from amsel.formulas.bound import NOISE, RELATIVE_NOISE, BoundFormula
+from amsel.formulas.posterior import FormulaPosterior
 from amsel.formulas.priors import Prior
 from amsel.hypothesis import Context, Learner, check_name_and_prior
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MOST_PARAMETERS = 8
 
@@ -99,17 +102,30 @@ class Formula:
     def inputs(self) -> tuple[str, ...]:
         return tuple(name for name in self.names if name not in dict(self.parameters))
 
-    def condition(self, x: Array, y: Array) -> Fit:
+    def condition(self, x: Array, y: Array) -> FormulaPosterior:
         """x has the inputs in the order in which the formula names them. With no noise, y holds labels."""
         context = Context.alone(self, x, labels=self.noise is None)
         inputs = self.inputs if len(self.inputs) == x.shape[1] else context.names
-        return fits.condition(self.model(inputs, context.labels), context.seed, x, y)
+        return posterior.condition(self.model(inputs, context.labels), context.seed, x, y)
 
     def prepare(self, context: Context) -> Learner:
         model = self.model(context.names, context.labels)
-        return Learner(partial(fits.condition, model, context.seed), model.used)
+        return Learner(partial(posterior.condition, model, context.seed), model.used)
 
-    def model(self, inputs: Sequence[str], labels: bool) -> Model:
+    def parameter_table(self, fitted: FormulaPosterior) -> "pd.DataFrame":
+        """What `Study.parameters` gives for this formula."""
+        import pandas as pd
+
+        if not fitted.defined:
+            raise ValueError(
+                f"{self.name!r} is undefined at the measured points. Change the formula, or its ranges."
+            )
+        found = marginals.estimates(fitted)
+        return pd.DataFrame(
+            list(found.values()), pd.Index(found, name="parameter"), marginals.Estimate._fields
+        )
+
+    def model(self, inputs: Sequence[str], labels: bool) -> BoundFormula:
         """The formula, tied to a study's `inputs`."""
         if self.noise is None and not labels:
             raise ValueError(
@@ -123,7 +139,7 @@ class Formula:
         columns = {name: inputs.index(name) for name in named if name in inputs}
         columns |= {name: self._column(name, inputs) for name in self.inputs}
         noise = {} if labels else {NOISE: self.noise, RELATIVE_NOISE: self.relative_noise}
-        return Model(
+        return BoundFormula(
             partial(self._evaluate, (*columns, *dict(self.parameters))),
             columns,
             dict(self.parameters),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from amsel._util.checks import Array, Indices
-from amsel.formulas.likelihood import Likelihood
+from amsel.formulas.likelihood import FormulaLikelihood
 
 
 def times(matrices: Array, vectors: Array) -> Array:
@@ -30,7 +30,7 @@ class Laplace:
     of_z: Array  # (K, d, d), du / dz at a fixed curve
 
     @classmethod
-    def at(cls, likelihood: Likelihood, z: Array) -> "Laplace":
+    def at(cls, likelihood: FormulaLikelihood, z: Array) -> "Laplace":
         """By a QR factorisation of the Jacobian of the standardised residuals, with the prior's rows below it. R is
         the root, and u is Qᵀ times the change of those residuals."""
         model, count, free = likelihood.model, len(likelihood.y), len(likelihood.model.free)
@@ -49,7 +49,7 @@ class Laplace:
     def __getitem__(self, rows: Indices) -> "Laplace":
         return Laplace(*(getattr(self, field.name)[rows] for field in fields(self)))
 
-    def departure(self, likelihood: Likelihood) -> Array:
+    def departure(self, likelihood: FormulaLikelihood) -> Array:
         """For each point: by how many sd a linear step of one sd, along the posterior's axes, leaves the ridge."""
         count, dimensions = self.z.shape
         axes = np.linalg.svd(self.root)[0]

@@ -9,7 +9,7 @@ import numpy as np
 
 from amsel._util.checks import Array
 from amsel._util.spacing import blocks
-from amsel.formulas.model import NOISE, RELATIVE_NOISE, Model, Parameters
+from amsel.formulas.bound import NOISE, RELATIVE_NOISE, BoundFormula, Parameters
 
 NUDGE = 1e-7  # in z, for derivatives by finite differences
 AT_ONCE = 50_000  # values of the formula, which bounds temporary arrays
@@ -20,13 +20,13 @@ def log_prior(z: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Likelihood:
-    model: Model
+class FormulaLikelihood:
+    model: BoundFormula
     x: Array
     y: Array
 
     @classmethod
-    def of(cls, model: Model, x: Array, y: Array) -> "Likelihood":
+    def of(cls, model: BoundFormula, x: Array, y: Array) -> "FormulaLikelihood":
         """In a fixed order, so that no result depends on the order of the observations."""
         order = np.lexsort([y, *x.T])
         return cls(model, x[order], y[order])

@@ -9,9 +9,9 @@ from scipy.special import ndtr
 
 from amsel._util.checks import Array, Mask
 from amsel.formulas import search
-from amsel.formulas.fits import CURVES, Fit
+from amsel.formulas.bound import NOISE, RELATIVE_NOISE
 from amsel.formulas.laplace import Laplace
-from amsel.formulas.model import NOISE, RELATIVE_NOISE
+from amsel.formulas.posterior import CURVES, FormulaPosterior
 from amsel.formulas.priors import Interval, ZeroOr
 from amsel.formulas.sampler import Sample
 
@@ -31,7 +31,7 @@ class Estimate(NamedTuple):
     remark: str
 
 
-def estimates(fit: Fit) -> dict[str, Estimate]:
+def estimates(fit: FormulaPosterior) -> dict[str, Estimate]:
     """Of each parameter, and of the noise if it is unknown. A formula that is undefined has none."""
     if not fit.defined:
         return {}
@@ -45,7 +45,7 @@ def estimates(fit: Fit) -> dict[str, Estimate]:
 
 
 def _estimate(
-    fit: Fit, name: str, sample: Sample, partner: str | None = None, several: bool = False
+    fit: FormulaPosterior, name: str, sample: Sample, partner: str | None = None, several: bool = False
 ) -> Estimate:
     prior = fit.model.priors[name]
     if name not in fit.model.unknown:
@@ -70,17 +70,17 @@ def _estimate(
     return Estimate(value, start, end, piles_up, bool(moved and not partner and not hidden), remark)
 
 
-def shown(fit: Fit, name: str) -> Sample:
+def shown(fit: FormulaPosterior, name: str) -> Sample:
     """The draws behind a parameter's estimate."""
     return (_likelier_noise if name in fit.model.noise_priors else _one_solution)(fit)[0]
 
 
-def proportional_share(fit: Fit) -> float:
+def proportional_share(fit: FormulaPosterior) -> float:
     """The probability that the noise grows with the value."""
     return float(fit.sample.weights @ _is_proportional(fit))
 
 
-def _is_proportional(fit: Fit) -> Mask:
+def _is_proportional(fit: FormulaPosterior) -> Mask:
     """For each draw, whether the proportional part of the noise is the larger one at the largest value."""
     parameters = fit.model.parameters(fit.sample.z)
     if RELATIVE_NOISE not in parameters:
@@ -88,7 +88,7 @@ def _is_proportional(fit: Fit) -> Mask:
     return (parameters[RELATIVE_NOISE] * np.abs(fit.y).max(initial=0) > parameters[NOISE])[:, 0]
 
 
-def _likelier_noise(fit: Fit) -> tuple[Sample, list[str]]:
+def _likelier_noise(fit: FormulaPosterior) -> tuple[Sample, list[str]]:
     """Where it is open whether the noise is even: the draws of the likelier kind, and that kind's parameters."""
     if not isinstance(fit.model.noise_priors.get(RELATIVE_NOISE), ZeroOr):
         return fit.sample, list(fit.model.noise_priors)
@@ -97,7 +97,7 @@ def _likelier_noise(fit: Fit) -> tuple[Sample, list[str]]:
     return fit.sample.where(~_is_proportional(fit)), [NOISE]
 
 
-def _one_solution(fit: Fit) -> tuple[Sample, set[str]]:
+def _one_solution(fit: FormulaPosterior) -> tuple[Sample, set[str]]:
     """The likeliest of the posterior's separate parts, since a blend of them fits nothing, and the parameters in
     which the others differ."""
     sample, several = _with_twins_merged(fit), set[str]()
@@ -110,7 +110,7 @@ def _one_solution(fit: Fit) -> tuple[Sample, set[str]]:
     return sample, several
 
 
-def _with_twins_merged(fit: Fit) -> Sample:
+def _with_twins_merged(fit: FormulaPosterior) -> Sample:
     """Where terms with the same priors can be swapped, each draw takes the order nearest to the best draw's."""
     model, sample, free = fit.model, fit.sample, len(fit.model.free)
     if free < 2 or len(np.unique(fit.x, axis=0)) < free:
@@ -143,7 +143,7 @@ def _piles_up(median: float, low: float, high: float) -> bool:
     return bool(near < 0.2 and nearest <= 0.14 * near)
 
 
-def _acting_together(fit: Fit) -> dict[str, str]:
+def _acting_together(fit: FormulaPosterior) -> dict[str, str]:
     """Each parameter's partner, where the data would fix either one given the other, but say less than the prior
     does about some combination of the two. That is so for a and b in a·b·x."""
     root = Laplace.at(fit.likelihood, fit.sample.z[fit.sample.resampled(15)]).root

@@ -11,7 +11,7 @@ from scipy.stats import qmc
 
 from amsel._util.checks import Array, Indices, Mask, frozen
 from amsel.formulas.laplace import Laplace, times
-from amsel.formulas.likelihood import Likelihood
+from amsel.formulas.likelihood import FormulaLikelihood
 
 FREEDOM = 5
 NEWTON_STEPS = 8
@@ -40,7 +40,7 @@ def _student_density(squares: Array, dimensions: int) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Linear:
+class LinearProposal:
     """u is linear in z. This is quick, and serves a posterior that is broad or close to normal."""
 
     around: Laplace
@@ -64,10 +64,10 @@ class Straightened:
     """
 
     around: Laplace
-    likelihood: Likelihood
+    likelihood: FormulaLikelihood
 
     def draw(self, component: Indices, u: Array) -> Array:
-        """As `Linear.draw`, with NaN where Newton's method finds no z within reach."""
+        """As `LinearProposal.draw`, with NaN where Newton's method finds no z within reach."""
         parts = [
             self._solve(self.around[component[block]], u[block]) for block in self.likelihood.blocks(len(u))
         ]

@@ -14,8 +14,8 @@ from amsel._util.checks import Array, Indices, Mask
 from amsel._util.spacing import by_shares
 from amsel.formulas import proposals, search
 from amsel.formulas.laplace import Laplace
-from amsel.formulas.likelihood import Likelihood, log_prior
-from amsel.formulas.proposals import Linear, Straightened
+from amsel.formulas.likelihood import FormulaLikelihood, log_prior
+from amsel.formulas.proposals import LinearProposal, Straightened
 
 DRAWS, PRIOR_DRAWS, DRAWS_ON_A_RIDGE = 4096, 256, 1024
 COMPONENTS = 24  # beside those at the modes
@@ -53,7 +53,7 @@ class Sample:
         return by_shares(self.weights, count)
 
 
-def integrate(likelihood: Likelihood, seed: int) -> Sample:
+def integrate(likelihood: FormulaLikelihood, seed: int) -> Sample:
     """With no observations, or none at which the formula is defined, the points are the prior's."""
     dimensions, rng = len(likelihood.model.unknown), np.random.default_rng([seed, 0, keyed.SAMPLER])
     prior = Sample.of(rng.standard_normal((DRAWS, dimensions)), np.zeros(DRAWS), np.zeros(DRAWS), DRAWS)
@@ -68,7 +68,7 @@ def integrate(likelihood: Likelihood, seed: int) -> Sample:
     return replace(sample, error=max(sample.error, unseen))
 
 
-def _adapted(likelihood: Likelihood, modes: Laplace, rng: np.random.Generator) -> Sample:
+def _adapted(likelihood: FormulaLikelihood, modes: Laplace, rng: np.random.Generator) -> Sample:
     """Rounds go on until the error is small and two of them agree. The longer that takes, the more error will do."""
     # Laplace's masses are only a guess, so light modes get more than their share.
     shares = (softmax(modes.log_mass) + softmax(modes.log_mass / 3)) / 2
@@ -86,13 +86,13 @@ def _adapted(likelihood: Likelihood, modes: Laplace, rng: np.random.Generator) -
     return replace(sample, error=max(sample.error, change))
 
 
-def _round(likelihood: Likelihood, around: Laplace, shares: Array, rng: np.random.Generator) -> Sample:
+def _round(likelihood: FormulaLikelihood, around: Laplace, shares: Array, rng: np.random.Generator) -> Sample:
     """Each draw is weighed against the mixture of all the proposals, the prior included, so that a gap in one of
     them does no harm (Veach and Guibas 1995)."""
     share_on_a_bend = shares @ (around.departure(likelihood) > BENT)
     bent = share_on_a_bend > 0.1
     dimensions, component = around.z.shape[1], by_shares(shares, DRAWS_ON_A_RIDGE if bent else DRAWS)
-    linear, straightened = Linear(around), Straightened(around, likelihood)
+    linear, straightened = LinearProposal(around), Straightened(around, likelihood)
     drawn = [rng.standard_normal((PRIOR_DRAWS, dimensions))]
     for proposal in (linear, straightened) if bent else (linear,):
         drawn.append(proposal.draw(component, proposals.student_draws(len(component), dimensions, rng)))

@@ -7,9 +7,9 @@ from scipy.special import logsumexp
 
 from amsel._util import keyed, progress
 from amsel._util.checks import Array, Indices, Mask
+from amsel.formulas.bound import BoundFormula
 from amsel.formulas.laplace import Laplace, times
-from amsel.formulas.likelihood import Likelihood, log_prior
-from amsel.formulas.model import Model
+from amsel.formulas.likelihood import FormulaLikelihood, log_prior
 
 DRAWS, STARTS = 2048, 32  # for each free parameter
 ROUNDS = {25: 0.4, 85: 0.125, 400: 0}  # after so many steps, this share of the starts goes on
@@ -18,7 +18,7 @@ MOST_MODES = 128
 NEGLIGIBLE = 10  # nats below the heaviest mode
 
 
-def modes(likelihood: Likelihood, rng: np.random.Generator) -> tuple[Laplace, float] | None:
+def modes(likelihood: FormulaLikelihood, rng: np.random.Generator) -> tuple[Laplace, float] | None:
     """The distinct modes, and the log of the factor by which the last restart raised their mass: a sign that more
     are left to find. None if the formula is undefined at the observed points."""
     model = likelihood.model
@@ -47,11 +47,11 @@ def modes(likelihood: Likelihood, rng: np.random.Generator) -> tuple[Laplace, fl
     return found, max(gain, 0)
 
 
-def best_fit(model: Model, seed: int, x: Array, y: Array) -> tuple[float, dict[str, float]]:
+def best_fit(model: BoundFormula, seed: int, x: Array, y: Array) -> tuple[float, dict[str, float]]:
     """The highest log likelihood at any mode, and the parameters there."""
     with np.errstate(all="ignore"):
         found = model.unknown and modes(
-            Likelihood.of(model, x, y), np.random.default_rng([seed, 0, keyed.SAMPLER])
+            FormulaLikelihood.of(model, x, y), np.random.default_rng([seed, 0, keyed.SAMPLER])
         )
     if not found:
         return -np.inf, {}
@@ -61,7 +61,7 @@ def best_fit(model: Model, seed: int, x: Array, y: Array) -> tuple[float, dict[s
     }
 
 
-def symmetries(model: Model, x: Array, z: Array) -> Indices:
+def symmetries(model: BoundFormula, x: Array, z: Array) -> Indices:
     """The orders of the free parameters that leave the curve at `z` (d,) as it is, such as two terms swapped.
     Shape (orders, p); the first is the given order."""
     parameters, orders = model.parameters(z[None]), np.array([*permutations(range(len(model.free)))], int)
@@ -73,7 +73,7 @@ def symmetries(model: Model, x: Array, z: Array) -> Indices:
     return orders[:MOST_MODES]
 
 
-def _draws(model: Model, count: int, rng: np.random.Generator) -> Array:
+def _draws(model: BoundFormula, count: int, rng: np.random.Generator) -> Array:
     """From the prior. A wide range seldom yields a small value, so half of the draws are spread over decades."""
     z = rng.standard_normal((count, len(model.unknown)))
     half = z[::2, : len(model.free)]
@@ -82,7 +82,7 @@ def _draws(model: Model, count: int, rng: np.random.Generator) -> Array:
     return z
 
 
-def _promising(likelihood: Likelihood, z: Array, count: int) -> Array:
+def _promising(likelihood: FormulaLikelihood, z: Array, count: int) -> Array:
     """Of the draws at which the formula is defined, a third each: those that fit best, those whose shape fits best
     whatever their height, and any others."""
     alike, centred = np.zeros(len(z)), likelihood.y - likelihood.y.mean()
@@ -96,7 +96,7 @@ def _promising(likelihood: Likelihood, z: Array, count: int) -> Array:
     return z[np.unique(np.concatenate([order[: count // 3] for order in orders]))]
 
 
-def _descend(likelihood: Likelihood, starts: Array) -> Array:
+def _descend(likelihood: FormulaLikelihood, starts: Array) -> Array:
     """Where each start ends. It stops once a full step would gain nothing, when it only creeps along a ridge, or
     when it falls behind the others."""
     z, damping, heights = starts.copy(), np.full(len(starts), 1e-2), np.zeros(len(starts))
@@ -114,7 +114,7 @@ def _descend(likelihood: Likelihood, starts: Array) -> Array:
     return z
 
 
-def _step(likelihood: Likelihood, z: Array, damping: Array) -> tuple[Array, Array, Mask, Mask]:
+def _step(likelihood: FormulaLikelihood, z: Array, damping: Array) -> tuple[Array, Array, Mask, Mask]:
     """One step with geodesic acceleration, which follows a curved valley (Transtrum and Sethna 2012).
 
     Gives the new z, its log joint, whether the step was taken, and whether z has settled.
@@ -149,7 +149,7 @@ def _step(likelihood: Likelihood, z: Array, damping: Array) -> tuple[Array, Arra
     return np.where(taken[:, None], moved, z), np.where(taken, new, old), taken, settled
 
 
-def _distinct(likelihood: Likelihood, z: Array) -> Laplace:
+def _distinct(likelihood: FormulaLikelihood, z: Array) -> Laplace:
     """The modes among these points and their twins, the heaviest first."""
     found = _apart(Laplace.at(likelihood, z))
     model, free = likelihood.model, len(likelihood.model.free)
@@ -170,7 +170,7 @@ def _apart(points: Laplace) -> Laplace:
     return points[np.array(kept)[np.argsort(-points.log_mass[kept])[:MOST_MODES]]]
 
 
-def _with_likeliest_noise(likelihood: Likelihood, z: Array) -> Array:
+def _with_likeliest_noise(likelihood: FormulaLikelihood, z: Array) -> Array:
     """The descent fits the noise with no regard to its prior. A search along each of its z mends that."""
     steps = np.geomspace(0.02, 3, 12)
     steps = np.r_[0, steps, -steps]

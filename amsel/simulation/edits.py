@@ -2,7 +2,7 @@
 
 from amsel.families.family import FAMILY_KERNELS
 from amsel.formulas.priors import Interval
-from amsel.kernels import KERNELS
+from amsel.simulation.kernel_types import KERNELS
 from amsel.simulation.problems import Problem
 from amsel.simulation.settings import LETTERS, PARAMETERS, Settings
 from amsel.simulation.truths import FUNCTIONS, Truth

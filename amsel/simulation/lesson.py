@@ -31,7 +31,7 @@ TOUR = (
 
 
 @dataclass(frozen=True)
-class Lesson:
+class LessonPlan:
     """`offered` holds keys of CONTROLS and PLOTS."""
 
     title: str = ""

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from amsel._util import words
 from amsel.families.family import TITLES
-from amsel.kernels import KERNELS
 from amsel.simulation import units
 from amsel.simulation.axes import Axes
+from amsel.simulation.kernel_types import KERNELS
 from amsel.simulation.settings import INPUTS, PARAMETERS, Settings
 
 WIGGLY = 0.15  # a smooth curve with a length scale up to this share of the input's range turns several times

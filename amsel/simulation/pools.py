@@ -13,8 +13,8 @@ from amsel._util import checks, spacing
 from amsel._util.caching import cached
 from amsel._util.checks import Array, Indices
 from amsel._util.states import Value
+from amsel.measurements.copies import copies
 from amsel.tables import Table
-from amsel.tables.copies import copies
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,6 +16,7 @@ from amsel.candidates import Observation, Query
 from amsel.formulas import Formula, priors
 from amsel.gp.draws import Function
 from amsel.hypothesis import AnyHypothesis, Hypothesis
+from amsel.measurements import replay
 from amsel.simulation import naming, producing, truths, unknowns
 from amsel.simulation.axes import PLAIN, Axes, unscaled
 from amsel.simulation.choosers import GIVEN, is_typed
@@ -24,7 +25,6 @@ from amsel.simulation.settings import INPUTS, LETTERS, PARAMETERS, Settings
 from amsel.simulation.truths import Truth
 from amsel.simulation.unknowns import Unknown
 from amsel.study import TASKS, Study
-from amsel.tables import replay
 
 DECIMALS = 3  # of a simulated x; in one input, the truth is an exact draw at each such point
 CANDIDATES = (20, 1000)

@@ -8,7 +8,7 @@ from scipy.stats import chi2
 
 from amsel._util.checks import Array
 from amsel.formulas import Formula, search
-from amsel.formulas.model import NOISE
+from amsel.formulas.bound import NOISE
 from amsel.formulas.priors import Interval
 from amsel.gp import regression
 from amsel.gp.covariance import Covariance

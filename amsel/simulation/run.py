@@ -6,13 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from amsel import diagnostics, strategies
+from amsel import strategies
 from amsel._util import checks, progress
 from amsel._util.caching import cached
 from amsel._util.checks import Array
 from amsel._util.states import Steppable
 from amsel.candidates import Observation, Query
 from amsel.simulation.choosers import TYPED, is_typed
+from amsel.simulation.milestones import milestones
 from amsel.simulation.problems import DECIMALS, Problem
 from amsel.study import Study, is_known
 
@@ -78,7 +79,7 @@ class Run(Steppable):
         points. Families, grids and formulas, being slow, may leave gaps."""
         first = len(self.problem.start)
         slow = self.problem.families or self.problem.unknown or self.problem.has_formulas
-        counts = [*range(first), *diagnostics.milestones(self.study, 12 if slow else MAX_QUERIES, first)]
+        counts = [*range(first), *milestones(self.study, 12 if slow else MAX_QUERIES, first)]
         for count in counts:
             if not is_known(self.study, count):
                 progress.report("Tracing the run", count / max(counts[-1], 1))

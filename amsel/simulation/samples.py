@@ -8,7 +8,7 @@ from scipy.special import ndtr
 
 from amsel._util import keyed
 from amsel._util.checks import Array
-from amsel.formulas.fits import Fit
+from amsel.formulas.posterior import FormulaPosterior
 from amsel.gp.variance import Correlated
 from amsel.simulation.run import Run
 from amsel.simulation.settings import LETTERS, Settings
@@ -22,7 +22,7 @@ def samples(run: Run) -> list[Array]:
     curves = []
     for settings, posterior in zip(run.problem.hypotheses, run.study.posteriors, strict=True):
         rng = np.random.default_rng([run.seed, settings.slot, keyed.SAMPLES])
-        if isinstance(posterior, Fit):
+        if isinstance(posterior, FormulaPosterior):
             curves.append(_of_formula(posterior, rng))
         else:
             assert isinstance(posterior, Correlated)
@@ -51,7 +51,7 @@ def _of_process(posterior: Correlated, basis: Array, rng: np.random.Generator) -
     return posterior.predict(POINTS)[0] + noise @ basis @ root @ basis.T
 
 
-def _of_formula(fit: Fit, rng: np.random.Generator) -> Array:
+def _of_formula(fit: FormulaPosterior, rng: np.random.Generator) -> Array:
     """The posterior's points that lie nearest to fixed places relative to its mean and spread."""
     z = fit.sample.z[fit.sample.resampled(512)]
     centred = z - z.mean(axis=0)

@@ -13,7 +13,7 @@ from amsel.candidates import Observation
 from amsel.formulas import expressions
 from amsel.simulation.axes import PLAIN, Axes
 from amsel.simulation.choosers import GIVEN, as_start, is_typed
-from amsel.simulation.lesson import TOUR, Lesson
+from amsel.simulation.lesson import TOUR, LessonPlan
 from amsel.simulation.pools import Pool
 from amsel.simulation.presets import PRESETS, TABLE_HYPOTHESES
 from amsel.simulation.problems import Problem, SimulatedProblem, TableProblem
@@ -68,7 +68,7 @@ class Scene(Run, Migrating):
     revealed: bool = False
     tour: int | None = None
     show_samples: bool = True
-    lesson: Lesson | None = None
+    lesson: LessonPlan | None = None
     student: bool = False
 
     def __post_init__(self) -> None:
@@ -155,7 +155,7 @@ class Scene(Run, Migrating):
             "show_objectives": True,
             "show_equal_weights": False,
         }
-        return self.head(0).but(lesson=self.lesson or Lesson(), student=True, show_truth=False, **plain)
+        return self.head(0).but(lesson=self.lesson or LessonPlan(), student=True, show_truth=False, **plain)
 
     def started_here(self) -> Self:
         """With the queries so far as starting points. Their values and the truth stay as they are."""
@@ -201,7 +201,7 @@ class Scene(Run, Migrating):
     def merged(self, theirs: Self, base: Self) -> Self:
         """With what another tab has changed since `base`. Queries join only where they met the same truth."""
         scenes = self, theirs, base
-        lessons = (each.lesson or Lesson() for each in scenes)
+        lessons = (each.lesson or LessonPlan() for each in scenes)
         settled: dict[str, Any] = (
             {"lesson": merging.by_field(*lessons)} if self.lesson or theirs.lesson else {}
         )

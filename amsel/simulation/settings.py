@@ -10,8 +10,8 @@ from amsel.families import Family
 from amsel.formulas import Formula
 from amsel.formulas.priors import Interval
 from amsel.hypothesis import Hypothesis
-from amsel.kernels import KERNELS, Parameter
 from amsel.simulation.axes import PLAIN, Axes
+from amsel.simulation.kernel_types import KERNELS, Parameter
 
 LETTERS = "ABCDEFGH"
 OPERATIONS = {"+": "plus", "×": "times"}

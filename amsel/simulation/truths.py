@@ -9,7 +9,7 @@ import numpy as np
 from amsel._util import checks, keyed
 from amsel._util.checks import Array
 from amsel.candidates import Observation
-from amsel.formulas.model import Model
+from amsel.formulas.bound import BoundFormula
 from amsel.gp import draws
 from amsel.gp.covariance import Covariance
 from amsel.gp.draws import Function
@@ -70,7 +70,7 @@ def draw(settings: Settings, anchors: Array, seed: int, given: Sequence[Observat
     return draws.conditioned(function, covariance, settings.noise, x, y, rng)
 
 
-def draw_formula(model: Model, points: Array, rng: np.random.Generator) -> tuple[Function, Array]:
+def draw_formula(model: BoundFormula, points: Array, rng: np.random.Generator) -> tuple[Function, Array]:
     """The formula with parameters from its prior, and the noise's sd at the `points`, where it is defined."""
     drawn = model.draw(points, rng)
     variance = 1.0 if model.labels else model.noise_variance(drawn, model.curves(drawn, points))[0]

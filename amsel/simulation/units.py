@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from amsel._util import checks
-from amsel.kernels import Parameter
 from amsel.simulation.axes import Axes
+from amsel.simulation.kernel_types import Parameter
 from amsel.simulation.settings import PARAMETERS, Settings
 
 

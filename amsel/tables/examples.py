@@ -12,7 +12,7 @@ from amsel.tables import Table, source
 
 
 @dataclass(frozen=True)
-class Example:
+class ExampleTable:
     """`about` says what its rows are. The last of its `columns` is the target."""
 
     about: str
@@ -37,13 +37,13 @@ def _diabetes() -> Array:
 
 # A link holds an example's id and the numbers of its rows, so a table that is listed here must never change.
 EXAMPLES = {
-    "nuclei": Example(
+    "nuclei": ExampleTable(
         "The radius and area of cell nuclei in 50 tissue samples.",
         "Street, Wolberg and Mangasarian 1993",
         ("radius", "area"),
         _nuclei,
     ),
-    "diabetes": Example(
+    "diabetes": ExampleTable(
         "How far diabetes progressed in 442 patients.",
         "Efron et al. 2004",
         ("age", "bmi", "blood pressure", "triglycerides", "progression"),

@@ -5,11 +5,11 @@ from functools import partial
 
 import streamlit as st
 
+from amsel.advisor.estimates import parameter_rows
 from amsel.figures import parameters
 from amsel.figures.style import Pen
 from amsel.formulas import marginals, priors
-from amsel.formulas.estimates import parameter_rows
-from amsel.formulas.fits import Fit
+from amsel.formulas.posterior import FormulaPosterior
 from amsel.formulas.priors import Interval
 from amsel.study import Study
 from amsel.ui.shell import controls, forms, prose
@@ -85,7 +85,7 @@ def estimates(study: Study, pens: Sequence[Pen]) -> None:
     fits = {
         i: each
         for i, each in enumerate(study.posteriors)
-        if isinstance(each, Fit) and each.model.unknown and each.defined
+        if isinstance(each, FormulaPosterior) and each.model.unknown and each.defined
     }
     if not fits:
         return

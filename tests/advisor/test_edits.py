@@ -8,7 +8,7 @@ import pytest
 from amsel._util import documents
 from amsel.advisor import advice, conclusion, edits, tabs
 from amsel.advisor.campaign import Campaign
-from amsel.advisor.equations import Equation
+from amsel.advisor.specs import FormulaSpec
 from amsel.advisor.starts import on_ranges, on_upload
 from amsel.formulas.priors import Interval
 from amsel.tables import ranges
@@ -57,7 +57,7 @@ SAVED_AGAIN = {
 
 @pytest.mark.parametrize("saved", SAVED_AGAIN.values(), ids=SAVED_AGAIN)
 def test_a_longer_table_keeps_entries_skips_settings_formulas_and_the_batch(saved):
-    formulas = (Equation("mine", "c * a", (("c", Interval(0, 2)),)),)
+    formulas = (FormulaSpec("mine", "c * a", (("c", Interval(0, 2)),)),)
     old = advice.held(measuring().but(batch=3, threshold=0.9, formulas=formulas, trusted=(2,)))
     carried = edits.on_upload(old, saved(ROWS))
     new = carried.campaign
@@ -171,7 +171,7 @@ def points(campaign):
     ],
 )
 def test_values_follow_renamed_and_reordered_inputs(lines):
-    formula = Equation("mine", "c * tmep + pH", (("c", Interval(0, 2)),))
+    formula = FormulaSpec("mine", "c * tmep + pH", (("c", Interval(0, 2)),))
     old = without_table().but(formulas=(formula,), scales=(("tmep", "log"),))
     carried = renamed(old, lines, "yield")
     new = carried.campaign
@@ -235,7 +235,7 @@ def test_a_column_that_is_being_filled_in_becomes_no_input_but_one_that_begins_t
 def test_an_input_takes_no_name_that_is_in_use():
     with pytest.raises(ValueError, match="Two inputs are named 't'"):
         ranges.parse("t 0 1\nT 0 2")
-    old = on_ranges("t 0 1", "y").but(formulas=(Equation("mine", "c * t"),))
+    old = on_ranges("t 0 1", "y").but(formulas=(FormulaSpec("mine", "c * t"),))
     with pytest.raises(ValueError, match="has a parameter called c"):
         renamed(old, "c 0 1", "y")
 

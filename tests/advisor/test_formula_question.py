@@ -7,7 +7,7 @@ from amsel._util import documents
 from amsel.advisor import account, advice, conclusion
 from amsel.advisor.campaign import Campaign
 from amsel.advisor.catalogue import CATALOGUE
-from amsel.advisor.equations import Equation
+from amsel.advisor.specs import FormulaSpec
 from amsel.advisor.starts import on_ranges
 from amsel.formulas.priors import Interval
 from tests.advisor.truths import campaign
@@ -73,7 +73,7 @@ def test_x_can_be_changed_and_what_was_typed_stays(suggest):
     assert "b * batch" in suggest(FAULTS / "batch-first.csv", *options, "--x", "batch")["formulas"][0]
     assert "no input of numbers" in suggest(FAULTS / "unused-factor.csv", *options, "--x", "enzyme")
     columns = {"S": np.arange(5.0), "year": np.arange(2000.0, 2005)}
-    line = Equation.of("Line", columns, "S").with_range("b", Interval(0, 1))
+    line = FormulaSpec.of("Line", columns, "S").with_range("b", Interval(0, 1))
     moved = line.moved(columns, "S", "year")
     assert (moved.text, moved.ranges) == ("a + b * (year - 2000)", line.ranges)
     assert replace(line, text="a - b * S").moved(columns, "S", "year").text == "a - b * year"

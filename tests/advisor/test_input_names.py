@@ -9,7 +9,7 @@ import pytest
 from amsel import Formula, Study
 from amsel._util import documents
 from amsel.advisor import account, edits
-from amsel.advisor.equations import Equation
+from amsel.advisor.specs import FormulaSpec
 from amsel.advisor.starts import on_ranges
 from amsel.figures import measurements, style
 from amsel.formulas.priors import Interval
@@ -25,7 +25,7 @@ S = np.array([0.1, 0.2, 0.5, 1, 2, 4, 8, 16])
 OTHER = np.array([3.0, 1, 4, 1, 5, 9, 2, 6])
 RATE = (100 * S / (2 + S) + np.random.default_rng(0).standard_normal(8)).round(1)
 LAW, PRIORS = "Vmax * S / (Km + S)", {"Vmax": (0, 300), "Km": (0.1, 10, "log")}
-MINE = Equation("mine", LAW, (("Vmax", Interval(0, 300)), ("Km", Interval(0.1, 10, log=True))))
+MINE = FormulaSpec("mine", LAW, (("Vmax", Interval(0, 300)), ("Km", Interval(0.1, 10, log=True))))
 OPTIONS = ["--target", "rate", "--formula", "Line", "--formula", f"mine: {LAW}"]
 OPTIONS += ["--parameter", "Vmax=0..300", "--parameter", "Km=0.1..10:log"]
 
@@ -111,7 +111,7 @@ def test_prior_curves_run_along_the_matched_input():
 
 def test_x_is_moves_a_name_without_its_unit():
     columns = {"S (mM)": S, "t (s)": OTHER}
-    line = replace(Equation.of("Line", columns, "S (mM)"), text="a - b * S")
+    line = replace(FormulaSpec.of("Line", columns, "S (mM)"), text="a - b * S")
     assert line.moved(columns, "S (mM)", "t (s)").text == "a - b * `t (s)`"
 
 

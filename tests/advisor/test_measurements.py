@@ -8,9 +8,9 @@ from amsel.advisor import account, advice, conclusion, effects, gain
 from amsel.advisor.edits import reread
 from amsel.advisor.starts import on_ranges, on_upload
 from amsel.cli import main
-from amsel.families import screening
 from amsel.families.likelihoods import Numbers
 from amsel.families.members import Stationary
+from amsel.measurements import screening
 from amsel.tables import ranges
 from amsel.tables.source import Source
 from tests.advisor.truths import TRUTHS, campaign, table, trials

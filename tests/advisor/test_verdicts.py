@@ -9,7 +9,7 @@ import pytest
 from amsel.advisor import account, conclusion, doubts, effects
 from amsel.cli import main
 from amsel.figures import measurements, style
-from amsel.formulas.fits import Fit
+from amsel.formulas.posterior import FormulaPosterior
 from tests.advisor.made_up import trial
 from tests.advisor.truths import campaign, table
 from tests.support import FAULTS, reference
@@ -173,7 +173,7 @@ def test_the_other_questions_pass_the_same_gate():
 def test_errors_that_could_change_a_verdict_withhold_it(monkeypatch):
     now = with_formulas((FAULTS / "batch-first.csv").read_text(), "Michaelis-Menten", "Hill", target="rate")
     assert doubts.about(now, 0) is None
-    monkeypatch.setattr(Fit, "error", 0.6)
+    monkeypatch.setattr(FormulaPosterior, "error", 0.6)
     found = conclusion.conclude(replace(now))
     assert found.winner is None and "errors of the numerical integrals" in found.details[0]
 

@@ -1,5 +1,5 @@
 from amsel._util import documents
-from amsel.simulation.lesson import PLOTS, Lesson
+from amsel.simulation.lesson import PLOTS, LessonPlan
 from amsel.simulation.scene import Scene
 from tests.browser.driver import free_port, serving
 from tests.support import ROOT
@@ -38,12 +38,14 @@ def test_you_choose_hides_the_truth_and_the_objectives_until_revealed(visit):
 
 
 def test_a_students_race_holds_only_what_the_lesson_offers(visit):
-    run = Scene.of().but(show_truth=False, lesson=Lesson(offered=("views", "click", *PLOTS))).for_students()
+    run = (
+        Scene.of().but(show_truth=False, lesson=LessonPlan(offered=("views", "click", *PLOTS))).for_students()
+    )
     v = visit(f"/?run={documents.pack('run', run)}")
     v.sees("Which measurement best tells")
     v.click("Race")
     assert "You choose" not in v.main.inner_text()
-    assert not run.but(lesson=Lesson(offered=("views",))).offers("views")
+    assert not run.but(lesson=LessonPlan(offered=("views",))).offers("views")
 
 
 def test_a_lesson_outlasts_a_reload_of_its_preview(visit):

@@ -5,9 +5,10 @@ import tomllib
 
 import pytest
 
-from amsel.advisor import campaign, target
+from amsel.advisor import campaign
 from amsel.cli import main, parser
 from amsel.comparison.experiments import EXPERIMENTS
+from amsel.measurements import target
 from tests.support import ROOT
 
 

@@ -8,7 +8,8 @@ from sklearn.gaussian_process.kernels import RBF, ConstantKernel
 from amsel import Family, Hypothesis, Observation, Study, adequacy, criteria, input_families, kernel_families
 from amsel.families import grids, members, strengths
 from amsel.families.likelihoods import AMPLITUDES, Labels, Numbers
-from amsel.kernels import KERNELS, Periodic
+from amsel.kernels import Periodic
+from amsel.simulation.kernel_types import KERNELS
 from amsel.strategies import usable
 from tests.support import SAMPLES
 

@@ -10,7 +10,7 @@ from amsel import input_families, kernel_families
 from amsel._util import progress
 from amsel.families import grids, learning, likelihoods, members, strengths, tridiagonal
 from amsel.families.family import STATIONARY
-from amsel.kernels import KERNELS
+from amsel.simulation.kernel_types import KERNELS
 from tests.families.test_families import told
 
 

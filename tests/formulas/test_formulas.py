@@ -8,8 +8,8 @@ from sklearn.gaussian_process.kernels import RBF
 import amsel
 from amsel import Formula, Hypothesis, Study
 from amsel.advisor.catalogue import CATALOGUE, Extent
-from amsel.figures import parameters, style
-from amsel.formulas import expressions, marginals, priors, typeset
+from amsel.figures import latex, parameters, style
+from amsel.formulas import expressions, marginals, priors
 from amsel.strategies import usable
 from tests.formulas.cases import GRID, RATE_LAWS, rate_laws, trial
 
@@ -75,7 +75,7 @@ def test_maxce_needs_fewer_queries_than_random_on_truths_from_the_priors():
 def test_expressions(text, value):
     tree = expressions.parse(text)
     assert tree.evaluate({"x": 3.0, "lambda": 5, "dose (mg)": 7}) == pytest.approx(value)
-    assert (written := typeset.latex(tree)).count("{") == written.count("}")
+    assert (written := latex.latex(tree)).count("{") == written.count("}")
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ from sklearn.gaussian_process.kernels import RBF, ExpSineSquared, Matern, WhiteK
 
 from amsel import Hypothesis, Observation, Study
 from amsel.gp import covariance
-from amsel.kernels import KERNELS, GammaExponential, Periodic
+from amsel.kernels import GammaExponential, Periodic
+from amsel.simulation.kernel_types import KERNELS
 
 CATALOGUE = {name: entry.build(*[0.7] * len(entry.parameters)) for name, entry in KERNELS.items()}
 COMPOSED = {"sum": 2 * RBF([0.3, 0.9]) + WhiteKernel(0.1), "product": Matern(0.5) * RBF(2) ** 2}

@@ -11,7 +11,7 @@ from amsel._util import documents, keyed
 from amsel.figures import export
 from amsel.simulation import edits, samples, script
 from amsel.simulation.axes import Axes, Axis
-from amsel.simulation.lesson import Lesson
+from amsel.simulation.lesson import LessonPlan
 from amsel.simulation.scene import Scene
 from amsel.simulation.truths import Truth
 from tests.support import SAMPLES
@@ -135,12 +135,12 @@ def test_a_hypothesis_keeps_its_name_as_a_formula_and_as_a_kernel():
 
 
 def test_two_tabs_lessons_merge_unless_their_queries_met_different_truths():
-    base = Scene.of().but(lesson=Lesson("Tides"))
-    ours = base.but(lesson=Lesson("Tides", "Why?")).query((0.1,), 1)
+    base = Scene.of().but(lesson=LessonPlan("Tides"))
+    ours = base.but(lesson=LessonPlan("Tides", "Why?")).query((0.1,), 1)
     named = edits.with_hypothesis(base.problem, base.problem.hypotheses[0].but(name="Short"))
-    merged = ours.merged(base.but(lesson=Lesson("Waves"), problem=named).query((0.2,), 2), base)
+    merged = ours.merged(base.but(lesson=LessonPlan("Waves"), problem=named).query((0.2,), 2), base)
     assert (merged.lesson, merged.problem, merged.study.y[2:].tolist()) == (
-        Lesson("Waves", "Why?"),
+        LessonPlan("Waves", "Why?"),
         named,
         [2, 1],
     )

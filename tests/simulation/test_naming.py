@@ -8,9 +8,9 @@ import pytest
 
 from amsel.figures import beliefs, equations, style
 from amsel.formulas import expressions
-from amsel.kernels import KERNELS
 from amsel.simulation import edits, naming, samples, units
 from amsel.simulation.axes import PLAIN, Axes, Axis
+from amsel.simulation.kernel_types import KERNELS
 from amsel.simulation.presets import PRESETS, lettered
 from amsel.simulation.scene import Scene
 from amsel.simulation.settings import PARAMETERS, Settings

@@ -5,8 +5,8 @@ import pytest
 from sklearn.gaussian_process import GaussianProcessRegressor
 
 from amsel._util import documents, keyed
-from amsel.kernels import KERNELS
 from amsel.simulation import narration, truths
+from amsel.simulation.kernel_types import KERNELS
 from amsel.simulation.pools import Pool
 from amsel.simulation.run import MAX_QUERIES, rehearse
 from amsel.simulation.scene import Scene

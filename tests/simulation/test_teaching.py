@@ -7,8 +7,8 @@ from scipy.stats import norm
 
 from amsel._util.words import place
 from amsel.cli import launch
-from amsel.kernels import KERNELS
 from amsel.simulation import narration, script, tour, why
+from amsel.simulation.kernel_types import KERNELS
 from amsel.simulation.lesson import TOUR
 from amsel.simulation.pools import Pool
 from amsel.simulation.presets import PRESETS, lettered

@@ -10,7 +10,7 @@ import pytest
 from amsel._util import documents
 from amsel.advisor.starts import on_ranges, on_upload
 from amsel.lecture.optimize.bayesian import Optimising
-from amsel.simulation.lesson import Lesson
+from amsel.simulation.lesson import LessonPlan
 from amsel.simulation.scene import Scene
 from amsel.tables.source import Source
 from amsel.ui.shell.keeping import KEPT
@@ -209,7 +209,7 @@ def with_values():
         yield (
             "step",
             "run",
-            Scene.of(preset).query((x,), 1.5).step().but(lesson=Lesson("Tides")),
+            Scene.of(preset).query((x,), 1.5).step().but(lesson=LessonPlan("Tides")),
             typed_in_a_lesson,
         )
 

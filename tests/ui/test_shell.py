@@ -8,7 +8,7 @@ import pytest
 
 from amsel._util import documents
 from amsel.advisor import starts
-from amsel.simulation.lesson import Lesson
+from amsel.simulation.lesson import LessonPlan
 from amsel.simulation.presets import PRESETS
 from amsel.simulation.scene import VIEWS, Scene
 from amsel.ui.shell import bridge, controls, prose, scripts, stepping
@@ -148,7 +148,7 @@ def test_every_stored_string_of_a_run_stays_text(view):
     run = run.but(
         problem=run.problem.but(hypotheses=tuple(each.but(name=HOSTILE) for each in run.problem.hypotheses)),
         queries=tuple(replace(seen, by=f"maxce {HOSTILE}") for seen in run.queries),
-        lesson=Lesson(HOSTILE, HOSTILE, HOSTILE),
+        lesson=LessonPlan(HOSTILE, HOSTILE, HOSTILE),
         view=view,
     )
     app = open_page(

@@ -18,7 +18,7 @@ from amsel.lecture.lesson import Example, History, Lesson
 from amsel.lecture.optimize import records, strategy
 from amsel.lecture.optimize.functions import LANDSCAPES
 from amsel.lecture.optimize.records import Record
-from amsel.lecture.optimize.strategy import Generation, Settings
+from amsel.lecture.optimize.strategy import CmaSettings, Generation
 from amsel.strategies import Method
 
 TARGET = 1e-6
@@ -118,8 +118,8 @@ class Evolving(Lesson, Migrating):
         checks.one_of(self.criterion, "criterion", CRITERIA)
 
     @property
-    def settings(self) -> Settings:
-        return Settings(self.parents, self.offspring, self.extended, self.criterion, self.modelled)
+    def settings(self) -> CmaSettings:
+        return CmaSettings(self.parents, self.offspring, self.extended, self.criterion, self.modelled)
 
     @property
     def uses_surrogate(self) -> bool:
@@ -232,11 +232,11 @@ class _Replay:
 
 
 @lru_cache(maxsize=64)
-def _replay(example: str, method: str, settings: Settings, seed: int) -> _Replay:
+def _replay(example: str, method: str, settings: CmaSettings, seed: int) -> _Replay:
     return _Replay(strategy.generations(LANDSCAPES[example][0], 2, method, settings, seed))
 
 
-def trial(setup: tuple[str, int, Settings], method: str, seed: int) -> dict[str, Array]:
+def trial(setup: tuple[str, int, CmaSettings], method: str, seed: int) -> dict[str, Array]:
     """The calls of the objective until one gives TARGET, and log₁₀ of the best value along the budget. A run that
     never gets there counts as the budget + 1."""
     example, inputs, settings = setup

@@ -26,7 +26,7 @@ Function = Callable[[Array], Array]
 
 
 @dataclass(frozen=True)
-class Settings:
+class CmaSettings:
     """The sizes of a search.
 
     μ `parents` of λ `offspring`, which pre-selection picks from λ_pre `extended` by `criterion`. Under generation
@@ -101,7 +101,7 @@ def _start(inputs: int, seed: int) -> tuple[np.random.Generator, Array]:
 
 
 def generations(
-    function: Function, inputs: int, method: str, settings: Settings, seed: int
+    function: Function, inputs: int, method: str, settings: CmaSettings, seed: int
 ) -> Iterator[Generation]:
     """The generations of a search, until CMA-ES stops itself. Every call of `function` goes through one counter."""
     (rng, first_mean), seen, values = _start(inputs, seed), list[Array](), list[float]()

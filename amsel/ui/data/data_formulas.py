@@ -7,10 +7,10 @@ from itertools import count
 
 import streamlit as st
 
-from amsel.advisor import equations
+from amsel.advisor import specs
 from amsel.advisor.campaign import Campaign
 from amsel.advisor.catalogue import CATALOGUE
-from amsel.advisor.equations import Equation
+from amsel.advisor.specs import FormulaSpec
 from amsel.figures import measurements, style
 from amsel.formulas import names
 from amsel.ui import formula_fields
@@ -33,7 +33,7 @@ def sidebar(store: Store[Campaign]) -> None:
         store.change(lambda old: old.but(formulas=(*old.formulas, _new(old, entry))))
         select(len(store.value.formulas) - 1)
 
-    if len(now.formulas) < equations.MOST:
+    if len(now.formulas) < specs.MOST:
         options = {name: name for name in (OWN, *CATALOGUE)}
         controls.choice("Add a formula", options, None, add, "add-formula", placeholder="Choose one")
     if not now.formulas:
@@ -42,11 +42,11 @@ def sidebar(store: Store[Campaign]) -> None:
     index = _selected(now)
     equation, key = now.formulas[index], "equation"
 
-    def edit(change: Callable[[Equation], Equation]) -> None:
+    def edit(change: Callable[[FormulaSpec], FormulaSpec]) -> None:
         old = store.value
         store.set(formulas=tuple(change(e) if i == _selected(old) else e for i, e in enumerate(old.formulas)))
 
-    def with_range(old: Equation, name: str, typed: str) -> Equation:
+    def with_range(old: FormulaSpec, name: str, typed: str) -> FormulaSpec:
         return old.with_range(name, formula_fields.typed_range(typed, name, old.parameters(inputs)))
 
     def remove() -> None:
@@ -81,7 +81,7 @@ def sidebar(store: Store[Campaign]) -> None:
         forms.line(
             "Noise (sd)",
             str(noise),
-            lambda typed: store.change(lambda old: old.but(noise=equations.typed_noise(typed))),
+            lambda typed: store.change(lambda old: old.but(noise=specs.typed_noise(typed))),
             "formula-noise",
             help="One number if you know it. With a range, it may also grow with the value. Empty: from the data.",
         )
@@ -119,10 +119,10 @@ def _selected(now: Campaign) -> int:
     return min(controls.recalled("editing-formula", 0), len(now.formulas) - 1)
 
 
-def _new(now: Campaign, entry: str) -> Equation:
+def _new(now: Campaign, entry: str) -> FormulaSpec:
     made = now.rivals.of_catalogue("Line" if entry == OWN else entry)
     taken, stem = {each.name for each in now.formulas}, "Formula" if entry == OWN else entry
     name = next(name for n in count(1) if (name := stem if n == 1 else f"{stem} {n}") not in taken)
     if entry == OWN:
-        return Equation(name, made.text, tuple(made.priors(now.rivals.extents(_rows(now))).items()))
+        return FormulaSpec(name, made.text, tuple(made.priors(now.rivals.extents(_rows(now))).items()))
     return replace(made, name=name)

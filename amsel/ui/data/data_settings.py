@@ -8,9 +8,9 @@ import numpy as np
 
 from amsel.advisor import account, advice, edits, starts, tabs
 from amsel.advisor.campaign import MOST_BATCH, MOST_LABELS, QUESTIONS, Campaign
-from amsel.advisor.target import KINDS
 from amsel.families.family import MOST_ASKED
 from amsel.figures import glossary, report
+from amsel.measurements.target import KINDS
 from amsel.strategies import STRATEGIES
 from amsel.tables import examples, ranges
 from amsel.tables.renaming import Renaming

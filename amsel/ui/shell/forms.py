@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from amsel._util import checks
-from amsel.kernels import Parameter
+from amsel.simulation.kernel_types import Parameter
 from amsel.tables import Table
 from amsel.tables.cells import typed_number
 from amsel.ui.shell import bridge, controls, scripts

@@ -9,8 +9,8 @@ from typing import Any, LiteralString
 
 import streamlit as st
 
-from amsel.figures import glossary, text
-from amsel.formulas import expressions, typeset
+from amsel.figures import glossary, latex, text
+from amsel.formulas import expressions
 from amsel.ui.shell import scripts
 
 
@@ -79,4 +79,4 @@ def table(rows: Sequence[Mapping[str, str]]) -> None:
 
 
 def formula(typed: str) -> None:
-    st.latex(typeset.latex(expressions.parse(typed)))
+    st.latex(latex.latex(expressions.parse(typed)))

@@ -8,8 +8,8 @@ import numpy as np
 
 from amsel.figures import parameters, scored, style, text
 from amsel.figures.glossary import TERMS
-from amsel.kernels import KERNELS
 from amsel.simulation import edits, units
+from amsel.simulation.kernel_types import KERNELS
 from amsel.simulation.problems import Problem
 from amsel.simulation.settings import OPERATIONS, PARAMETERS, Settings
 from amsel.ui import formula_fields

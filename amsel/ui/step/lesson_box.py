@@ -9,7 +9,7 @@ import streamlit as st
 
 from amsel._util import documents
 from amsel.figures import export
-from amsel.simulation.lesson import CONTROLS, PLOTS, Lesson
+from amsel.simulation.lesson import CONTROLS, PLOTS, LessonPlan
 from amsel.simulation.scene import Scene
 from amsel.tables.cells import typed_number
 from amsel.ui.shell import controls, files, forms, prose
@@ -21,7 +21,7 @@ SECTION = "Make a lesson"
 _WORDS = {"title": "Title", "question": "Question", "answer": "Answer to reveal"}
 
 
-def heading(lesson: Lesson) -> None:
+def heading(lesson: LessonPlan) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         untitled = None if lesson.question.strip() else "Which measurement best tells the hypotheses apart?"
         prose.say(prose.bold(lesson.title.strip() or untitled), lesson.question, width="stretch")
@@ -30,7 +30,7 @@ def heading(lesson: Lesson) -> None:
 
 
 def editor(run: Scene) -> None:
-    lesson = run.lesson or Lesson()
+    lesson = run.lesson or LessonPlan()
     for name, label in _WORDS.items():
         forms.line(label, getattr(lesson, name), partial(_edit, name), f"lesson-{name}")
     if run.problem.is_curve:
@@ -69,12 +69,12 @@ def _preview() -> None:
 
 
 def _edit(name: str, value: Any) -> None:
-    STORE.change(lambda run: run.but(lesson=replace(run.lesson or Lesson(), **{name: value})))
+    STORE.change(lambda run: run.but(lesson=replace(run.lesson or LessonPlan(), **{name: value})))
 
 
-def _offer(label: str, options: Mapping[str, str], lesson: Lesson) -> None:
+def _offer(label: str, options: Mapping[str, str], lesson: LessonPlan) -> None:
     def changed(picked: tuple[str, ...]) -> None:
-        others = [name for name in (STORE.value.lesson or Lesson()).offered if name not in options]
+        others = [name for name in (STORE.value.lesson or LessonPlan()).offered if name not in options]
         _edit("offered", (*others, *picked))
 
     controls.several(

@@ -17,7 +17,7 @@ Parameters = Mapping[str, Array]  # S settings: each parameter's values, of shap
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class BoundFormula:
     """`function` of the inputs in `columns` and of parameters. Labels have no `noise_priors`.
 
     The d unknown parameters are held as standard normal numbers z, which each prior maps to its values.

@@ -8,9 +8,9 @@ from amsel._util import checks
 from amsel._util.checks import Array
 from amsel.advisor import catalogue
 from amsel.advisor.catalogue import CATALOGUE, Extent
-from amsel.families.screening import SLIP_CHANCE
 from amsel.formulas import Formula, expressions, names, priors
 from amsel.formulas.priors import Interval
+from amsel.measurements.screening import SLIP_CHANCE
 
 FEWEST, MOST = 2, 8
 
@@ -18,7 +18,7 @@ Extents = Mapping[str, Extent]  # by input, those of numbers first
 
 
 @dataclass(frozen=True)
-class Equation:
+class FormulaSpec:
     """`ranges` are the user's own. With an `entry` of the catalogue, the others follow from the data: from the input
     `along` (default: the first of numbers), counted from `origin`."""
 
@@ -38,7 +38,7 @@ class Equation:
             checks.one_of(self.entry, "formula", CATALOGUE)
 
     @classmethod
-    def of(cls, entry: str, inputs: Mapping[str, Array], along: str) -> "Equation":
+    def of(cls, entry: str, inputs: Mapping[str, Array], along: str) -> "FormulaSpec":
         """From the catalogue, in the input `along`. `inputs` has each one's values. A parameter that has an input's
         name, such as a, becomes a_p, or it would stand for that input."""
         listed, x = CATALOGUE[checks.one_of(entry, "formula", CATALOGUE)], inputs[along]
@@ -49,16 +49,16 @@ class Equation:
         renamed = {name: f"{name}_p" for name in inputs} | {"x": written}
         return cls(entry, expressions.substituted(text, renamed), (), entry, along, origin)
 
-    def moved(self, inputs: Mapping[str, Array], old: str, new: str) -> "Equation":
+    def moved(self, inputs: Mapping[str, Array], old: str, new: str) -> "FormulaSpec":
         """A formula of the catalogue, in the input `new` instead. What the user changed in its text stays."""
         if self.entry is None:
             return self
-        if self.text == Equation.of(self.entry, inputs, old).text:
-            return replace(Equation.of(self.entry, inputs, new), name=self.name, ranges=self.ranges)
+        if self.text == FormulaSpec.of(self.entry, inputs, old).text:
+            return replace(FormulaSpec.of(self.entry, inputs, new), name=self.name, ranges=self.ranges)
         moves = {name: expressions.quoted(new) for name, title in self.inputs(inputs).items() if title == old}
         return replace(self, text=expressions.substituted(self.text, moves), along=new)
 
-    def renamed(self, inputs: Mapping[str, str]) -> "Equation":
+    def renamed(self, inputs: Mapping[str, str]) -> "FormulaSpec":
         """In the inputs' new titles, which `inputs` has by their old ones. A name that still stands for its input
         stays as it was typed."""
         if clashes := set(inputs.values()) & set(self.parameters(inputs)) - {"x"}:
@@ -88,7 +88,7 @@ class Equation:
         every = usual | {f"{name}_p": each for name, each in usual.items()} | dict(self.ranges)
         return {name: every[name] for name in self.parameters(extents) if name in every}
 
-    def with_range(self, name: str, interval: Interval) -> "Equation":
+    def with_range(self, name: str, interval: Interval) -> "FormulaSpec":
         return replace(self, ranges=tuple((dict(self.ranges) | {name: interval}).items()))
 
     def formula(self, extents: Extents, noise: Interval | None) -> Formula:
@@ -133,7 +133,7 @@ def typed_noise(text: str) -> Interval | None:
     return replace(priors.typed(text), log=True) if text.strip() else None
 
 
-def check(equations: Sequence[Equation]) -> None:
+def check(equations: Sequence[FormulaSpec]) -> None:
     checks.whole(len(equations), "The number of formulas", 0, MOST)
     if len({each.name for each in equations}) < len(equations):
         raise ValueError("Two formulas have the same name. Give each its own.")

@@ -10,7 +10,7 @@ from scipy.stats import binom
 
 from amsel._util import spacing
 from amsel._util.checks import Array, Indices
-from amsel.families.screening import Option, screen
+from amsel.measurements.screening import Option, screen
 from amsel.tables.table import Table
 
 LEVEL = 0.001  # of the test that there are too many ties for replicates

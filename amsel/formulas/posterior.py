@@ -9,8 +9,8 @@ from amsel._util.caching import Memo, cached
 from amsel._util.checks import Array
 from amsel._util.spacing import blocks
 from amsel.formulas import sampler
-from amsel.formulas.likelihood import Likelihood, log_prior
-from amsel.formulas.model import Model
+from amsel.formulas.bound import BoundFormula
+from amsel.formulas.likelihood import FormulaLikelihood, log_prior
 from amsel.formulas.sampler import Sample
 from amsel.gp.left_out import LeftOut
 
@@ -18,12 +18,12 @@ CURVES = 512  # that stand for the posterior in predictions
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
-    model: Model
+class FormulaPosterior:
+    model: BoundFormula
     seed: int
     x: Array
     y: Array
-    likelihood: Likelihood
+    likelihood: FormulaLikelihood
     sample: Sample
 
     @property
@@ -85,10 +85,10 @@ class Fit:
         """How closely the curve follows each observation: from 0 to 1, where it alone decides the curve there."""
         return self.curves(self.x).var(axis=0) / self.noise_sd**2
 
-    def without(self, *rows: int) -> "Fit":
+    def without(self, *rows: int) -> "FormulaPosterior":
         """The fit to all observations but these."""
 
-        def refit() -> Fit:
+        def refit() -> FormulaPosterior:
             return condition(self.model, self.seed, np.delete(self.x, rows, axis=0), np.delete(self.y, rows))
 
         return self._refits.get("without", rows, refit, most=32)
@@ -144,9 +144,9 @@ class Fit:
         return np.vstack([np.where(defined.any(axis=0), [mean, variance], otherwise), noise + 0 * mean])
 
 
-def condition(model: Model, seed: int, x: Array, y: Array) -> Fit:
-    likelihood = Likelihood.of(model, x, y)
-    return Fit(model, seed, x, y, likelihood, sampler.integrate(likelihood, seed))
+def condition(model: BoundFormula, seed: int, x: Array, y: Array) -> FormulaPosterior:
+    likelihood = FormulaLikelihood.of(model, x, y)
+    return FormulaPosterior(model, seed, x, y, likelihood, sampler.integrate(likelihood, seed))
 
 
 def _centred(curves: Array) -> tuple[Array, Array]:

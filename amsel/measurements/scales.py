@@ -7,10 +7,10 @@ import numpy as np
 
 from amsel._util import progress
 from amsel._util.checks import Array
-from amsel.advisor.dataset import Dataset
-from amsel.advisor.target import Target
 from amsel.families.learning import informative
-from amsel.families.screening import Option, Screening, screen
+from amsel.measurements.dataset import Dataset
+from amsel.measurements.screening import Option, Screening, screen
+from amsel.measurements.target import Target
 
 SCALES = ("linear", "log")
 FOLD = 10  # the least ratio of a column's largest to its smallest positive value, for a log scale to be tried

@@ -8,8 +8,8 @@ import numpy as np
 from amsel._util.checks import Array
 from amsel._util.remedies import remedy
 from amsel._util.words import listing
-from amsel.advisor import levels, replicates
-from amsel.advisor.replicates import Numbering
+from amsel.measurements import levels, replicates
+from amsel.measurements.replicates import Numbering
 from amsel.tables import Column, Table, cells, layout
 from amsel.tables.cells import LIMIT_SIGNS, without_limit_sign
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from amsel._util.checks import Array, Indices
-from amsel.advisor import levels, replicates
-from amsel.advisor.replicates import Numbering
-from amsel.advisor.target import Target
+from amsel.measurements import levels, replicates
+from amsel.measurements.copies import copies
+from amsel.measurements.replicates import Numbering
+from amsel.measurements.target import Target
 from amsel.tables import Column, Table, cells
-from amsel.tables.copies import copies
 from amsel.tables.ranges import Range
 
 MOST_LEVELS = 12

@@ -9,7 +9,7 @@ from scipy.stats import norm, rankdata
 from amsel._util import keyed, spacing
 from amsel._util.checks import Array, Indices
 from amsel.families.family import MOST_ASKED, input_families
-from amsel.formulas.fits import Fit
+from amsel.formulas.posterior import FormulaPosterior
 from amsel.study import Study
 
 MISFIT_ODDS = 20  # by which some inputs must beat none as the cause of a formula's residuals
@@ -20,7 +20,7 @@ def inputs_followed(study: Study, factors: Sequence[int]) -> tuple[str, ...]:
     """The inputs that the leading formula's residuals depend on, if any do: this asks "Which inputs matter?" of
     them. A Gaussian process has no shape to be wrong."""
     leader = study.posteriors[study.probabilities.argmax()]
-    if not isinstance(leader, Fit):
+    if not isinstance(leader, FormulaPosterior):
         return ()
     rows = np.lexsort([study.y, *study.x.T])
     rows = rows[spacing.subsample(len(rows), MOST_RESIDUALS)]
@@ -41,7 +41,7 @@ def inputs_followed(study: Study, factors: Sequence[int]) -> tuple[str, ...]:
     return ()
 
 
-def _misses_replicates(fit: Fit) -> bool:
+def _misses_replicates(fit: FormulaPosterior) -> bool:
     """Whether the replicates that the curve misses most are better explained by a level of their own. Noise in
     proportion would otherwise absorb a bend at the high end, such as a detector's saturation."""
     _, place, counts = np.unique(fit.x, axis=0, return_inverse=True, return_counts=True)
@@ -58,7 +58,7 @@ def _misses_replicates(fit: Fit) -> bool:
     return bool(own_level - fit.log_evidence > np.log(MISFIT_ODDS * len(counts)))
 
 
-def _label_residuals(fit: Fit, rows: Indices) -> Array:
+def _label_residuals(fit: FormulaPosterior, rows: Indices) -> Array:
     """Randomised quantile residuals, which are standard normal if the chances are right (Dunn and Smyth 1996)."""
     chance = fit.curves(fit.x[rows]).mean(axis=0)
     share = np.random.default_rng([fit.seed, 0, keyed.RESIDUALS]).random(len(rows))
