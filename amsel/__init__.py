@@ -1,6 +1,14 @@
 """Active model selection: which measurement best tells rival models apart?
 
-Read `study` first, then `hypothesis`, `belief`, `strategies` and `criteria`. Each name here is imported on first use.
+To read the code beside the paper (Kulick, Lieck and Toussaint 2014), take these in order:
+
+    study.py                  ask and tell; `Study.ask` is one query, from forecast to pick
+    hypothesis.py             what a hypothesis must offer, and the paper's kind: a Gaussian process
+    belief.py                 Bayes' rule over the hypotheses, and their averaged prediction (Eq. 16)
+    strategies.py             the strategies by name
+    criteria/regression.py    Eq. 12 (entropy), Eq. 14 (MaxCE) and Eq. 15 (MaxCE mixed with uncertainty)
+
+Each name here is imported on first use.
 """
 
 from importlib import import_module

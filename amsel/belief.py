@@ -1,12 +1,15 @@
-"""Weights over hypotheses, kept as logarithms, and what the hypotheses predict."""
+"""The belief over the hypotheses, p(M | D) in the paper, and what they predict, p(y | x, M, D).
+
+A belief is held as logarithms of weights, since a refuted hypothesis's weight soon falls below the smallest float.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtr
 
-from amsel._util.checks import Array, frozen
+from amsel._util.checks import Array, Indices, frozen
 from amsel.hypothesis import AnyHypothesis, Posterior
 
 CONFIDENT = 0.95  # the probability past which a hypothesis counts as a verdict
@@ -15,41 +18,60 @@ RULED_OUT = -1e300  # stands for the logarithm of 0, so that sums and difference
 
 
 def normalise(log_weights: Array) -> Array:
-    """Log weights that sum to 1 along the first axis. The leader's stays exact however close to 0 it is."""
-    shifted = log_weights - log_weights.max(axis=0)
-    leaders = shifted == 0
-    rest = np.where(leaders, 0, np.exp(shifted)).sum(axis=0) + (leaders.sum(axis=0) - 1)
-    return shifted - np.log1p(rest)
+    """Log weights whose weights sum to 1 along the first axis.
+
+    The sum is taken as 1 + the rivals' odds against the leader. So the leader's log weight keeps its digits however
+    close to 0 it is, and with it the entropy of a belief that is nearly sure.
+    """
+    log_odds = log_weights - log_weights.max(axis=0)
+    leaders = log_odds == 0
+    rivals = np.where(leaders, 0, np.exp(log_odds)).sum(axis=0)
+    rivals += leaders.sum(axis=0) - 1  # those that tie with the leader
+    return log_odds - np.log1p(rivals)
 
 
 def entropy(log_weights: Array) -> Array:
     """H[w] in nats along the first axis, from finite, normalised log weights."""
-    return -(np.exp(log_weights) * log_weights).sum(axis=0) + 0.0
+    return 0.0 - (np.exp(log_weights) * log_weights).sum(axis=0)  # a plain minus would give −0.0
+
+
+def bayes_rule(hypotheses: Sequence[AnyHypothesis], log_evidence: Array) -> Array:
+    """log p(M | D), from p(M | D) ∝ p(M) p(D | M)."""
+    log_prior = np.log([each.prior for each in hypotheses])
+    return normalise(log_prior + log_evidence)
 
 
 def log_evidence(hypotheses: Sequence[AnyHypothesis], posteriors: Sequence[Posterior]) -> Array:
-    """A hypothesis that rules the data out gets a finite value too low for any weight."""
+    """log p(D | M) for each hypothesis. One that rules the observations out gets RULED_OUT."""
     values = np.array([float(posterior.log_evidence) for posterior in posteriors])
-    if not (values < np.inf).all():
-        name = hypotheses[int((values < np.inf).argmin())].name
-        raise ValueError(
-            f"The log_evidence of {name!r} is NaN or +inf. Give a number, which is 0 with no data."
-        )
-    if not (values > -np.inf).any():
+    for hypothesis, value in zip(hypotheses, values, strict=True):
+        if not value < np.inf:
+            raise ValueError(
+                f"The log_evidence of {hypothesis.name!r} is NaN or +inf. Give a number, which is 0 with no data."
+            )
+    if (values == -np.inf).all():
         raise ValueError("Every hypothesis rules these observations out. Add one that allows them.")
     return np.maximum(values, RULED_OUT)
 
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
-    """What M hypotheses predict at N points. With `labels`, the arrays are of the latent function, and
-    class 1 is a positive value."""
+    """What M hypotheses predict at N points: a normal distribution each.
 
-    log_weights: Array  # (M,)
+    With `labels`, the arrays describe a latent value, and the class is 1 where that value is positive.
+    """
+
+    log_weights: Array  # (M,), the belief
     mean: Array  # (M, N)
     sd: Array  # (M, N), of a new observation, noise included
     function_sd: Array  # (M, N), of the function itself
     labels: bool = False
+
+    def at(self, indices: Indices) -> "Forecast":
+        """At only some of the points."""
+        return replace(
+            self, mean=self.mean[:, indices], sd=self.sd[:, indices], function_sd=self.function_sd[:, indices]
+        )
 
     @property
     def expected(self) -> Array:
@@ -69,19 +91,21 @@ class Forecast:
         return np.sqrt(np.exp(self.log_weights) @ (self.sd**2 + (self.mean - self.average) ** 2))
 
     def interval(self) -> tuple[Array, Array]:
-        """The central 95% of the averaged prediction of a number, noise included, by bisection."""
-        # By Cantelli's inequality, both ends lie within 6.3 sd of the mean.
-        ends, step = np.tile(self.average, (2, 1)), 6.4 * self.average_sd
+        """The 2.5% and 97.5% quantiles of the averaged prediction of a number, noise included, by bisection."""
         likely = self.log_weights > np.log(1e-6)
-        weights, mean, sd = np.exp(self.log_weights[likely]), self.mean[likely], self.sd[likely]
+        weights = np.exp(self.log_weights[likely])
+        mean, sd = self.mean[likely], self.sd[likely]
+        ends = np.tile(self.average, (2, 1))
+        step = 6.4 * self.average_sd  # by Cantelli's inequality, both ends are nearer to the mean than this
         for _ in range(12):
-            below = weights @ ndtr((ends[:, None] - mean) / sd)
+            share_below = weights @ ndtr((ends[:, None] - mean) / sd)
             step = step / 2
-            ends += np.where(below < [[0.025], [0.975]], step, -step)
+            ends += np.where(share_below < [[0.025], [0.975]], step, -step)
         return ends[0], ends[1]
 
 
 def forecast(log_weights: Array, posteriors: Sequence[Posterior], points: Array, labels: bool) -> Forecast:
+    """Gathers each posterior's prediction at the points. It may come from a user's own code, so it is checked."""
     predicted = np.empty((3, len(posteriors), len(points)))
     for row, posterior in enumerate(posteriors):
         parts = posterior.predict(points)
@@ -90,10 +114,13 @@ def forecast(log_weights: Array, posteriors: Sequence[Posterior], points: Array,
                 f"A hypothesis's predict gave the wrong shapes. Give three of shape ({len(points)},)."
             )
         predicted[0, row], predicted[1, row], predicted[2, row] = parts
-    mean, variance, noise = predicted
-    if not (np.isfinite(predicted).all() and variance.min() >= 0 and (variance + noise).min() > 0):
+    mean, function_variance, noise_variance = predicted
+    variance = function_variance + noise_variance
+    can_be_squared = predicted.min() > -1e150 and predicted.max() < 1e150
+    if not (can_be_squared and function_variance.min() >= 0 and variance.min() > 0):
         raise ValueError(
-            "A hypothesis predicts NaN, infinity or no variance. Give a positive noise variance."
+            "A hypothesis predicts NaN, a huge value or no variance. Give finite values, and a positive noise variance."
         )
-    sd, function_sd = np.sqrt(variance + noise), np.sqrt(variance)
-    return Forecast(log_weights, frozen(mean.copy()), frozen(sd), frozen(function_sd), labels)
+    sd = frozen(np.sqrt(variance))
+    function_sd = frozen(np.sqrt(function_variance))
+    return Forecast(log_weights, frozen(mean.copy()), sd, function_sd, labels)

@@ -1,4 +1,4 @@
-"""Where a study may measure, the question put to the world, and its answer. Inputs may have names."""
+"""Candidates, queries and observations, and reading their points from arrays, tables or mappings by name."""
 
 import math
 from collections.abc import Sequence
@@ -61,7 +61,8 @@ def default_names(inputs: int) -> tuple[str, ...]:
 def named(candidates: Any) -> tuple[Array, tuple[str, ...]]:
     """The points (N, D) and the inputs' names, from an array, a Series, a DataFrame or a mapping of columns."""
     if not _is_labelled(candidates) or np.ndim(candidates) == 1:
-        points, name = checks.points(candidates, "candidates"), getattr(candidates, "name", None)
+        points = checks.points(candidates, "candidates")
+        name = getattr(candidates, "name", None)  # of a Series
         return points, (name,) if isinstance(name, str) else default_names(points.shape[1])
     names = tuple(map(str, candidates.keys()))
     if len(set(names)) < len(names):
@@ -72,8 +73,8 @@ def named(candidates: Any) -> tuple[Array, tuple[str, ...]]:
 def in_order(values: Any, names: Sequence[str]) -> Any:
     """One point or many, with the inputs last and in the order of `names`.
 
-    What has labels is matched by them, and other labels are ignored. A Series or DataFrame goes by position if none
-    of its labels is a name, and either it or the study has no names of its own.
+    A mapping, Series or DataFrame is matched by its labels, and labels that are no input's name are ignored. If no
+    label matches, and one side has only default names such as x1 or 0, the values are taken by position.
     """
     if not _is_labelled(values):
         return values
@@ -90,6 +91,15 @@ def in_order(values: Any, names: Sequence[str]) -> Any:
     raise ValueError(
         f"There is no value for the input {missing!r}. Give one for each of: {', '.join(names)}."
     )
+
+
+def as_points(values: Any, names: Sequence[str], what: str) -> Array:
+    """Points (N, D), from an array, a table, one labelled point such as a query, or a list of labelled points."""
+    if isinstance(values, list) and values and _is_labelled(values[0]):
+        values = [in_order(each, names) for each in values]
+    ordered = in_order(values, names)
+    is_one_point = _is_labelled(values) and len(names) > 1 and np.ndim(ordered) == 1
+    return checks.points([ordered] if is_one_point else ordered, what, len(names))
 
 
 def aligned(values: Any, rows: Any) -> Any:

@@ -14,7 +14,7 @@ from amsel._util import checks
 from amsel._util.caching import Memo
 from amsel._util.checks import Array
 from amsel.candidates import default_names
-from amsel.gp import regression
+from amsel.gp import classification, regression
 from amsel.gp.covariance import Covariance
 
 
@@ -137,8 +137,6 @@ class Hypothesis:
         features = used_columns(self.name, self.features, context)
         covariance = Covariance(self.kernel, self.features, context.candidates)
         if context.labels:
-            from amsel.gp import classification
-
             return Learner(partial(classification.condition, covariance), features)
         if self.noise is None:
             raise ValueError(f"Hypothesis {self.name!r} has no noise. Pass its standard deviation as noise=.")

@@ -1,4 +1,7 @@
-"""The catalogue of strategies."""
+"""The strategies. Each gives a score to every point, and a study asks for the point with the highest.
+
+The paper's own come first: "maxce" is Eq. 14, "entropy" Eq. 12 and "mix" Eq. 15. Their mathematics is in `criteria`.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,57 +10,59 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from amsel import criteria
-from amsel._util import checks
-from amsel._util.checks import Array, Indices, Mask
-from amsel.belief import CONFIDENT, Forecast
-from amsel.criteria import labels
+from amsel._util import checks, spacing
+from amsel._util.caching import Memo
+from amsel._util.checks import Array, Indices
+from amsel.belief import CONFIDENT, Forecast, normalise
+from amsel.criteria import classification, regression
 from amsel.gp import variance
 from amsel.hypothesis import Posterior
 
 PAPER = "Kulick, Lieck and Toussaint (2014)"
 LECTURE = "Repický (2017)"
-_LOG_TINY = -600  # the log of a weight that a float still holds, with room to spare
 PURPOSES = IDENTIFY, PREDICT, BOTH, BASELINE = "To identify the model", "To predict", "To do both", "Baseline"
-FILLING = "space-filling"  # chooses for any strategy until the hypotheses can judge the observations
 
 
 @dataclass(frozen=True, eq=False)
 class Situation:
-    """What a strategy may look at: the `forecast` at the `points` to be scored, the study's `candidates`, and the
-    observations `x` and `y`."""
+    """All that a strategy may look at."""
 
-    forecast: Forecast
-    points: Array
-    candidates: Array
-    x: Array
+    forecast: Forecast  # at the points
+    points: Array  # to be scored, shape (N, D)
+    candidates: Array  # of the study
+    x: Array  # the observations so far
     y: Array
     posteriors: Sequence[Posterior]
-    alpha: float
-    key: tuple[int, int]  # the seed and the step
+    alpha: float  # of Eq. 15
+    key: tuple[int, int]  # the seed and the step, which decide all random numbers
     coarse: bool
+    _memo: Memo = field(default_factory=Memo, init=False, repr=False)
 
     @property
     def rng(self) -> np.random.Generator:
-        """The same numbers whenever this step is asked for."""
+        """Gives the same numbers whenever this step is asked for."""
         return np.random.default_rng([*self.key, 1])
 
-    def weighed(self, log_weights: Array) -> "Situation":
-        return replace(self, forecast=replace(self.forecast, log_weights=log_weights))
+    def scores(self, strategy: "Strategy") -> Array:
+        """Remembered, since a page first draws the scores and then asks for the best."""
+        return self._memo.get("scores", strategy, lambda: strategy.score(self), most=8)
 
-    def at(self, rows: Indices) -> "Situation":
-        f = self.forecast
-        part = Forecast(f.log_weights, f.mean[:, rows], f.sd[:, rows], f.function_sd[:, rows], f.labels)
-        return replace(self, forecast=part, points=self.points[rows])
+    def with_weights(self, log_weights: Array) -> "Situation":
+        """Under another belief."""
+        return replace(self, forecast=replace(self.forecast, log_weights=normalise(log_weights)))
+
+    def at(self, indices: Indices) -> "Situation":
+        """At only some of the points."""
+        return replace(self, points=self.points[indices], forecast=self.forecast.at(indices))
 
 
 Score = Callable[[Situation], Array]  # one number a point; higher wins
-Choice = str | Callable[[Situation], ArrayLike]  # a strategy's id, or a user's own
+Choice = str | Callable[[Situation], ArrayLike]  # a strategy's id, or a user's own function
 
 
 @dataclass(frozen=True)
 class Method:
-    """A catalogue entry, as the pages show it. `formula` is LaTeX."""
+    """How a method is described to users. `formula` is LaTeX."""
 
     title: str
     idea: str
@@ -65,166 +70,210 @@ class Method:
     source: str = LECTURE
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Strategy(Method):
-    """A method that scores candidates.
+    """A method that scores points."""
 
-    One that is `within_box_hill` lies between 0 and Box and Hill's score, and so fades with the weights of the
-    leader's rivals. One that `needs_belief` waits until the hypotheses can judge the observations.
-    """
-
-    score: Score = field(kw_only=True)
-    within_box_hill: bool = False
-    needs_belief: bool = True
+    id: str
+    score: Score
+    bounded_by_box_hill: bool = False  # whether its score lies between 0 and Box and Hill's; see `pruning`
+    needs_belief: bool = True  # whether SPACE_FILLING stands in for it during the initial design
     numbers_only: bool = False
     unit: str = "nats"
     purpose: str = IDENTIFY
 
 
-def _criterion(of_numbers: Callable[..., Array], of_labels: Callable[..., Array], *more: float) -> Score:
-    def score(s: Situation) -> Array:
-        arguments = s.forecast.log_weights, s.forecast.mean, s.forecast.sd, *more
-        return of_labels(*arguments) if s.forecast.labels else of_numbers(*arguments, coarse=s.coarse)
+def _criterion(for_numbers: Callable[..., Array], for_labels: Callable[..., Array]) -> Score:
+    """The score that applies a criterion to the forecast, in its form for the study's kind of y."""
+
+    def score(situation: Situation) -> Array:
+        forecast = situation.forecast
+        if forecast.labels:
+            return for_labels(forecast.log_weights, forecast.mean, forecast.sd)
+        return for_numbers(forecast.log_weights, forecast.mean, forecast.sd, situation.coarse)
 
     return score
 
 
-_entropy = _criterion(criteria.information_gain, labels.information_gain)
-_box_hill = _criterion(lambda *arguments, coarse: criteria.box_hill(*arguments), labels.box_hill)
+def _mix(situation: Situation) -> Array:
+    forecast = situation.forecast
+    if forecast.labels:
+        return classification.mix(forecast.log_weights, forecast.mean, forecast.sd, situation.alpha)
+    return regression.mix(forecast.log_weights, forecast.mean, forecast.sd, situation.alpha, situation.coarse)
 
 
-def _averaged(gain: Callable[[variance.Correlated, Array, Array], Array]) -> Score:
-    """Each hypothesis's own gain, with the candidates as reference points, averaged under the belief."""
+def _box_hill(situation: Situation) -> Array:
+    forecast = situation.forecast
+    box_hill = classification.box_hill if forecast.labels else regression.box_hill
+    return box_hill(forecast.log_weights, forecast.mean, forecast.sd)
 
-    def score(s: Situation) -> Array:
-        reference = variance.references(s.candidates, s.key[0])
-        total = np.zeros(len(s.points))
-        for weight, posterior in zip(np.exp(s.forecast.log_weights), s.posteriors, strict=True):
+
+def _query_by_committee(situation: Situation) -> Array:
+    """Eq. 1 is Eq. 12 with equal weights."""
+    equal = np.zeros(len(situation.posteriors))
+    return situation.with_weights(equal).scores(STRATEGIES["entropy"])
+
+
+def _averaged(reduction: Callable[[variance.Correlated, Array, Array], Array]) -> Score:
+    """The score that averages each hypothesis's own `reduction` of its uncertainty, under the belief."""
+
+    def score(situation: Situation) -> Array:
+        seed, _ = situation.key
+        reference = variance.references(situation.candidates, seed)
+        total = np.zeros(len(situation.points))
+        for weight, posterior in zip(
+            np.exp(situation.forecast.log_weights), situation.posteriors, strict=True
+        ):
             if not isinstance(posterior, variance.Correlated):
                 raise ValueError(
                     "This strategy needs covariances. Give each posterior a method between(a, b)."
                 )
             if weight > 1e-12:
-                total += weight * gain(posterior, s.points, reference)
+                total += weight * reduction(posterior, situation.points, reference)
         return total
 
     return score
 
 
-def _auto(s: Situation) -> Array:
-    if s.forecast.log_weights.max() <= np.log(CONFIDENT):
-        return STRATEGIES["maxce"].score(s)
-    correlated = not s.forecast.labels and all(isinstance(each, variance.Correlated) for each in s.posteriors)
-    return STRATEGIES["variance-reduction" if correlated else "uncertainty"].score(s)
+def _auto(situation: Situation) -> Array:
+    if situation.forecast.log_weights.max() <= np.log(CONFIDENT):
+        return situation.scores(STRATEGIES["maxce"])
+    has_covariances = all(isinstance(each, variance.Correlated) for each in situation.posteriors)
+    if has_covariances and not situation.forecast.labels:
+        return situation.scores(STRATEGIES["variance-reduction"])
+    return situation.scores(STRATEGIES["uncertainty"])
 
 
-STRATEGIES = {
-    "maxce": Strategy(
+_CATALOGUE = (
+    Strategy(
         "MaxCE",
         "Ask where the answer is expected to change the belief most, in any direction.",
         r"\mathbb{E}_{y \sim q}\,\mathrm{KL}(w \,\|\, w \mid y) = \sum_m w_m \mathrm{KL}(q \,\|\, q_m)",
         f"{PAPER}, Eq. 14",
-        score=_criterion(criteria.maxce, labels.maxce),
-        within_box_hill=True,
+        id="maxce",
+        score=_criterion(regression.maxce, classification.maxce),
+        bounded_by_box_hill=True,
     ),
-    "entropy": Strategy(
+    Strategy(
         "Entropy",
         "Ask where the belief's entropy is expected to fall most: Bayesian experimental design, or BALD.",
         r"\mathbb{E}_{y \sim q}\,\mathrm{KL}(w \mid y \,\|\, w) = \sum_m w_m \mathrm{KL}(q_m \,\|\, q)",
         f"{PAPER}, Eq. 12",
-        score=_entropy,
-        within_box_hill=True,
+        id="entropy",
+        score=_criterion(regression.information_gain, classification.information_gain),
+        bounded_by_box_hill=True,
     ),
-    "mix": Strategy(
+    Strategy(
         "Mix",
         "Trade telling the hypotheses apart (α = 1) against predicting well (α = 0).",
         r"\alpha \sum_m w_m \mathrm{KL}(q \,\|\, q_m) + (1 - \alpha)\, H[q]",
         f"{PAPER}, Eq. 15",
-        score=lambda s: _criterion(criteria.mix, labels.mix, s.alpha)(s),
+        id="mix",
+        score=_mix,
         purpose=BOTH,
     ),
-    "uncertainty": Strategy(
+    Strategy(
         "Uncertainty",
         "Ask where the averaged prediction is least sure.",
         r"H[q]",
         f"{PAPER}, Eq. 4",
-        score=_criterion(criteria.predictive_entropy, labels.predictive_entropy),
+        id="uncertainty",
+        score=_criterion(regression.predictive_entropy, classification.predictive_entropy),
         purpose=PREDICT,
     ),
-    "qbc": Strategy(
+    Strategy(
         "Committee (QBC)",
         "Ask where the hypotheses disagree most, however unlikely some have become.",
         r"\frac{1}{M} \sum_m \mathrm{KL}(q_m \,\|\, \bar q)",
         f"{PAPER}, Eq. 1, after McCallum and Nigam (1998)",
-        score=lambda s: _entropy(s.weighed(np.zeros(len(s.posteriors)))),
+        id="qbc",
+        score=_query_by_committee,
     ),
-    "random": Strategy(
+    Strategy(
         "Random",
         "Ask anywhere: the baseline that a strategy has to beat.",
         r"u \sim \mathrm{Uniform}(0, 1)",
         f"{PAPER}, §4.1",
-        score=lambda s: s.rng.random(len(s.points)),
+        id="random",
+        score=lambda situation: situation.rng.random(len(situation.points)),
         needs_belief=False,
         unit="no unit",
         purpose=BASELINE,
     ),
-    "box-hill": Strategy(
+    Strategy(
         "Box-Hill",
         "Ask where pairs of likely hypotheses differ most. It is exactly MaxCE plus entropy.",
         r"\sum_m \sum_k w_m w_k \mathrm{KL}(q_m \,\|\, q_k)",
         "Box and Hill (1967)",
+        id="box-hill",
         score=_box_hill,
-        within_box_hill=True,
+        bounded_by_box_hill=True,
     ),
-    "maxce-equal": Strategy(
+    Strategy(
         "MaxCE, equal weights",
         "MaxCE, but imagining answers from all hypotheses alike.",
         r"\mathbb{E}_{y \sim \bar q}\,\mathrm{KL}(w \,\|\, w \mid y)",
         f"A variant of {PAPER}, Eq. 14",
-        score=_criterion(criteria.maxce_equal, labels.maxce_equal),
+        id="maxce-equal",
+        score=_criterion(regression.maxce_equal, classification.maxce_equal),
     ),
-    "entropy-equal": Strategy(
+    Strategy(
         "Entropy, equal weights",
         "Entropy, but imagining answers from all hypotheses alike. It can get stuck on a wrong belief.",
         r"H[w] - \mathbb{E}_{y \sim \bar q}\, H[w \mid y]",
         f"A variant of {PAPER}, Eq. 11",
-        score=_criterion(criteria.entropy_equal, labels.entropy_equal),
+        id="entropy-equal",
+        score=_criterion(regression.entropy_equal, classification.entropy_equal),
     ),
-    "variance-reduction": Strategy(
+    Strategy(
         "Variance reduction",
         "Ask where the answer will lower the predictions' variance most, over all candidates r.",
         r"\sum_m w_m \operatorname{mean}_r \frac{\mathrm{cov}_m(x, r)^2}{\mathrm{var}_m(x) + \sigma_m^2}",
         LECTURE,
+        id="variance-reduction",
         score=_averaged(variance.reduction),
         unit="variance",
         purpose=PREDICT,
         numbers_only=True,
     ),
-    "expected-predictive-entropy": Strategy(
+    Strategy(
         "Expected predictive entropy",
         "Ask where the answer will lower the predictions' entropy most, over all candidates r.",
         r"\sum_m w_m \operatorname{mean}_r \left( H_m[y_r] - H_m[y_r \mid y_x] \right)",
         f"{PAPER}, Eq. 3",
+        id="expected-predictive-entropy",
         score=_averaged(variance.entropy_reduction),
         numbers_only=True,
         purpose=PREDICT,
     ),
-    "auto": Strategy(
+    Strategy(
         "Auto",
         "Ask by MaxCE until a hypothesis has 95%, and then by variance reduction (for classes, by uncertainty).",
         r"\text{MaxCE if } \max_m w_m \le 0.95, \text{ else variance reduction}",
         "Not from the paper",
+        id="auto",
         score=_auto,
         unit="score",
         purpose=BOTH,
     ),
-}
+)
+STRATEGIES = {strategy.id: strategy for strategy in _CATALOGUE}
+
+# Nobody chooses this one. It stands in for the others while the observations are too few to compare the hypotheses.
+SPACE_FILLING = Strategy(
+    "space-filling",
+    "Ask as far as possible from all observations.",
+    id="space-filling",
+    score=lambda situation: spacing.maximin(situation.points, situation.x, situation.candidates),
+)
 
 
 def named(strategy: Choice, labels: bool = False) -> Strategy:
+    """The strategy with this id, or a user's own function as a strategy."""
     if callable(strategy):
+        name = str(getattr(strategy, "__name__", type(strategy).__name__)).strip("<>")
         return Strategy(
-            label(strategy, 0), "", score=partial(_checked, strategy), needs_belief=False, unit="score"
+            name, "", id=name, score=partial(_own_scores, strategy), needs_belief=False, unit="score"
         )
     chosen = STRATEGIES[checks.one_of(strategy, "strategy", STRATEGIES)]
     if labels and chosen.numbers_only:
@@ -232,50 +281,19 @@ def named(strategy: Choice, labels: bool = False) -> Strategy:
     return chosen
 
 
-def _checked(own: Callable[[Situation], ArrayLike], situation: Situation) -> Array:
-    scores = checks.finite(own(situation), "The strategy's result")
+def usable(labels: bool) -> dict[str, Strategy]:
+    return {name: strategy for name, strategy in STRATEGIES.items() if not (labels and strategy.numbers_only)}
+
+
+def label(strategy_id: str, alpha: float) -> str:
+    """What an observation records of the strategy that chose it."""
+    return f"mix α={alpha:g}" if strategy_id == "mix" else strategy_id
+
+
+def _own_scores(function: Callable[[Situation], ArrayLike], situation: Situation) -> Array:
+    scores = checks.finite(function(situation), "The strategy's result")
     if scores.shape != (len(situation.points),):
         raise ValueError(
             f"The strategy gave shape {scores.shape}. Give one score for each of situation.points."
         )
     return scores
-
-
-def usable(labels: bool) -> dict[str, Strategy]:
-    return {name: strategy for name, strategy in STRATEGIES.items() if not (labels and strategy.numbers_only)}
-
-
-def label(strategy: Choice, alpha: float) -> str:
-    """What an observation records of the strategy that chose it."""
-    if callable(strategy):
-        return str(getattr(strategy, "__name__", type(strategy).__name__)).strip("<>")
-    return f"mix α={alpha:g}" if strategy == "mix" else strategy
-
-
-def ranking(strategy: Strategy, situation: Situation) -> Array:
-    """The scores, or where they would all underflow to 0 a multiple of them."""
-    return strategy.score(_lifted(strategy, situation))
-
-
-def contest(strategy: Strategy, situation: Situation, available: Mask) -> Array:
-    """The ranking of the candidates that could win. The others may be left at −inf, which saves their integrals."""
-    if not strategy.within_box_hill or situation.coarse or situation.forecast.labels:
-        return ranking(strategy, situation)
-    situation = _lifted(strategy, situation)
-    ceiling = np.where(available, _box_hill(situation), -np.inf)
-    reached = strategy.score(situation.at(np.array([ceiling.argmax()])))[0]
-    rows, scores = np.flatnonzero(ceiling >= reached * (1 - 1e-5)), np.full(len(ceiling), -np.inf)
-    scores[rows] = strategy.score(situation.at(rows))
-    return scores
-
-
-def _lifted(strategy: Strategy, situation: Situation) -> Situation:
-    """With the weights of the leader's rivals raised together, if they are too small for a float."""
-    log_weights = situation.forecast.log_weights
-    rivals = np.arange(len(log_weights)) != log_weights.argmax()
-    lift = _LOG_TINY - log_weights[rivals].max() if strategy.within_box_hill and rivals.any() else 0
-    return (
-        situation.weighed(np.where(rivals, np.minimum(log_weights + lift, _LOG_TINY), 0))
-        if lift > 0
-        else situation
-    )

@@ -1,4 +1,7 @@
-"""A study: an immutable setup plus the observations so far. Everything else is computed from those."""
+"""A study: an immutable setup plus the observations so far. Everything else is computed from those.
+
+The paper's loop is `query = study.ask()`, then `study = study.tell(query, y)`. Start reading at `Study.ask`.
+"""
 
 import hashlib
 from collections.abc import Iterable
@@ -12,15 +15,15 @@ from amsel import belief, hypothesis, strategies
 from amsel._util import checks, spacing
 from amsel._util.caching import Memo, cached
 from amsel._util.checks import Array, Mask, frozen
+from amsel.batches import Batch
 from amsel.belief import Forecast
-from amsel.candidates import Observation, Query, aligned, in_order, named
+from amsel.candidates import Observation, Query, aligned, as_points, in_order, named
 from amsel.hypothesis import AnyHypothesis, Context, Learner, Posterior
-from amsel.strategies import Choice, Situation
+from amsel.pruning import pruned_scores
+from amsel.strategies import SPACE_FILLING, Choice, Situation, Strategy
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from amsel.criteria.batches import Batch
 
 TASKS = ("regression", "classification")
 
@@ -44,7 +47,7 @@ class Study:
     coarse: bool
     observations: tuple[Observation, ...]
     skipped: tuple[int, ...]
-    # Shared by all studies that are made from one another.
+    # These two are shared with every study that is made from this one, as by `tell` or `undo`.
     _learners: tuple[Learner, ...]
     _memo: Memo
 
@@ -57,50 +60,92 @@ class Study:
         seed: int = 0,
         coarse: bool = False,
     ) -> None:
-        (points, names), rivals = named(candidates), hypothesis.listed(hypotheses)
-        self._set(hypotheses=rivals, candidates=points, names=names, task=checks.one_of(task, "task", TASKS))
+        points, names = named(candidates)
         self._set(
-            repeats=bool(repeats), seed=checks.seed(seed), coarse=bool(coarse), observations=(), skipped=()
+            hypotheses=hypothesis.listed(hypotheses),
+            candidates=points,
+            names=names,
+            task=checks.one_of(task, "task", TASKS),
+            repeats=bool(repeats),
+            seed=checks.seed(seed),
+            coarse=bool(coarse),
+            observations=(),
+            skipped=(),
+            _memo=Memo(),
         )
-        context = Context(points, names, self.labels, self.seed, rivals, Memo())
-        self._set(_learners=tuple(hypothesis.learner(each, context) for each in rivals), _memo=context.memo)
+        context = Context(points, names, self.labels, self.seed, self.hypotheses, self._memo)
+        self._set(_learners=tuple(hypothesis.learner(each, context) for each in self.hypotheses))
 
     # Asking
 
     def ask(self, strategy: Choice = "maxce", alpha: float = 0.5) -> Query:
         """The best candidate by `strategy`: an id, or a function of a Situation. Asking again gives the same."""
         self._check_available(1)
-        if self._fills_space(strategy):
-            scores = spacing.filling(self.candidates, self.x)
-        elif (
-            self._memo.has("scores", (self._data, self._strategy(strategy), alpha)) and self.entropy > 1e-200
-        ):
-            scores = self.scores(strategy, alpha)
-        else:  # as `scores`, but skipping the candidates that cannot win
-            scores = strategies.contest(self._strategy(strategy), self._situation(alpha), self.available)
-        return self._query(
-            spacing.pick(np.where(self.available, scores, -np.inf), self._key), strategy, alpha
-        )
+        chosen = self.acting_strategy(strategy)
+        situation = self.situation(alpha)  # forecast: what does each hypothesis expect at each candidate?
+        scores = pruned_scores(chosen, situation, self.available)  # score: Eq. 12, 14, 15 or another
+        index = spacing.pick(scores, situation.key)  # pick: the argmax
+        return self._query(index, chosen, alpha)
 
     def ask_batch(self, count: int, strategy: Choice = "maxce", alpha: float = 0.5) -> list[Query]:
-        """`count` distinct queries, to be measured together."""
+        """`count` distinct queries, to be measured together. The first is that of `ask`."""
         self._check_available(checks.whole(count, "The size of the batch", 1, len(self.candidates)))
-        batch, picked = plan_batch(self, count, strategy, alpha), list[int]()
+        batch = Batch(self.acting_strategy(strategy), self.situation(alpha), self.available, count)
+        picked: list[int] = []
         while len(picked) < count:
-            if (index := batch.next(self.candidates[picked])) is None:
+            index = batch.next(self.candidates[picked])
+            if index is None:
                 raise ValueError(f"Only {len(picked)} different candidates are left. Ask for that many.")
             picked.append(index)
-        return [self._query(index, strategy, alpha) for index in picked]
+        return [self._query(index, batch.strategy, alpha) for index in picked]
 
     def scores(self, strategy: Choice = "maxce", alpha: float = 0.5, at: Any = None) -> Array:
-        """A score for each candidate, or for each point of `at`. Higher wins; one used up has −inf."""
-        chosen, situation = self._strategy(strategy), self._situation(alpha, at)
-        if at is not None:
-            return chosen.score(situation)
-        scores = self._memo.get(
-            "scores", (self._data, chosen, alpha), lambda: chosen.score(situation), most=8
-        )
-        return np.where(self.available, scores, -np.inf)
+        """A score for each candidate, or for each point of `at`. Higher wins; a candidate that is used up has −inf."""
+        chosen = strategies.named(strategy, self.labels)
+        scores = self.situation(alpha, at).scores(chosen)
+        return np.where(self.available, scores, -np.inf) if at is None else scores
+
+    def acting_strategy(self, strategy: Choice) -> Strategy:
+        """What picks the next query: `strategy`, unless it must wait for the initial design to end."""
+        chosen = strategies.named(strategy, self.labels)
+        return SPACE_FILLING if chosen.needs_belief and self.in_initial_design else chosen
+
+    @property
+    def in_initial_design(self) -> bool:
+        """Whether the observations are still too few to compare the hypotheses. Only families need any."""
+        return not all(each.can_judge(self.y) for each in self._learners)
+
+    def situation(self, alpha: float, at: Any = None) -> Situation:
+        """What a strategy gets to see, for scoring the candidates or the points `at`."""
+        alpha = checks.within(alpha, "alpha", 0, 1)
+
+        def build() -> Situation:
+            return Situation(
+                forecast=self.predict(at),
+                points=self.candidates if at is None else as_points(at, self.names, "at"),
+                candidates=self.candidates,
+                x=self.x,
+                y=self.y,
+                posteriors=self.posteriors,
+                alpha=alpha,
+                key=(self.seed, len(self.observations)),
+                coarse=self.coarse,
+            )
+
+        return self._memo.get("situation", (self._data, alpha), build, most=2) if at is None else build()
+
+    def _query(self, index: int, strategy: Strategy, alpha: float) -> Query:
+        if not self.repeats:  # of equal candidates, name the one that tell(x, y) would use up
+            equal = spacing.equal_to(self.candidates, self.candidates[index])
+            index = int(equal[self.available[equal]][0])
+        return Query(self.candidates[index], index, strategies.label(strategy.id, alpha), self.names)
+
+    def _check_available(self, count: int) -> None:
+        left = self.available.sum()
+        if not left:
+            raise ValueError("Every candidate has been used. Add candidates, undo, or allow repeats.")
+        if left < count:
+            raise ValueError(f"Only {left} candidates are left. Ask for that many.")
 
     # Telling
 
@@ -109,14 +154,15 @@ class Study:
         index = None
         if isinstance(x, Query):
             index, by, x = x.index, x.by, x.x
-        point, value = checks.finite(in_order(x, self.names), "x"), checks.finite(y, "y")
+        point = checks.finite(in_order(x, self.names), "x")
+        value = checks.finite(y, "y")
         if value.size != 1:
             raise ValueError(f"y has shape {value.shape}. Tell one value at a time, or use tell_many.")
         return self.extend([Observation(tuple(point.ravel().tolist()), value.item(), by, index)])
 
     def tell_many(self, x: Any, y: ArrayLike) -> "Study":
         """The study with a value `y` for each row of `x`, or for each of a list of queries."""
-        rows = x if isinstance(x, list | tuple) else self._points(x, "x")
+        rows = x if isinstance(x, list | tuple) else as_points(x, self.names, "x")
         values = checks.finite(aligned(y, x), "y").ravel()
         if len(values) != len(rows):
             raise ValueError(
@@ -129,9 +175,11 @@ class Study:
 
     def extend(self, observations: Iterable[Observation]) -> "Study":
         """The study with these observations added, in order."""
-        added, used = [], {seen.index for seen in self.observations}
+        added = []
+        used = {seen.index for seen in self.observations}
         for seen in observations:
-            x, y = checks.numbers(seen.x, "x"), checks.numbers([seen.y], "y")[0]
+            x = checks.numbers(seen.x, "x")
+            y = checks.numbers([seen.y], "y")[0]
             if len(x) != len(self.names):
                 raise ValueError(
                     f"x has {len(x)} values, but the candidates have {len(self.names)}. "
@@ -139,9 +187,24 @@ class Study:
                 )
             if self.labels and y not in (0, 1):
                 raise ValueError(f"The label is {y:g}. Tell 0 or 1.")
-            used.add(index := None if self.repeats else self._unused_at(x, used, seen.index))
+            index = None if self.repeats else self._candidate_used_by(x, seen.index, used)
+            used.add(index)
             added.append(Observation(x, y, str(seen.by), index))
         return self._with(observations=(*self.observations, *added))
+
+    def _candidate_used_by(
+        self, x: tuple[float, ...], asked: int | None, used: set[int | None]
+    ) -> int | None:
+        """The index of the candidate that an observation at `x` uses up, or None if no unused one lies there.
+
+        Among equal candidates, the one that was `asked` for comes first, and those that are skipped come last.
+        """
+        is_index = isinstance(asked, int) and 0 <= asked < len(self.candidates)
+        if is_index and asked not in used and tuple(self.candidates[asked].tolist()) == x:
+            return asked  # the usual case, which needs no search
+        equal = spacing.equal_to(self.candidates, np.array(x)).tolist()
+        unused = [index for index in equal if index not in used]
+        return min(unused, key=lambda index: (index != asked, index in self.skipped), default=None)
 
     def skip(self, indices: Iterable[int]) -> "Study":
         """The study in which these candidates are never asked for."""
@@ -161,16 +224,66 @@ class Study:
         count = checks.whole(count, "The number of observations", 0, len(self.observations))
         return self if count == len(self.observations) else self._with(observations=self.observations[:count])
 
-    # The belief
+    # The belief and the predictions
 
     @cached
     def posteriors(self) -> tuple[Posterior, ...]:
-        return self._memo.get("posteriors", self._data, lambda: self._condition(len(self.y)), most=2)
+        """Each hypothesis, conditioned on the observations."""
+
+        def condition() -> tuple[Posterior, ...]:
+            return tuple(each.condition(self.x, self.y) for each in self._learners)
+
+        return self._memo.get("posteriors", self._data, condition, most=2)
 
     @property
     def log_evidence(self) -> Array:
-        """log p(observations | hypothesis), shape (M,)."""
-        return self._log_evidence(len(self.y))
+        """log p(D | M), the log marginal likelihood of each hypothesis. Shape (M,)."""
+        return self._log_evidence_after(len(self.y))
+
+    @cached
+    def log_probabilities(self) -> Array:
+        return frozen(belief.bayes_rule(self.hypotheses, self.log_evidence))
+
+    @property
+    def probabilities(self) -> Array:
+        """p(M | D), the belief in each hypothesis. Shape (M,)."""
+        return np.exp(self.log_probabilities)
+
+    @property
+    def entropy(self) -> float:
+        """The entropy of `probabilities`, in nats."""
+        return float(belief.entropy(self.log_probabilities))
+
+    def predict(self, at: Any = None) -> Forecast:
+        """What each hypothesis, and their average, predicts at the candidates or at the points `at`."""
+
+        def forecast() -> Forecast:
+            points = self.candidates if at is None else as_points(at, self.names, "at")
+            return belief.forecast(self.log_probabilities, self.posteriors, points, self.labels)
+
+        return self._memo.get("forecast", self._data, forecast, most=2) if at is None else forecast()
+
+    def trace(self, counts: Iterable[int] | None = None) -> Array:
+        """The log probabilities after each number of observations (default: 0 to n), shape (counts, M)."""
+        last = len(self.y)
+        listed = range(last + 1) if counts is None else [checks.whole(n, "A count", 0, last) for n in counts]
+        return np.array([belief.bayes_rule(self.hypotheses, self._log_evidence_after(n)) for n in listed])
+
+    def has_traced(self, count: int) -> bool:
+        """Whether the belief after `count` observations is remembered, so that `trace` gets it at no cost."""
+        return self._memo.has("evidence", self._digest(count))
+
+    def _log_evidence_after(self, count: int) -> Array:
+        def compute() -> Array:
+            if count == len(self.y):
+                posteriors = self.posteriors
+            else:
+                posteriors = tuple(each.condition(self.x[:count], self.y[:count]) for each in self._learners)
+            return frozen(belief.log_evidence(self.hypotheses, posteriors))
+
+        return self._memo.get("evidence", self._digest(count), compute, most=5000)
+
+    # Reports
 
     @property
     def errors(self) -> Array:
@@ -188,20 +301,6 @@ class Study:
         """KL(posterior ‖ prior), in nats, shape (M,). Occam's razor: log evidence = fit − complexity."""
         return self.fits - self.log_evidence
 
-    @cached
-    def log_probabilities(self) -> Array:
-        return frozen(self.trace([len(self.y)])[0])
-
-    @property
-    def probabilities(self) -> Array:
-        """p(hypothesis | observations), shape (M,)."""
-        return np.exp(self.log_probabilities)
-
-    @property
-    def entropy(self) -> float:
-        """The entropy of `probabilities`, in nats."""
-        return float(belief.entropy(self.log_probabilities))
-
     @property
     def input_probabilities(self) -> Array:
         """For each input, the probability of the hypotheses that use it, shape (D,)."""
@@ -212,32 +311,12 @@ class Study:
         """Whether each hypothesis uses each input, shape (M, D)."""
         return np.array([np.isin(range(len(self.names)), each.features) for each in self._learners])
 
-    def trace(self, counts: Iterable[int] | None = None) -> Array:
-        """The log probabilities after each number of observations (default: 0 to n), shape (counts, M)."""
-        last = len(self.y)
-        listed = range(last + 1) if counts is None else [checks.whole(n, "A count", 0, last) for n in counts]
-        log_prior = np.log([each.prior for each in self.hypotheses])
-        # Bayes' rule: p(m | D) ∝ p(m) p(D | m).
-        return belief.normalise(np.array([log_prior + self._log_evidence(count) for count in listed]).T).T
-
-    def predict(self, at: Any = None) -> Forecast:
-        """What each hypothesis, and their average, predicts at the candidates or at the points `at`."""
-
-        def forecast(points: Array) -> Forecast:
-            return belief.forecast(self.log_probabilities, self.posteriors, points, self.labels)
-
-        if at is not None:
-            return forecast(self._points(at, "at"))
-        return self._memo.get("forecast", self._data, lambda: forecast(self.candidates), most=2)
-
     def summary(self) -> "pd.DataFrame":
         """A row for each hypothesis, by name."""
         import pandas as pd
 
-        priors, names = (
-            np.array([each.prior for each in self.hypotheses]),
-            [each.name for each in self.hypotheses],
-        )
+        priors = np.array([each.prior for each in self.hypotheses])
+        names = [each.name for each in self.hypotheses]
         columns = {
             "prior": priors / priors.sum(),
             "log_evidence": self.log_evidence,
@@ -261,6 +340,7 @@ class Study:
 
     @property
     def labels(self) -> bool:
+        """Whether y is a class, 0 or 1, rather than a number."""
         return self.task == "classification"
 
     @cached
@@ -280,7 +360,7 @@ class Study:
         available[list(self.skipped)] = False
         return frozen(available)
 
-    # Storing and showing
+    # Storing and showing. `saving` knows every kind of hypothesis, so it is imported only when it is needed.
 
     def to_json(self) -> str:
         from amsel import saving
@@ -316,103 +396,30 @@ class Study:
     def _stored(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self) if field.name[0] != "_"}
 
+    # A study is frozen, and shares its work with its relatives
+
     def _set(self, **values: Any) -> None:
         for name, value in values.items():
             object.__setattr__(self, name, value)
 
     def _with(self, **changes: Any) -> "Study":
+        """A changed copy. It skips the checks of `__init__`, and keeps the memo."""
         study = object.__new__(Study)
         study._set(**{field.name: getattr(self, field.name) for field in fields(self)} | changes)
         return study
 
-    def _condition(self, count: int) -> tuple[Posterior, ...]:
-        return tuple(each.condition(self.x[:count], self.y[:count]) for each in self._learners)
-
-    def _log_evidence(self, count: int) -> Array:
-        def compute() -> Array:
-            posteriors = self.posteriors if count == len(self.y) else self._condition(count)
-            return frozen(belief.log_evidence(self.hypotheses, posteriors))
-
-        return self._memo.get("evidence", self._digest(count), compute, most=5000)
-
     def _digest(self, count: int) -> bytes:
-        """Stands for the first `count` observations in the memo."""
+        """A short key that stands for the first `count` observations in the memo."""
         return hashlib.sha1(self.x[:count].tobytes() + self.y[:count].tobytes()).digest()
 
     @cached
     def _data(self) -> bytes:
+        """The key of all the observations."""
         return self._digest(len(self.y))
-
-    @property
-    def _key(self) -> tuple[int, int]:
-        return self.seed, len(self.observations)
-
-    def _strategy(self, strategy: Choice) -> strategies.Strategy:
-        return strategies.named(strategy, self.labels)
-
-    def _fills_space(self, strategy: Choice) -> bool:
-        return self._strategy(strategy).needs_belief and is_exploring(self)
-
-    def _situation(self, alpha: float, at: Any = None) -> Situation:
-        points = self.candidates if at is None else self._points(at, "at")
-        settings = checks.within(alpha, "alpha", 0, 1), self._key, self.coarse
-        return Situation(
-            self.predict(at), points, self.candidates, self.x, self.y, self.posteriors, *settings
-        )
-
-    def _points(self, values: Any, what: str) -> Array:
-        """From an array, a table, one labelled point such as a query, or a list of those."""
-        if isinstance(values, list) and values and hasattr(values[0], "keys"):
-            values = [in_order(each, self.names) for each in values]
-        ordered = in_order(values, self.names)
-        single = ordered is not values and len(self.names) > 1 and np.ndim(ordered) == 1
-        return checks.points([ordered] if single else ordered, what, len(self.names))
-
-    def _query(self, index: int, strategy: Choice, alpha: float) -> Query:
-        if not self.repeats:  # of equal candidates, name the one that tell(x, y) would use up
-            equal = spacing.equal_to(self.candidates, self.candidates[index])
-            index = int(equal[self.available[equal]][0])
-        by = strategies.FILLING if self._fills_space(strategy) else strategies.label(strategy, alpha)
-        return Query(self.candidates[index], index, by, self.names)
-
-    def _check_available(self, count: int) -> None:
-        if not (left := self.available.sum()):
-            raise ValueError("Every candidate has been used. Add candidates, undo, or allow repeats.")
-        if left < count:
-            raise ValueError(f"Only {left} candidates are left. Ask for that many.")
-
-    def _unused_at(self, x: tuple[float, ...], used: set[int | None], wanted: int | None) -> int | None:
-        """The candidate that an observation at `x` uses up: the `wanted` one, or else rather one not skipped."""
-        in_range = isinstance(wanted, int) and 0 <= wanted < len(self.candidates)
-        if in_range and wanted not in used and tuple(self.candidates[wanted].tolist()) == x:
-            return wanted
-        unused = [
-            index for index in spacing.equal_to(self.candidates, np.array(x)).tolist() if index not in used
-        ]
-        return min(unused, key=lambda index: (index != wanted, index in self.skipped), default=None)
-
-
-def is_exploring(study: Study) -> bool:
-    """Whether some hypothesis cannot judge the observations yet, so that queries fill the space."""
-    return not all(each.can_judge(study.y) for each in study._learners)
-
-
-def is_known(study: Study, count: int) -> bool:
-    """Whether the belief after `count` observations has been computed."""
-    return study._memo.has("evidence", study._digest(count))
-
-
-def plan_batch(study: Study, size: int, strategy: Choice, alpha: float) -> "Batch":
-    from amsel.criteria.batches import Batch
-
-    def rank(points: Array | None) -> Array:
-        return strategies.ranking(study._strategy(strategy), study._situation(alpha, points))
-
-    ranked = None if study._fills_space(strategy) else rank
-    return Batch(study.candidates, study.available, study.x, ranked, size, study._key)
 
 
 def _rebuilt(stored: dict[str, Any]) -> Study:
+    """A study from its stored fields. Early files have no names for the inputs."""
     setup = {name: stored[name] for name in ("hypotheses", "task", "repeats", "seed", "coarse")}
     points = checks.points(stored["candidates"], "candidates", len(stored["names"]) or None)
     candidates = dict(zip(stored["names"], points.T, strict=False)) or points

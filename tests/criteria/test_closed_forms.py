@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import entropy, norm
 
 from amsel import criteria
-from amsel.criteria import labels
+from amsel.criteria import classification
 
 
 def test_nearly_equal_predictions_give_half_the_variance_of_their_means():
@@ -18,5 +18,5 @@ def test_mix_for_labels_follows_bayes_rule():
     joint = weights * norm.cdf([-mean, mean])
     chances = joint.sum(axis=1)
     divergence = chances @ [entropy(weights, after) for after in joint]
-    mixed = labels.mix(np.log(weights), mean[:, None], np.ones((2, 1)), 0.3)
+    mixed = classification.mix(np.log(weights), mean[:, None], np.ones((2, 1)), 0.3)
     assert mixed == pytest.approx([0.3 * divergence + 0.7 * entropy(chances)])
