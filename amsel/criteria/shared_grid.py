@@ -23,15 +23,10 @@ def expected_entropy(log_weights: Array, mean: Array, sd: Array) -> Array:
     entropy_so_far = np.cumsum(-np.exp(log_weights[order]) * log_weights[order])
     kept = order[: max(2, np.searchsorted(entropy_so_far, (1 - NEGLIGIBLE) * before) + 1)]
     log_weights, mean, sd = log_weights[kept], mean[kept], sd[kept]
-    left_out = np.maximum(before - entropy(log_weights), 0)  # their entropy, which is taken not to change
-
-    if len(kept) <= FEW:
+    # A nearly sure belief changes only in the far tails, which the grid does not reach.
+    if len(kept) <= FEW or before < 1e-9:
+        left_out = np.maximum(before - entropy(log_weights), 0)  # their entropy is taken not to change
         return left_out + chain_rule.expected_entropy(log_weights, mean, sd)
-    if before < 1e-9:
-        # Too small for the grid. But rivals this unlikely only ever compete with the leader, one at a time.
-        pairs = [[0, rival] for rival in range(1, len(kept))]
-        terms = [chain_rule.expected_entropy(log_weights[pair], mean[pair], sd[pair]) for pair in pairs]
-        return left_out + np.sum(terms, axis=0)
 
     # The information gain is H[q] − Σ w_m H[q_m].
     weights = np.exp(normalise(log_weights))
@@ -45,19 +40,21 @@ def expected_entropy(log_weights: Array, mean: Array, sd: Array) -> Array:
 def under_plain_mean(log_weights: Array, mean: Array, sd: Array) -> Array:
     """∫ q̄ H[w | y] dy and ∫ q̄ KL(w ‖ w | y) dy, with q̄ the plain mean of the q_m. Shape (2, N)."""
     weights = np.exp(log_weights)
+    # H[w | y] has a bump where the lead changes hands. The greater the lead, the narrower the bump.
+    lead = np.ptp(np.sort(log_weights)[-2:])
     parts = []
-    for q_m, log_q_m in _on_grid(np.full(len(mean), 1 / len(mean)), mean, sd):
+    for q_m, log_q_m in _on_grid(np.full(len(mean), 1 / len(mean)), mean, sd, fineness=np.sqrt(1 + lead / 2)):
         log_new_weights = normalise(log_weights[:, None, None] + log_q_m)
         divergence = weights @ log_weights - np.tensordot(weights, log_new_weights, 1)
         parts.append((q_m.mean(axis=0) * [entropy(log_new_weights), divergence]).sum(axis=-1))
     return np.hstack(parts)
 
 
-def _on_grid(weights: Array, mean: Array, sd: Array) -> Iterator[tuple[Array, Array]]:
+def _on_grid(weights: Array, mean: Array, sd: Array, fineness: float = 1.0) -> Iterator[tuple[Array, Array]]:
     """For each block of B points: each hypothesis's probability of each node, and its log. Shape (M, B, nodes).
 
     The nodes are y = centre + unit·sinh(t), at even steps of t. They are dense near the centre, which is put among
-    the narrowest predictions, and sparse in the tails of the wide ones.
+    the narrowest predictions, and sparse in the tails of the wide ones. `fineness` multiplies their number.
     """
     for block in blocks(mean.shape[1], 4000 // len(mean) + 1):
         sigma = sd[:, block]
@@ -69,7 +66,7 @@ def _on_grid(weights: Array, mean: Array, sd: Array) -> Iterator[tuple[Array, Ar
         last = np.arcsinh((mu + 4.5 * sigma).max(axis=0) / unit)
         # Enough nodes that the gaps around a typical prediction are no wider than its sd.
         needed = (last - first) * np.sqrt(weights @ ((unit**2 + mu**2) / sigma**2))
-        t = np.linspace(first, last, int(np.clip(1.3 * needed.max(), 24, 200)), axis=1)
+        t = np.linspace(first, last, int(min(fineness * max(1.3 * needed.max(), 24), 200)), axis=1)
 
         # The normal density times dy/dt, normalised over the nodes. The arrays are large, so they are changed in place.
         log_q_m = unit[:, None] * np.sinh(t) - mu[..., None]

@@ -16,8 +16,8 @@ import psutil
 from streamlit import runtime
 from streamlit.runtime.state import SessionState
 
-from amsel._util import allocator
-from amsel._util.footprint import footprint
+from amsel.ui import allocator
+from amsel.ui.footprint import footprint
 
 PAUSE = 3.0  # seconds between sweeps
 LARGE = 50_000_000  # bytes, in ended sessions

@@ -11,8 +11,8 @@ import pytest
 from streamlit.runtime.memory_session_storage import MemorySessionStorage
 
 from amsel._util.caching import Shelf
-from amsel._util.footprint import footprint
 from amsel.ui import sweeper
+from amsel.ui.footprint import footprint
 from amsel.ui.shell import history
 from tests.support import partly_measured
 from tests.ui.pages import control, open_page, press, set_control, upload, value

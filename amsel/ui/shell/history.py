@@ -4,8 +4,8 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
-from amsel._util.footprint import footprint
 from amsel._util.states import State, Steppable
+from amsel.ui.footprint import footprint
 from amsel.ui.shell.keeping import Identity
 
 T = TypeVar("T", bound=State)

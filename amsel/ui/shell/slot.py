@@ -1,8 +1,9 @@
 """A visitor's value of one page's state. Each change goes to its history, the link and, if personal, the browser."""
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from amsel._util import documents
 from amsel._util.states import State
@@ -12,9 +13,6 @@ from amsel.ui.shell.keeping import KEPT, Identity, Order, Personal
 from amsel.ui.shell.links import IN_BROWSER
 from amsel.ui.shell.notices import Notice
 from amsel.ui.shell.visit import current
-
-if TYPE_CHECKING:
-    from amsel.ui.shell.store import Store
 
 T = TypeVar("T", bound=State)
 
@@ -27,11 +25,31 @@ _PARTED = (
 )
 
 
+class Owner(Protocol[T]):
+    """What a slot needs of its `Store`."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def looks(self) -> tuple[str, ...]: ...
+
+    @property
+    def version(self) -> str: ...
+
+    @property
+    def merged(self) -> Callable[[T, T, T], T]: ...
+
+    def describe(self, value: T) -> Personal | None: ...
+
+    def read(self, data: bytes, what: str) -> T: ...
+
+
 @dataclass
 class Slot(Generic[T]):
     """A value, and what the visitor is doing with it."""
 
-    store: "Store[T]"
+    store: Owner[T]
     value: T
     error: str | None = None  # why the study that was asked for is not the one on show
     notice: Notice | None = None  # about the last change
