@@ -1,6 +1,7 @@
 """The one conclusion that the page, the command and the report all state."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +12,13 @@ from amsel.advisor.doubts import Doubt
 from amsel.diagnostics import Adequacy, adequacy
 from amsel.families.mixture import Mixture
 
-FUTILE = 1e-3  # nats: a best information gain under this tells nothing apart
-FUTILE_IF_NESTED = 0.02  # the same, where a formula is a special case of its rivals
+FUTILE = 1e-3  # nats: if no measurement has this much information gain, measuring on is futile
+FUTILE_IF_NESTED = 0.02  # nats: the same limit, where a formula is a special case of its rivals
+
+
+class ReasonToStop(NamedTuple):
+    id: str
+    sentence: str
 
 
 @dataclass(frozen=True)
@@ -31,13 +37,17 @@ class Conclusion:
 def conclude(campaign: Campaign) -> Conclusion:
     """The gate that every verdict passes. Where there is none, a detail says what to do next."""
     study = campaign.study
-    fit, end = adequacy(study, campaign.data.factors), _end(campaign)
+    fit = adequacy(study, campaign.data.factors)
+    exhausted = _exhausted(campaign)
 
-    def undecided(headline: str, *details: str, stop: tuple[str, str] | None = end) -> Conclusion:
-        return Conclusion(headline, (*details, stop[1]) if stop else details, fit, None, stop and stop[0])
+    def undecided(headline: str, *details: str, stop: ReasonToStop | None = exhausted) -> Conclusion:
+        if stop is None:
+            return Conclusion(headline, details, fit)
+        return Conclusion(headline, (*details, stop.sentence), fit, stop=stop.id)
 
     def withheld(headline: str, doubt: Doubt) -> Conclusion:
-        return Conclusion(headline, (doubt.reason, doubt.remedy), fit, None, end and end[0], doubt.again)
+        details = doubt.reason, doubt.remedy
+        return Conclusion(headline, details, fit, stop=exhausted.id if exhausted else None, again=doubt.again)
 
     if fit is None:
         return undecided("No verdict yet: that takes three measured values that are not all the same.")
@@ -49,15 +59,14 @@ def conclude(campaign: Campaign) -> Conclusion:
         if doubt := doubts.about_misfit(campaign, fit):
             return withheld(f"No verdict. {fit}", doubt)
         return undecided(f"No verdict. {fit}", _remedy(campaign, fit))
-    if (winner := _passed(campaign)) is None:
-        end = _cannot_part(campaign) or end
-        return undecided(f"No verdict{'' if end else ' yet'}. {standing}", str(fit), stop=end)
+    if (winner := _past_threshold(campaign)) is None:
+        stop = _indistinguishable(campaign, exhausted) or exhausted
+        return undecided(f"No verdict{'' if stop else ' yet'}. {standing}", str(fit), stop=stop)
     if doubt := doubts.about(campaign, winner):
         return withheld(f"No verdict yet. {standing}", doubt)
     reached = f"You can stop: the threshold of {100 * campaign.threshold:g}% is reached."
-    return Conclusion(
-        _verdict(campaign, winner), (str(fit), reached), fit, study.hypotheses[winner].name, "threshold"
-    )
+    name = study.hypotheses[winner].name
+    return Conclusion(_verdict(campaign, winner), (str(fit), reached), fit, winner=name, stop="threshold")
 
 
 def input_probabilities(campaign: Campaign) -> dict[str, float]:
@@ -66,39 +75,43 @@ def input_probabilities(campaign: Campaign) -> dict[str, float]:
 
 
 def period(campaign: Campaign) -> float | None:
-    """The leading family's, in the input's unit."""
+    """The leading family's period in the input's unit, if it has one."""
     study = campaign.study
     leader = study.posteriors[study.probabilities.argmax()]
     return leader.period if isinstance(leader, Mixture) and not campaign.scaling.inputs[0].is_log else None
 
 
-def _cannot_part(campaign: Campaign) -> tuple[str, str] | None:
+def _indistinguishable(campaign: Campaign, exhausted: ReasonToStop | None) -> ReasonToStop | None:
     """A reason to stop, if more values would hardly tell the remaining hypotheses apart."""
-    end = _end(campaign)
-    if end and campaign.question != "formula":
+    if exhausted and campaign.question != "formula":
         return None
-    study = campaign.study  # with no row left, the gain is that of a replicate
-    gain = study.scores("entropy", at=None if study.available.any() else study.candidates).max()
+    study = campaign.study
+    at = None if study.available.any() else study.candidates  # with no row left, score replicates
+    gain = study.scores("entropy", at=at).max()
     if gain < FUTILE_IF_NESTED and (found := nesting.nested(campaign)):
         simple, *others = (f"“{campaign.titles[index]}”" for index in (found[0], *found[1]))
-        return end[0] if end else "indistinguishable", (
+        advice = (
             f"{simple} is a special case of {listing(others, 8)}, and these values cannot part them. "
             "More would do so only slowly: use the simpler one, or narrow the other's ranges."
         )
-    if gain < FUTILE and not end:
-        return "indistinguishable", "No candidate can tell the remaining hypotheses apart."
+        return ReasonToStop(exhausted.id if exhausted else "indistinguishable", advice)
+    if gain < FUTILE and not exhausted:
+        return ReasonToStop("indistinguishable", "No candidate can tell the remaining hypotheses apart.")
     return None
 
 
-def _end(campaign: Campaign) -> tuple[str, str] | None:
-    """A reason to stop that says nothing of success."""
+def _exhausted(campaign: Campaign) -> ReasonToStop | None:
+    """A reason to stop, if the budget or the rows are used up."""
     if campaign.budget and len(campaign.told) >= campaign.budget:
-        return "budget", f"The budget of {counted(campaign.budget, 'measured value')} is spent."
-    return None if campaign.study.available.any() else ("pool-empty", "No row is left to measure.")
+        return ReasonToStop("budget", f"The budget of {counted(campaign.budget, 'measured value')} is spent.")
+    if not campaign.study.available.any():
+        return ReasonToStop("pool-empty", "No row is left to measure.")
+    return None
 
 
-def _passed(campaign: Campaign) -> int | None:
-    """The hypothesis past the threshold; for inputs, the set that remains once each is settled either way."""
+def _past_threshold(campaign: Campaign) -> int | None:
+    """The hypothesis that has passed the threshold. In the question on inputs, each input must pass it, as mattering
+    or as idle; the winner is then the hypothesis that uses all but the idle ones."""
     study = campaign.study
     if campaign.question != "features":
         return int(study.probabilities.argmax()) if study.probabilities.max() > campaign.threshold else None
@@ -108,7 +121,7 @@ def _passed(campaign: Campaign) -> int | None:
 
 
 def _sorted_inputs(campaign: Campaign) -> tuple[list[str], list[str], list[str]]:
-    """Those that matter, those that show no effect, and the rest."""
+    """The inputs that matter, those that are idle, and those that are still unsettled."""
     each = input_probabilities(campaign)
     matter = [name for name, p in each.items() if p > campaign.threshold]
     idle = [name for name, p in each.items() if 1 - p > campaign.threshold]
@@ -152,8 +165,8 @@ def _remedy(campaign: Campaign, fit: Adequacy) -> str:
 
 
 def _remedy_for_formulas(campaign: Campaign, fit: Adequacy) -> str:
-    if unused := [name for name in fit.patterned if name in campaign.unused_inputs]:
+    if unused := [name for name in fit.lacks_fit_along if name in campaign.unused_inputs]:
         return f"Add a formula that uses {' or '.join(unused)}, or study each of its values apart."
-    if not fit.patterned and not fit.predicts:
+    if not fit.lacks_fit_along and not fit.predicts:
         return "Measure more values, or add a simpler formula, such as Constant."
-    return "Try another formula" + ("." if fit.patterned else ", or a wider range for the noise.")
+    return "Try another formula" + ("." if fit.lacks_fit_along else ", or a wider range for the noise.")

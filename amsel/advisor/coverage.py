@@ -8,9 +8,13 @@ import numpy as np
 from amsel._util import spacing
 from amsel._util.checks import Array, Mask
 
-MOST_INPUTS = 20  # beyond this only the number of observations counts
-LEVERAGE = 2.0  # how much less sure than of one observation a fitted plane may be of any candidate
-GAP = 0.35  # how far any candidate may lie from all observations, in diagonals of the inputs' box
+MOST_TO_START = 12  # observations that an initial design needs, however many inputs there are
+MOST_TO_REFUTE = 30  # the same, for a verdict
+MOST_INPUTS = 20  # with more inputs, only the number of observations counts
+MOST_LEVERAGE = 2.0  # a fitted plane's variance at any candidate, in variances of one observation
+WIDEST_GAP = 0.35  # from any candidate to its nearest observation, in diagonals of the inputs' box
+SINGULAR = 1e6  # a leverage this high means that the observations determine no plane
+MOST_CHECKED = 2000  # candidates, in the search for the widest gap
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,31 +28,41 @@ class Coverage:
 
     @property
     def has_started(self) -> bool:
-        """Whether there is a point for the middle and both ends of each input, and they lie on no line or plane."""
+        """Whether the initial design is done: a point for the middle and two for each input, not all on one plane."""
         count, inputs = self.seen.shape
-        return inputs > MOST_INPUTS or (count >= min(2 * inputs + 1, 12) and self._leverage() < 1e6)
+        if inputs > MOST_INPUTS:
+            return True
+        return count >= min(2 * inputs + 1, MOST_TO_START) and self._highest_leverage() < SINGULAR
 
     @property
     def could_refute(self) -> bool:
-        (count, inputs), left = self.seen.shape, self.candidates[self.available]
-        if count < min(2 * inputs + 4, inputs + 10, 30):
+        """There must be enough measurements for a wrong hypothesis to fail: 6 for one input, 8 for two. While
+        candidates are left, the measurements must also be spread among them."""
+        count, inputs = self.seen.shape
+        if count < min(2 * inputs + 4, inputs + 10, MOST_TO_REFUTE):
             return False
-        if inputs > MOST_INPUTS or not len(left):
+        unmeasured = self.candidates[self.available]
+        if inputs > MOST_INPUTS or not len(unmeasured):
             return True
-        seen, some = np.unique(self.seen, axis=0), left[spacing.subsample(len(left), 2000)]
-        gap = spacing.squared_distance(some, seen, spacing.span_of(self.candidates)).max()
-        curved = len(seen) >= inputs + 3 or not gap
-        return bool(curved and gap <= GAP**2 * inputs and self._leverage() <= LEVERAGE)
+        places = np.unique(self.seen, axis=0)
+        checked = unmeasured[spacing.subsample(len(unmeasured), MOST_CHECKED)]
+        squared_gap = spacing.squared_distance(checked, places, spacing.span_of(self.candidates)).max()
+        gap = np.sqrt(squared_gap / inputs)
+        # A plane takes inputs + 1 places, and two more can show curvature. At a gap of 0, all are measured.
+        shows_curvature = len(places) >= inputs + 3 or gap == 0
+        return bool(shows_curvature and gap <= WIDEST_GAP and self._highest_leverage() <= MOST_LEVERAGE)
 
-    def _leverage(self) -> float:
-        """The highest among the candidates that are left."""
-        low, span = self.candidates.min(axis=0), spacing.span_of(self.candidates)
+    def _highest_leverage(self) -> float:
+        """The largest xᵀ(XᵀX)⁻¹x among the available candidates, where X is a plane's design matrix."""
+        low = self.candidates.min(axis=0)
+        span = spacing.span_of(self.candidates)
 
         def design(x: Array) -> Array:
             levels = [x[:, [i]] == np.unique(self.candidates[:, i]) for i in self.factors]
             numbers = np.delete((x - low) / span, list(self.factors), axis=1)
             return np.hstack([np.ones((len(x), 1)), numbers, *levels])
 
-        seen, left = design(self.seen), design(self.candidates[self.available])
+        seen = design(self.seen)
+        unmeasured = design(self.candidates[self.available])
         inverse = np.linalg.inv(seen.T @ seen + 1e-9 * np.eye(seen.shape[1]))
-        return float(((left @ inverse) * left).sum(axis=1).max(initial=0))
+        return float(((unmeasured @ inverse) * unmeasured).sum(axis=1).max(initial=0))

@@ -16,8 +16,8 @@ from amsel.formulas import marginals
 from amsel.formulas.posterior import FormulaPosterior
 from amsel.study import Study
 
-ERRORS = 2  # by how many of its errors a log evidence may be off
-AS_GOOD = 3  # nats: a best log likelihood that is no further behind fits as well
+ERROR_MARGIN = 2  # how far a log evidence may be off, in multiples of its integral's error
+AS_GOOD = 3  # nats: a rival whose best log likelihood is within this of the winner's fits as well
 
 
 @dataclass(frozen=True)
@@ -31,21 +31,24 @@ class Doubt:
 
 def about(campaign: Campaign, winner: int) -> Doubt | None:
     """The first doubt about a hypothesis that has passed the threshold."""
-    checks = [_disputes, _errors, _slips, _limits]
+    checks = [_disputes, _integration_errors, _slips, _censored_values]
     if campaign.question == "formula":
-        checks += [_ranges, _one_row, _equal_fit]
+        checks += [_prior_ranges, _influential_row, _equal_fit]
     return next(filter(None, (check(campaign, winner) for check in checks)), None)
 
 
 def about_misfit(campaign: Campaign, fit: Adequacy) -> Doubt | None:
-    """One row or one range that is all that keeps a formula from fitting."""
+    """If the formulas fit badly only because of one row or one range, the doubt that names it."""
     if campaign.question != "formula":
         return None
-    if not fit.patterned and (doubt := _one_row(campaign, int(campaign.study.probabilities.argmax()))):
+    leader = int(campaign.study.probabilities.argmax())
+    if not fit.lacks_fit_along and (doubt := _influential_row(campaign, leader)):
         return doubt
     wide = widening.study(campaign)
-    doubt = _outside_range(campaign, int(wide.probabilities.argmax()))
-    return doubt if doubt and (refit := adequacy(wide, campaign.data.factors)) and refit.adequate else None
+    if not (doubt := _outside_range(campaign, int(wide.probabilities.argmax()))):
+        return None
+    wide_fit = adequacy(wide, campaign.data.factors)
+    return doubt if wide_fit and wide_fit.adequate else None
 
 
 def _disputes(campaign: Campaign, _: int) -> Doubt | None:
@@ -55,24 +58,26 @@ def _disputes(campaign: Campaign, _: int) -> Doubt | None:
 
 
 def _claims(campaign: Campaign, winner: int) -> Mask:
-    """For each thing that the verdict says, the hypotheses that agree, shape (claims, M). A verdict on inputs says
-    of each one whether it matters."""
+    """Which hypotheses agree with each claim of the verdict, shape (claims, M).
+
+    A verdict on inputs claims of each input that it matters, or that it does not. Other verdicts make one claim.
+    """
     if campaign.question != "features":
         return np.arange(len(campaign.hypotheses))[None] == winner
     uses = campaign.study.uses[:, [campaign.data.inputs.index(name) for name in campaign.in_question]]
     return (uses == uses[winner]).T
 
 
-def _support(campaign: Campaign, winner: int, study: Study, errors: float = 0) -> float:
-    """The probability in `study` of the verdict's weakest claim, with each evidence off by so many `errors`
-    against it."""
+def _support(campaign: Campaign, winner: int, study: Study, margin: float = 0) -> float:
+    """The probability of the verdict's weakest claim in `study`. Each log evidence is first moved against the claim
+    by `margin` times its error."""
     claims = _claims(campaign, winner)
-    shifted = study.log_probabilities + errors * np.where(claims, -1, 1) * study.errors
+    shifted = study.log_probabilities + margin * np.where(claims, -1, 1) * study.errors
     return float((softmax(shifted, axis=1) * claims).sum(axis=1).min())
 
 
-def _errors(campaign: Campaign, winner: int) -> Doubt | None:
-    if (least := _support(campaign, winner, campaign.study, ERRORS)) > campaign.threshold:
+def _integration_errors(campaign: Campaign, winner: int) -> Doubt | None:
+    if (least := _support(campaign, winner, campaign.study, ERROR_MARGIN)) > campaign.threshold:
         return None
     return Doubt(
         f"Within the errors of the numerical integrals, that could be as little as {percent(least)}.",
@@ -90,8 +95,8 @@ def _slips(campaign: Campaign, winner: int) -> Doubt | None:
     return _measure_again(campaign, f"That rests on leaving out {_named(campaign, rows)}.", rows)
 
 
-def _limits(campaign: Campaign, winner: int) -> Doubt | None:
-    """The numbers that stand in for limits make a plateau, which nobody has measured."""
+def _censored_values(campaign: Campaign, winner: int) -> Doubt | None:
+    """Limits such as "<0.01" all get the same stand-in value. That makes a plateau which nobody has measured."""
     exact = campaign.exact(campaign.used)
     if exact == campaign.used or _support(campaign, winner, campaign.observed(exact)) > campaign.threshold:
         return None
@@ -102,9 +107,9 @@ def _limits(campaign: Campaign, winner: int) -> Doubt | None:
     )
 
 
-def _one_row(campaign: Campaign, winner: int) -> Doubt | None:
-    """A formula with a term to spare can fit a slip. So a rival is not ruled out by one row that would be a slip
-    under it, if it leads on all the others."""
+def _influential_row(campaign: Campaign, winner: int) -> Doubt | None:
+    """A formula with a spare term can win by fitting a slip. So there is no verdict if a rival takes one row for a
+    slip, and leads once that row is left out."""
     study = campaign.study
     for rival, suspicion in enumerate(slips.suspicions(study)):
         if rival == winner or not suspicion or suspicion.log_evidence < study.log_evidence[rival]:
@@ -116,7 +121,7 @@ def _one_row(campaign: Campaign, winner: int) -> Doubt | None:
     return None
 
 
-def _ranges(campaign: Campaign, winner: int) -> Doubt | None:
+def _prior_ranges(campaign: Campaign, winner: int) -> Doubt | None:
     wide = widening.study(campaign)
     if (support := _support(campaign, winner, wide)) > campaign.threshold:
         return None
@@ -131,15 +136,16 @@ def _ranges(campaign: Campaign, winner: int) -> Doubt | None:
 
 
 def _equal_fit(campaign: Campaign, winner: int) -> Doubt | None:
-    """A rival that fits as well has lost by the cost of its parameters alone. That settles nothing if the winner
-    only imitates it, as Michaelis-Menten does a line when K runs off, or if the values could not have refuted it."""
-    each, study = list(fits(campaign.study).values()), campaign.study
+    """A rival that fits as well has lost only by Occam's razor. That is not enough in two cases: the winner merely
+    imitates it, as Michaelis-Menten imitates a line when K is huge; or too few places were measured to test it."""
+    study = campaign.study
+    posteriors = list(fits(study).values())
     wide = fits(widening.study(campaign))[study.hypotheses[winner].name]
-    for rival, fit in enumerate(each):
-        if rival == winner or fit.best_log_likelihood < each[winner].best_log_likelihood - AS_GOOD:
+    for rival, fit in enumerate(posteriors):
+        if rival == winner or fit.best_log_likelihood < posteriors[winner].best_log_likelihood - AS_GOOD:
             continue
         fits_too = f"“{campaign.titles[rival]}” fits as well"
-        if loose := _loose(each[winner]) or _loose(wide):
+        if loose := _unidentified(posteriors[winner]) or _unidentified(wide):
             return Doubt(
                 f"{fits_too}, and these values do not pin down the leader's {' or '.join(loose)}.",
                 "Measure over a wider range, where the two part.",
@@ -153,8 +159,9 @@ def _equal_fit(campaign: Campaign, winner: int) -> Doubt | None:
     return None
 
 
-def _loose(fit: FormulaPosterior) -> list[str]:
-    """The parameters that their ranges decide. A chance that reaches 0 or 1 piles up there, and rightly."""
+def _unidentified(fit: FormulaPosterior) -> list[str]:
+    """The parameters that their ranges decide, and not the data. With labels, piling up at an end of a range is no
+    sign of that: a probability can really be 0 or 1."""
     found = marginals.estimates(fit)
     return [
         name

@@ -1,4 +1,4 @@
-"""A campaign's formulas with wider ranges, to see whether a verdict rests on the ranges."""
+"""A campaign's formulas with wider ranges, to see how sensitive a verdict is to the priors."""
 
 from dataclasses import replace
 
@@ -12,33 +12,36 @@ from amsel.formulas.priors import Interval, is_fixed
 from amsel.study import Study
 
 WIDER = 5  # the factor by which every range is widened
-FAR = (30, 1000)  # the same, in the search for a best fit beyond that
-BETTER = 3  # nats, by which such a fit must beat the best one within
+FAR = (30, 1000)  # the factors by which ranges are widened in the search for a better fit beyond that
+FAR_BETTER = 3  # nats of log likelihood, by which such a fit must be better
+BETTER = 1  # nats of log likelihood, by which a fit outside a range must be better for the range to be blamed
 
 
 def study(campaign: Campaign) -> Study:
-    """Every range is widened, and further where a better fit lies beyond it."""
+    """The campaign's study with every range widened, and extended further where a much better fit lies beyond it."""
     given = campaign.study
 
-    def told() -> Study:
-        return _told([_wider(each, given) for each in given.hypotheses], given)
+    def refit() -> Study:
+        return _refitted([_widened(formula, given) for formula in given.hypotheses], given)
 
-    return campaign.memo.get("wider", _key(campaign), told)
+    return campaign.memo.get("wider", _key(campaign), refit)
 
 
-def _wider(formula: object, given: Study) -> Formula:
+def _widened(formula: object, given: Study) -> Formula:
+    own = _ranges(formula)
+    wide = {name: interval.widened(WIDER) for name, interval in own.items()}
+
     def best_fit(ranges: dict[str, Interval]) -> tuple[float, dict[str, float]]:
         model = _with_ranges(formula, ranges).model(given.names, given.labels)
         return search.best_fit(model, given.seed, given.x, given.y)
 
-    own = _ranges(formula)
-    wide = chosen = {name: interval.widened(WIDER) for name, interval in own.items()}
-    reached = best_fit(wide)[0]
+    chosen = wide
+    best_log_likelihood = best_fit(wide)[0]
     for factor in FAR if own else ():
-        far = {name: each.widened(factor, across_zero=True) for name, each in own.items()}
-        height, values = best_fit(far)
-        if height > reached + BETTER:
-            reached = height
+        far = {name: interval.widened(factor, across_zero=True) for name, interval in own.items()}
+        log_likelihood, values = best_fit(far)
+        if log_likelihood > best_log_likelihood + FAR_BETTER:
+            best_log_likelihood = log_likelihood
             chosen = {name: interval.holding(values[name]) for name, interval in wide.items()}
     return _with_ranges(formula, chosen)
 
@@ -47,26 +50,28 @@ def outside(campaign: Campaign, index: int) -> tuple[str, float, Interval] | Non
     """If a formula fits better with wider ranges, the parameter whose best value lies farthest outside its own: its
     name, that value, and a range that holds both."""
     formula = campaign.hypotheses[index]
-    own, wide = (fits(each)[formula.name] for each in (campaign.study, study(campaign)))
-    if wide.log_evidence <= own.log_evidence or wide.best_log_likelihood < own.best_log_likelihood + 1:
+    own = fits(campaign.study)[formula.name]
+    wide = fits(study(campaign))[formula.name]
+    if wide.log_evidence <= own.log_evidence or wide.best_log_likelihood < own.best_log_likelihood + BETTER:
         return None
-    found, ranges = marginals.estimates(wide), _ranges(formula)
-    from_middle = {
-        name: abs(each.share_below(np.array(found[name].median)) - 0.5) for name, each in ranges.items()
-    }
+    ranges = _ranges(formula)
+    medians = {name: estimate.median for name, estimate in marginals.estimates(wide).items()}
+    # In widths of the range, so its ends lie at 0.5.
+    from_middle = {name: abs(ranges[name].share_below(np.array(medians[name])) - 0.5) for name in ranges}
     name = max(from_middle, key=from_middle.__getitem__, default=None)
     if name is None or from_middle[name] <= 0.5:
         return None
-    return name, found[name].median, ranges[name].holding(found[name].median)
+    return name, medians[name], ranges[name].holding(medians[name])
 
 
 def most_costly(campaign: Campaign, winner: int) -> tuple[int, str, Interval]:
-    """The formula, parameter and wider range that alone would cost the winner most of its probability."""
-    given, wide = campaign.study, study(campaign)
+    """The one widened range that lowers the winner's probability most: its formula, its parameter and the range."""
+    given = campaign.study
+    wide = study(campaign)
 
-    def left_to_winner(change: tuple[int, str, Interval]) -> float:
+    def winners_probability(change: tuple[int, str, Interval]) -> float:
         index, name, interval = change
-        changed = _told([_with_ranges(campaign.hypotheses[index], {name: interval})], given)
+        changed = _refitted([_with_ranges(campaign.hypotheses[index], {name: interval})], given)
         log_evidence = given.log_evidence.copy()
         log_evidence[index] = changed.log_evidence[0]
         return float(softmax(log_evidence)[winner])
@@ -77,14 +82,14 @@ def most_costly(campaign: Campaign, winner: int) -> tuple[int, str, Interval]:
         if index == winner or wide.log_evidence[index] > given.log_evidence[index]
         for name, interval in _ranges(formula).items()
     ]
-    return campaign.memo.get("costly", _key(campaign), lambda: min(changes, key=left_to_winner))
+    return campaign.memo.get("costly", _key(campaign), lambda: min(changes, key=winners_probability))
 
 
 def _key(campaign: Campaign) -> tuple[object, ...]:
     return campaign.hypotheses, campaign.study.observations, campaign.seed
 
 
-def _told(formulas: list[Formula], given: Study) -> Study:
+def _refitted(formulas: list[Formula], given: Study) -> Study:
     """These formulas, with the observations of the `given` study."""
     candidates = dict(zip(given.names, given.x.T, strict=True))
     return Study(formulas, candidates, given.task, seed=given.seed).tell_many(given.x, given.y)

@@ -260,7 +260,7 @@ def test_three_places_cannot_refute_three_parameters():
 def test_noise_in_proportion_hides_no_bend_at_the_high_end():
     x = np.repeat([0.0, 1, 2, 5, 10, 20, 50, 100], 2)
     y = np.random.default_rng(0).normal(0.02 + np.minimum(x, 88) / 100, 0.004)
-    assert conclusion.conclude(with_formulas(rows(x, y), "Line", "Constant")).fit.patterned == ("x",)
+    assert conclusion.conclude(with_formulas(rows(x, y), "Line", "Constant")).fit.lacks_fit_along == ("x",)
 
 
 def test_one_label_rules_out_no_formula():
