@@ -47,21 +47,6 @@ def test_measure_save_and_go_on_in_another_browser(visit, tmp_path):
     assert suggestion(other) == before
 
 
-def test_replay_and_no_table(visit):
-    v = visit("/data")
-    v.press("Reset")
-    v.press("Step ×10")
-    v.press("Step")
-    v.press("Undo")
-    assert v.trace("trace", "Auto")["x"] == list(range(3, 11))
-    v.click("No table? Name the inputs")
-    v.press("Start")
-    v.sees("Measure at temperature = 50, pH = 6.5")
-    v.type("yield", 3)
-    v.press("Skip")
-    v.sees(" 1 labelled")
-
-
 @pytest.mark.parametrize("width", [1366, 390])
 def test_the_sample_file_is_measured_to_a_verdict_and_the_field_stays(visit, tmp_path, width):
     v = visit("/data")

@@ -11,7 +11,8 @@ def burst(visitor, action, times, gap):
         visitor.page.wait_for_timeout(gap)
 
 
-@pytest.mark.parametrize("page", STEPPING)
+# The lessons share one step bar, so one stands for all.
+@pytest.mark.parametrize("page", ["step", "data", "evolution"])
 def test_bursts_a_held_key_and_double_clicks(visit, page):
     v = visit(STEPPING[page])
     keys, mouse, start = v.page.keyboard, v.page.mouse, v.steps()

@@ -103,6 +103,7 @@ def test_a_phone_wraps_panels_and_is_offered_the_tour(visit):
 
 def test_a_swipe_scrolls_and_the_zoom_button_zooms(visit):
     v = visit(**PHONE)
+    assert v.page.evaluate("document.querySelector('[data-testid=stMain]').scrollWidth") <= 390
     chart = v.chart("curves")
     span = "(([low, high]) => high - low)(document.querySelector('.amsel-chart').layout.xaxis.range)"
     chart.locator('[data-title="Zoom"]').tap()

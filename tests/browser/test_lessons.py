@@ -33,15 +33,3 @@ def test_a_click_and_learning_curves(visit):
     v.sees("Finished: 3 of 3")
     v.settle()
     assert len(v.trace("means", "Random")["y"]) == 30
-
-
-def test_typed_values_for_ones_own_function(visit):
-    v = visit("/bayesian")
-    v.choose("Example", "Your own function")
-    for value in (3, "1,5"):
-        v.type("Value", value)
-    v.press("It failed")
-    v.type("Value", 2)
-    v.sees("The lowest value seen is 1.5")
-    v.open(v.page.url)
-    assert v.trace("world", "observations")["y"] == [3, 1.5, 2]

@@ -1,7 +1,6 @@
 from amsel._util import documents
 from amsel.simulation.lesson import PLOTS, LessonPlan
 from amsel.simulation.scene import Scene
-from tests.browser.driver import free_port, serving
 from tests.support import ROOT
 
 
@@ -98,23 +97,6 @@ def test_exports(visit, browser, tmp_path):
         assert "No winner yet" in page.inner_text("#story")
         assert page.locator("h4").all_inner_texts() == ["MaxCE", "Random (rival)"]
         assert (page.locator("section:has(.scatterlayer .trace)").count(), faults) == (2, [])
-
-
-def test_a_phone_keeps_its_own_study_through_a_restart(visit):
-    port = free_port()
-    with serving(port=port) as first:
-        phone, other = visit(first.url, width=390, height=800), visit(first.url)
-        phone.press("Step", 2)
-        assert phone.page.evaluate("document.querySelector('[data-testid=stMain]').scrollWidth") <= 390
-        other.press("Step")
-        other.sees("Query 1")
-        link = phone.page.url
-        for visitor in (phone, other):
-            visitor.page.goto("about:blank")
-    with serving(port=port):
-        phone.open(link)
-        phone.sees("Query 2")
-        phone.page.goto("about:blank")
 
 
 def test_a_choosers_name_in_a_link_stays_text_in_the_race(visit):

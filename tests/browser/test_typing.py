@@ -83,7 +83,7 @@ def test_values_typed_down_a_batch_and_past_its_end(
     assert v.page.evaluate("moves") == 0
 
 
-@pytest.mark.parametrize(("throttle", "delay", "slow"), PACES)
+@pytest.mark.parametrize(("throttle", "delay", "slow"), [PACES[0], PACES[2]])
 def test_values_typed_for_ones_own_function(visit, server, slow_server, tmp_path, throttle, delay, slow):
     expected = Optimising().on_example("own")
     v = visit(

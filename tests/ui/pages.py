@@ -1,5 +1,6 @@
 """Run a page without a browser."""
 
+import base64
 import json
 import re
 from types import SimpleNamespace
@@ -79,6 +80,12 @@ def upload(app, key, content, name="table.csv"):
     return set_control(app, "file_uploader", key, (name, content, "text/plain"))
 
 
+def download(app, label):
+    """The file's content and its name."""
+    (answer,) = mounted(send(app, f"download {label}"), "bridge")[0]["answers"].values()
+    return base64.b64decode(answer["file"]["base64"]), answer["file"]["name"]
+
+
 def value(app, name):
     return app.session_state["visit"].slots[name].value
 
@@ -105,6 +112,11 @@ def parts(app):
 
 def mounted(app, script):
     return [data for (name, _), data in parts(app).items() if name == script]
+
+
+def charts(app):
+    """The figures, by their keys."""
+    return {key: data["figure"] for (script, key), data in parts(app).items() if script == "chart"}
 
 
 def entry(app, text, row=0):

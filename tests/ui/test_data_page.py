@@ -1,6 +1,5 @@
 """What a newcomer meets on "Your data"."""
 
-import base64
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +16,7 @@ from amsel.ui.data.headline import _standing
 from tests.support import FAULTS, SAMPLES
 from tests.ui.pages import (
     control,
+    download,
     entry,
     mounted,
     open_page,
@@ -74,14 +74,21 @@ def test_a_study_file_with_no_table_and_no_example_is_on_diabetes():
 
 
 def test_the_sample_file_shows_what_to_measure_next():
-    app = send(open_page("data"), "download Sample file")
-    (answer,) = mounted(app, "bridge")[0]["answers"].values()
-    content = base64.b64decode(answer["file"]["base64"])
-    upload(app, "own-file", content, answer["file"]["name"])
+    app = open_page("data")
+    content, name = download(app, "Sample file")
+    upload(app, "own-file", content, name)
     asked = mounted(app, "measurements")[0]["requests"][0]
     row = int(asked["id"].split()[-1])
     assert content.decode().splitlines()[row + 1] == asked["where"].removeprefix("radius = ") + ","
     assert headline(app)[0] == "What should you measure next?"
+
+
+def test_with_no_table_the_first_point_is_the_middle_of_the_ranges():
+    app = open_page("data", ("No table? Name the inputs",))
+    submit(app, "ranges", "temperature 20 80\npH 4 9", "yield")
+    assert "temperature = 50, pH = 6.5" in mounted(app, "measurements")[0]["requests"][0]["where"]
+    send(app, entry(app, "3"))
+    assert " 1 labelled" in words(send(app, entry(app, None)))
 
 
 def test_target_and_kernel_family_are_explained():

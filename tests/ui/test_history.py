@@ -1,6 +1,5 @@
 """The order of actions, and Undo and Redo."""
 
-import base64
 import random
 
 import pytest
@@ -12,6 +11,8 @@ from amsel.ui.shell.visit import Press, Visit
 from tests.support import after, partly_measured
 from tests.ui.pages import (
     button,
+    charts,
+    download,
     entry,
     mounted,
     open_page,
@@ -111,13 +112,9 @@ def test_a_correction_that_was_typed_for_another_target_is_refused():
 
 
 def test_a_script_ends_at_the_step_on_show_and_a_study_file_holds_all():
-    def download(label):
-        (answer,) = mounted(send(app, f"download {label}"), "bridge")[0]["answers"].values()
-        return base64.b64decode(answer["file"]["base64"])
-
     app = send(open_page("step", ("Save and share",)), "step-10", ("history", 3))
-    assert download("Python script").decode() == script.script(after(Scene.of(), 3))
-    assert documents.load("run", Scene, download("Save study")) == after(Scene.of(), 10)
+    assert download(app, "Python script")[0].decode() == script.script(after(Scene.of(), 3))
+    assert documents.load("run", Scene, download(app, "Save study")[0]) == after(Scene.of(), 10)
 
 
 def test_an_upload_can_be_undone_and_one_that_cannot_be_read_changes_nothing():
@@ -155,6 +152,14 @@ def test_ones_own_function_keeps_its_values_through_ranges_corrections_and_undo(
     assert [step.y for step in typed.steps] == [4.5]
     press(submit(app, "box", "u 0 1"), "Undo")
     assert (value(app, "bayesian"), rows(app, "box")[0]["fields"][0]["initial"]) == (typed, "t 10 20")
+
+
+def test_ones_own_function_plots_its_values_and_names_the_lowest_past_a_failure():
+    app = set_control(open_page("bayesian"), "selectbox", "bayesian-example", "own")
+    for text in ("3", "1,5", None, "2"):
+        send(app, entry(app, text))
+    (seen,) = (trace for trace in charts(app)["world"]["data"] if trace.get("name") == "observations")
+    assert (seen["y"], "The lowest value seen is 1.5" in words(app)) == ([3, 1.5, 2], True)
 
 
 def test_a_replay_names_each_stretch_by_what_chose_it():

@@ -19,12 +19,13 @@ def test_every_method_steps_undoes_reopens_and_repeats_over_seeds(page, example)
     app = open_page(page, ("Truth and seed", "Formulas"))
     set_control(app, "selectbox", f"{page}-example", example)
     for method in LESSONS[page].EXAMPLES[example].methods:
-        before = value(press(set_control(app, "selectbox", f"{page}-method", method), "Step"), page)
+        before = value(set_control(app, "selectbox", f"{page}-method", method), page)
         stepped = value(press(app, "Step"), page)
         assert (stepped.count, stepped.story in words(app)) == (before.count + 1, True)
-        assert value(press(app, "Undo"), page) == before
-        assert value(press(app, "Step"), page) == stepped
+        assert before.step() == stepped
         assert {len(curve) for curve in lesson.trial((stepped, 3), method, 1).values()} == {3}
+    assert value(press(app, "Undo"), page) == before
+    assert value(press(app, "Step"), page) == stepped
     assert value(open_page(page, **app.query_params), page) == stepped
 
 

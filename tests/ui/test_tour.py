@@ -11,11 +11,7 @@ from amsel.figures import occam
 from amsel.simulation import tour
 from amsel.simulation.axes import Axes, Axis
 from amsel.simulation.scene import Scene
-from tests.ui.pages import open_page, parts, press, send, set_control, submit, words
-
-
-def charts(app):
-    return {key: data["figure"] for (script, key), data in parts(app).items() if script == "chart"}
+from tests.ui.pages import charts, open_page, press, send, set_control, submit, words
 
 
 def all_text(app):
