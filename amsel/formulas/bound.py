@@ -18,7 +18,7 @@ Parameters = Mapping[str, Array]  # S settings: each parameter's values, of shap
 
 @dataclass(frozen=True, eq=False)
 class BoundFormula:
-    """`function` of the inputs in `columns` and of parameters. Labels have no `noise_priors`.
+    """A `function` of the parameters and of the inputs in `columns`. A formula for labels has no `noise_priors`.
 
     The d unknown parameters are held as standard normal numbers z, which each prior maps to its values.
     """
@@ -53,7 +53,8 @@ class BoundFormula:
 
     def parameters(self, z: Array) -> dict[str, Array]:
         """From z of shape (S, d)."""
-        columns, fixed = dict(zip(self.unknown, z.T, strict=True)), np.zeros(len(z))
+        columns = dict(zip(self.unknown, z.T, strict=True))
+        fixed = np.zeros(len(z))
         return {
             name: prior.from_normal(columns.get(name, fixed))[:, None] for name, prior in self.priors.items()
         }
@@ -81,7 +82,7 @@ class BoundFormula:
         return np.broadcast_to(np.where(defined, values, np.nan), (count, len(x)))
 
     def noise_variance(self, parameters: Parameters, curves: Array) -> Array:
-        """Of an observation about each of the `curves`' values. Even noise has shape (S, 1)."""
+        """The variance of an observation about each curve, shape (S, N). For even noise the shape is (S, 1)."""
         if self.labels:
             return np.maximum(curves * (1 - curves), 1e-9)
         if RELATIVE_NOISE not in self.noise_priors:
@@ -97,7 +98,7 @@ class BoundFormula:
             return -0.5 * ((y - curves) ** 2 / variance + np.log(2 * np.pi * variance))
 
     def draw(self, x: Array, rng: np.random.Generator) -> dict[str, Array]:
-        """Parameters from the prior, for which the formula is defined at all of x."""
+        """One draw from the prior, given that the formula is defined at all of x."""
         drawn = self.parameters(rng.standard_normal((256, len(self.unknown))))
         defined = np.flatnonzero(np.isfinite(self.curves(drawn, x)).all(axis=1))
         if not len(defined):
@@ -108,5 +109,5 @@ class BoundFormula:
         return {name: values[defined[:1]] for name, values in drawn.items()}
 
     def latent(self, curves: Array) -> Array:
-        """A chance p as the function whose sign, under noise of sd 1, is the label: Φ⁻¹(p)."""
+        """For labels, the probit Φ⁻¹(p) of each chance p. Curves of numbers stay as they are."""
         return ndtri(curves.clip(1e-12, 1 - 1e-12)) if self.labels else curves

@@ -14,9 +14,11 @@ from typing import Any
 import numpy as np
 from scipy.special import erf
 
-MOST_CHARACTERS, MOST_DEPTH = 1000, 40
+MOST_CHARACTERS = 1000
+MOST_DEPTH = 40
 
 OPERATORS: dict[str, Any] = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power}
+OPERATORS["negative"] = np.negative
 _OF_NUMPY = "exp log log2 log10 sqrt abs sin cos tan sinh cosh tanh arcsin arccos arctan"
 FUNCTIONS: dict[str, Any] = {name: getattr(np, name) for name in _OF_NUMPY.split()}
 FUNCTIONS |= {"ln": np.log, "asin": np.arcsin, "acos": np.arccos, "atan": np.arctan, "erf": erf}
@@ -30,7 +32,7 @@ _TOKEN = re.compile(
 
 @dataclass(frozen=True)
 class Node:
-    """A "number" or a "name", with its `text`; or "negative", an operator or a function, with its `arguments`."""
+    """A leaf has the `kind` "number" or "name", and a `text`. Any other node is an operation on its `arguments`."""
 
     kind: str
     text: str = ""
@@ -48,9 +50,7 @@ class Node:
             return values[self.text]
         if self.kind == "number":
             return np.pi if self.text == "pi" else float(self.text)
-        operation = (
-            np.negative if self.kind == "negative" else OPERATORS.get(self.kind) or FUNCTIONS[self.kind]
-        )
+        operation = OPERATORS.get(self.kind) or FUNCTIONS[self.kind]
         return operation(*(argument.evaluate(values) for argument in self.arguments))
 
 
@@ -63,7 +63,7 @@ class _Token:
 
 
 def _tokens(text: str) -> list[_Token]:
-    """Without a leading `y =`, and with one that marks the end."""
+    """A leading `y =` is dropped, and a last token marks the end."""
     found = [
         _Token(match.lastgroup or "", _SPELLINGS.get(match[0], match[0]), *match.span())
         for match in _TOKEN.finditer(text)
@@ -74,7 +74,9 @@ def _tokens(text: str) -> list[_Token]:
 
 class _Parser:
     def __init__(self, text: str) -> None:
-        self.text, self.tokens, self.nesting = text, _tokens(text), 0
+        self.text = text
+        self.tokens = _tokens(text)
+        self.nesting = 0
 
     def fault(self, cause: str, token: _Token | None = None) -> ValueError:
         at = (token or self.tokens[0]).start
@@ -83,11 +85,9 @@ class _Parser:
         )
 
     def take(self, *signs: str) -> str | None:
-        return (
-            self.tokens.pop(0).text
-            if self.tokens[0].kind != "name" and self.tokens[0].text in signs
-            else None
-        )
+        if self.tokens[0].kind != "name" and self.tokens[0].text in signs:
+            return self.tokens.pop(0).text
+        return None
 
     def close(self, sign: str) -> None:
         if self.take(sign) is not None:
@@ -174,7 +174,8 @@ def quoted(name: str) -> str:
 def substituted(text: str, replacements: Mapping[str, str]) -> str:
     """The formula with other text in place of these names."""
     tokens = _tokens(text)
-    parts, done = [], tokens[0].start
+    parts = []
+    done = tokens[0].start
     for token, following in pairwise(tokens):
         if token.kind == "name" and token.text.strip("`") in replacements and following.text != "(":
             parts += [text[done : token.start], replacements[token.text.strip("`")]]

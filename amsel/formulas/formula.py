@@ -4,9 +4,10 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from amsel._util.checks import Array
 from amsel.formulas import expressions, marginals, names, posterior, priors
@@ -14,9 +15,6 @@ from amsel.formulas.bound import NOISE, RELATIVE_NOISE, BoundFormula
 from amsel.formulas.posterior import FormulaPosterior
 from amsel.formulas.priors import Prior
 from amsel.hypothesis import Context, Learner, check_name_and_prior
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MOST_PARAMETERS = 8
 
@@ -75,7 +73,8 @@ class Formula:
         self._check_noise()
 
     def _check_noise(self) -> None:
-        parameters, far_below = dict(self.parameters), np.array([-8.0])
+        parameters = dict(self.parameters)
+        far_below = np.array([-8.0])  # a z, at the lower end of any prior
         if NOISE in parameters or (self.relative_noise and RELATIVE_NOISE in parameters):
             taken = NOISE if NOISE in parameters else RELATIVE_NOISE
             raise ValueError(
@@ -92,7 +91,7 @@ class Formula:
 
     @property
     def names(self) -> tuple[str, ...]:
-        """Of the inputs and parameters that it uses."""
+        """The names of the inputs and parameters that it uses."""
         if isinstance(self.formula, str):
             return expressions.parse(self.formula).names
         arguments = _arguments(self.formula)
@@ -109,21 +108,18 @@ class Formula:
         return posterior.condition(self.model(inputs, context.labels), context.seed, x, y)
 
     def prepare(self, context: Context) -> Learner:
-        model = self.model(context.names, context.labels)
-        return Learner(partial(posterior.condition, model, context.seed), model.used)
+        bound = self.model(context.names, context.labels)
+        return Learner(partial(posterior.condition, bound, context.seed), bound.used)
 
-    def parameter_table(self, fitted: FormulaPosterior) -> "pd.DataFrame":
+    def parameter_table(self, fitted: FormulaPosterior) -> pd.DataFrame:
         """What `Study.parameters` gives for this formula."""
-        import pandas as pd
-
         if not fitted.defined:
             raise ValueError(
                 f"{self.name!r} is undefined at the measured points. Change the formula, or its ranges."
             )
         found = marginals.estimates(fitted)
-        return pd.DataFrame(
-            list(found.values()), pd.Index(found, name="parameter"), marginals.Estimate._fields
-        )
+        index = pd.Index(found, name="parameter")
+        return pd.DataFrame(list(found.values()), index, marginals.Estimate._fields)
 
     def model(self, inputs: Sequence[str], labels: bool) -> BoundFormula:
         """The formula, tied to a study's `inputs`."""
@@ -147,7 +143,7 @@ class Formula:
         )
 
     def _column(self, name: str, inputs: Sequence[str]) -> int:
-        """Of the input that this name stands for."""
+        """The column of the input that this name stands for."""
         if found := names.matched([name], inputs):
             return inputs.index(found[name])
         if callable(self.formula) and len(self.inputs) == len(inputs) == 1:
@@ -177,7 +173,7 @@ class Formula:
 
 
 def _arguments(function: Callable[..., Any]) -> dict[str, bool]:
-    """Their names, and whether each needs a value, having no default."""
+    """For each argument's name, whether it is required."""
     return {
         each.name: each.default is each.empty
         for each in inspect.signature(function).parameters.values()

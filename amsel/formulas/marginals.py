@@ -1,4 +1,4 @@
-"""What a fit says of each parameter on its own, and where that would mislead."""
+"""Each parameter's marginal posterior as an estimate, with remarks on where that would mislead."""
 
 from dataclasses import replace
 from itertools import combinations
@@ -15,13 +15,13 @@ from amsel.formulas.posterior import CURVES, FormulaPosterior
 from amsel.formulas.priors import Interval, ZeroOr
 from amsel.formulas.sampler import Sample
 
-UNMOVED = 0.85  # an interval that spans this share of the prior says no more than the prior does
-GAP = 0.15  # the share of a parameter's 95% interval that must be empty to part two solutions
+UNDETERMINED = 0.85  # a 95% interval that holds this share of the prior says no more than the prior does
+GAP = 0.15  # an empty stretch of this share of a 95% interval separates two solutions
 
 
 class Estimate(NamedTuple):
-    """A parameter's median and 95% interval. Unless the data have `determined` it, they reflect its prior. It
-    `piles_up` if its posterior is pressed against an end of its range."""
+    """A parameter's median and 95% interval. If the data have not `determined` it, these only reflect its prior.
+    It `piles_up` if its posterior is pressed against an end of its range."""
 
     median: float
     low: float
@@ -31,103 +31,117 @@ class Estimate(NamedTuple):
     remark: str
 
 
-def estimates(fit: FormulaPosterior) -> dict[str, Estimate]:
+def estimates(posterior: FormulaPosterior) -> dict[str, Estimate]:
     """Of each parameter, and of the noise if it is unknown. A formula that is undefined has none."""
-    if not fit.defined:
+    if not posterior.defined:
         return {}
-    (sample, several), partners, found = _one_solution(fit), _acting_together(fit), {}
-    noise_sample, noise_names = _likelier_noise(fit)
-    for name in fit.model.curve_priors:
-        found[name] = _estimate(fit, name, sample, partners.get(name), name in several)
-    return found | {
-        name: _estimate(fit, name, noise_sample) for name in noise_names if name in fit.model.unknown
-    }
+    sample, multimodal = _one_solution(posterior)
+    partners = _confounded(posterior)
+    found = {}
+    for name in posterior.model.curve_priors:
+        found[name] = _estimate(posterior, name, sample, partners.get(name), name in multimodal)
+    noise_sample, noise_names = _likelier_noise(posterior)
+    for name in noise_names:
+        if name in posterior.model.unknown:
+            found[name] = _estimate(posterior, name, noise_sample)
+    return found
 
 
 def _estimate(
-    fit: FormulaPosterior, name: str, sample: Sample, partner: str | None = None, several: bool = False
+    posterior: FormulaPosterior,
+    name: str,
+    sample: Sample,
+    partner: str | None = None,
+    multimodal: bool = False,
 ) -> Estimate:
-    prior = fit.model.priors[name]
-    if name not in fit.model.unknown:
+    prior = posterior.model.priors[name]
+    if name not in posterior.model.unknown:
         value = prior.from_normal(np.zeros(1)).item()
         return Estimate(value, value, value, False, True, "fixed")
-    column, levels = sample.z[:, fit.model.unknown.index(name)], [0.5, 0.025, 0.975, 0.05, 0.95]
-    z = np.quantile(column, levels, weights=sample.weights, method="inverted_cdf")
-    median, low, high, lowest_twentieth, highest_twentieth = ndtr(z)
-    piles_up = isinstance(prior, Interval) and _piles_up(median, lowest_twentieth, highest_twentieth)
-    # Beside a proportional part, the data may only bound the even noise from above.
-    hidden = name == NOISE and low < 0.1 * median and proportional_share(fit) > 0.5
-    moved = high - low < UNMOVED
+    column = sample.z[:, posterior.model.unknown.index(name)]
+    z = np.quantile(column, [0.5, 0.025, 0.975, 0.05, 0.95], weights=sample.weights, method="inverted_cdf")
+    median, low, high, fifth, ninety_fifth = ndtr(z)  # as quantiles of the prior
+    piles_up = isinstance(prior, Interval) and _piles_up(median, fifth, ninety_fifth)
+    # Where the relative noise dominates, the data may give only an upper bound on the even noise.
+    hidden = name == NOISE and low < 0.1 * median and proportional_share(posterior) > 0.5
+    narrowed = high - low < UNDETERMINED
     remarks = {
         f"acts only together with {partner}": partner,
         "hidden by the relative noise": hidden,
-        "not determined by these values": not (moved or partner or hidden),
+        "not determined by these values": not (narrowed or partner or hidden),
         "piles up at an end of its range": piles_up and not hidden,
-        "one of several solutions": several,
+        "one of several solutions": multimodal,
     }
     remark = "; ".join(text for text, applies in remarks.items() if applies)
     value, start, end = prior.from_normal(z[:3]).tolist()
-    return Estimate(value, start, end, piles_up, bool(moved and not partner and not hidden), remark)
+    return Estimate(value, start, end, piles_up, bool(narrowed and not partner and not hidden), remark)
 
 
-def shown(fit: FormulaPosterior, name: str) -> Sample:
+def shown(posterior: FormulaPosterior, name: str) -> Sample:
     """The draws behind a parameter's estimate."""
-    return (_likelier_noise if name in fit.model.noise_priors else _one_solution)(fit)[0]
+    if name in posterior.model.noise_priors:
+        return _likelier_noise(posterior)[0]
+    return _one_solution(posterior)[0]
 
 
-def proportional_share(fit: FormulaPosterior) -> float:
+def proportional_share(posterior: FormulaPosterior) -> float:
     """The probability that the noise grows with the value."""
-    return float(fit.sample.weights @ _is_proportional(fit))
+    return float(posterior.sample.weights @ _is_proportional(posterior))
 
 
-def _is_proportional(fit: FormulaPosterior) -> Mask:
+def _is_proportional(posterior: FormulaPosterior) -> Mask:
     """For each draw, whether the proportional part of the noise is the larger one at the largest value."""
-    parameters = fit.model.parameters(fit.sample.z)
+    parameters = posterior.model.parameters(posterior.sample.z)
     if RELATIVE_NOISE not in parameters:
-        return np.zeros(len(fit.sample.z), bool)
-    return (parameters[RELATIVE_NOISE] * np.abs(fit.y).max(initial=0) > parameters[NOISE])[:, 0]
+        return np.zeros(len(posterior.sample.z), bool)
+    return (parameters[RELATIVE_NOISE] * np.abs(posterior.y).max(initial=0) > parameters[NOISE])[:, 0]
 
 
-def _likelier_noise(fit: FormulaPosterior) -> tuple[Sample, list[str]]:
-    """Where it is open whether the noise is even: the draws of the likelier kind, and that kind's parameters."""
-    if not isinstance(fit.model.noise_priors.get(RELATIVE_NOISE), ZeroOr):
-        return fit.sample, list(fit.model.noise_priors)
-    if proportional_share(fit) > 0.5:
-        return fit.sample.where(_is_proportional(fit)), [NOISE, RELATIVE_NOISE]
-    return fit.sample.where(~_is_proportional(fit)), [NOISE]
+def _likelier_noise(posterior: FormulaPosterior) -> tuple[Sample, list[str]]:
+    """The draws with the likelier kind of noise, even or proportional, and the names of that kind's parameters."""
+    if not isinstance(posterior.model.noise_priors.get(RELATIVE_NOISE), ZeroOr):
+        return posterior.sample, list(posterior.model.noise_priors)
+    if proportional_share(posterior) > 0.5:
+        return posterior.sample.where(_is_proportional(posterior)), [NOISE, RELATIVE_NOISE]
+    return posterior.sample.where(~_is_proportional(posterior)), [NOISE]
 
 
-def _one_solution(fit: FormulaPosterior) -> tuple[Sample, set[str]]:
-    """The likeliest of the posterior's separate parts, since a blend of them fits nothing, and the parameters in
-    which the others differ."""
-    sample, several = _with_twins_merged(fit), set[str]()
+def _one_solution(posterior: FormulaPosterior) -> tuple[Sample, set[str]]:
+    """The draws of the posterior's heaviest mode, and the parameters in which other modes differ from it. An average
+    over several modes would fit nothing."""
+    sample = _relabelled(posterior)
+    multimodal = set()
     # Twice, since a cut in one parameter can open a gap in another.
-    for column, name in [*enumerate(fit.model.free)] * 2:
-        while (border := _gap(sample.z[sample.resampled(CURVES), column])) is not None:
+    for column, name in [*enumerate(posterior.model.free)] * 2:
+        while (border := _gap(sample.draws(CURVES)[:, column])) is not None:
             below = sample.z[:, column] < border
             sample = sample.where(below if sample.weights @ below > 0.5 else ~below)
-            several.add(name)
-    return sample, several
+            multimodal.add(name)
+    return sample, multimodal
 
 
-def _with_twins_merged(fit: FormulaPosterior) -> Sample:
-    """Where terms with the same priors can be swapped, each draw takes the order nearest to the best draw's."""
-    model, sample, free = fit.model, fit.sample, len(fit.model.free)
-    if free < 2 or len(np.unique(fit.x, axis=0)) < free:
+def _relabelled(posterior: FormulaPosterior) -> Sample:
+    """Undo label switching. If terms with equal priors can be swapped, give them the same order in every draw."""
+    formula = posterior.model
+    sample = posterior.sample
+    p = len(formula.free)
+    if p < 2 or len(np.unique(posterior.x, axis=0)) < p:
         return sample
-    drawn = sample.z[sample.resampled(CURVES)]
-    best = drawn[fit.likelihood.log_joint(drawn).argmax()]
-    priors = [model.priors[name] for name in model.free]
-    orders = search.symmetries(model, fit.likelihood.x, best)
-    orders = orders[[[priors[i] for i in order] == priors for order in orders]]
-    swapped, z = sample.z[:, orders], sample.z.copy()
-    shown_twin = max(best[orders].tolist())  # the same, whichever of the twins was drawn
-    z[:, :free] = swapped[np.arange(len(z)), (swapped @ shown_twin).argmax(axis=1)]
+    drawn = sample.draws(CURVES)
+    best = drawn[posterior.likelihood.log_joint(drawn).argmax()]
+    priors = [formula.priors[name] for name in formula.free]
+    orders = search.symmetries(formula, posterior.likelihood.x, best)
+    keeps_priors = [[priors[i] for i in order] == priors for order in orders]
+    orders = orders[keeps_priors]
+    pivot = max(best[orders].tolist())  # the same, whichever order the best draw has
+    swapped = sample.z[:, orders]
+    z = sample.z.copy()
+    z[:, :p] = swapped[np.arange(len(z)), (swapped @ pivot).argmax(axis=1)]
     return replace(sample, z=z)
 
 
 def _gap(z: Array) -> float | None:
-    """The middle of a wide stretch, within the central 95%, that holds no draw. A few draws leave gaps by chance."""
+    """The middle of a wide empty stretch within the central 95% of the draws. Under 60 draws leave gaps by chance."""
     central = np.unique(np.sort(z)[len(z) // 40 : -len(z) // 40])
     gaps = np.diff(central)
     if len(central) < 60 or gaps.max() < GAP * np.ptp(central):
@@ -135,22 +149,29 @@ def _gap(z: Array) -> float | None:
     return float(central[gaps.argmax()] + gaps.max() / 2)
 
 
-def _piles_up(median: float, low: float, high: float) -> bool:
-    """From the 50%, 5% and 95% points, as shares of the range. It piles up if it is near an end, and about as dense
-    there as at its median: the 5% point of a flat density is at 0.1 of the median's distance, and that of a normal
-    one sd from the end at 0.13."""
-    near, nearest = (median, low) if median < 0.5 else (1 - median, 1 - high)
-    return bool(near < 0.2 and nearest <= 0.14 * near)
+def _piles_up(median: float, fifth: float, ninety_fifth: float) -> bool:
+    """Whether the posterior is near an end of its range, and stays dense up to that end.
+
+    The percentiles are shares of the range. Measured from the end, a flat density has its 5th percentile at 0.1 times
+    its median. For a normal density whose mean is one sd from the end, the ratio is 0.13.
+    """
+    if median >= 0.5:
+        median, fifth = 1 - median, 1 - ninety_fifth
+    return bool(median < 0.2 and fifth <= 0.14 * median)
 
 
-def _acting_together(fit: FormulaPosterior) -> dict[str, str]:
-    """Each parameter's partner, where the data would fix either one given the other, but say less than the prior
-    does about some combination of the two. That is so for a and b in a·b·x."""
-    root = Laplace.at(fit.likelihood, fit.sample.z[fit.sample.resampled(15)]).root
-    information, partners = root.mT @ root - np.eye(root.shape[1]), dict[str, str]()
-    for (i, first), (j, second) in combinations(enumerate(fit.model.free), 2):
+def _confounded(posterior: FormulaPosterior) -> dict[str, str]:
+    """Pairs that the data determine only in combination, such as a and b in a·b·x. Each maps to the other.
+
+    The prior's information is 1. The data must give over 10 on each of the two, but under 1 on some combination.
+    """
+    root = Laplace.at(posterior.likelihood, posterior.sample.draws(15)).root
+    information = root.mT @ root - np.eye(root.shape[1])
+    partners: dict[str, str] = {}
+    for (i, first), (j, second) in combinations(enumerate(posterior.model.free), 2):
         pair = information[:, [i, j]][:, :, [i, j]]
-        each = np.minimum(pair[:, 0, 0], pair[:, 1, 1])
-        if np.mean((each > 10) & (np.linalg.eigvalsh(pair)[:, 0] < 1)) > 0.5:
+        on_each = np.minimum(pair[:, 0, 0], pair[:, 1, 1])
+        on_combination = np.linalg.eigvalsh(pair)[:, 0]
+        if np.mean((on_each > 10) & (on_combination < 1)) > 0.5:
             partners |= {first: second, second: first}
     return partners

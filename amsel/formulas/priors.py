@@ -15,7 +15,7 @@ from amsel._util.words import multiple_of_pi
 
 @dataclass(frozen=True)
 class Interval:
-    """Uniform from `low` to `high`, or in the logarithm of the size. With equal ends, the value is fixed."""
+    """Uniform from `low` to `high`, or with `log` log-uniform. With equal ends, the value is fixed."""
 
     low: float
     high: float
@@ -23,9 +23,8 @@ class Interval:
 
     def __post_init__(self) -> None:
         for end in ("low", "high"):
-            object.__setattr__(
-                self, end, checks.within(getattr(self, end), "An end", -checks.LARGEST, checks.LARGEST)
-            )
+            value = checks.within(getattr(self, end), "An end", -checks.LARGEST, checks.LARGEST)
+            object.__setattr__(self, end, value)
         if self.low > self.high:
             raise ValueError(
                 f"The range runs from {self.low:g} down to {self.high:g}. Put the lower end first."
@@ -34,11 +33,9 @@ class Interval:
             raise ValueError(f"A log range cannot start at {self.low:g}. Start it above 0, or end it below.")
 
     def __str__(self) -> str:
-        return (
-            f"{self.low:g}"
-            if self.low == self.high
-            else f"{self.low:g}..{self.high:g}{':log' if self.log else ''}"
-        )
+        if self.low == self.high:
+            return f"{self.low:g}"
+        return f"{self.low:g}..{self.high:g}{':log' if self.log else ''}"
 
     def quantile(self, share: Array) -> Array:
         if self.log:
@@ -59,12 +56,13 @@ class Interval:
         return ndtri(self.share_below(value).clip(0, 1))
 
     def widened(self, factor: float, across_zero: bool = False) -> "Interval":
-        """A log range reaches `factor` times as far at both ends. A uniform one becomes that many times as wide, and
-        keeps to the side of 0 that it is on, unless it may reach `across_zero`."""
+        """A log range reaches `factor` times as far at both ends. A uniform range becomes `factor` times as wide. It
+        is shifted so as not to cross 0, unless `across_zero` allows that."""
         if self.log:
             factor = factor if self.low > 0 else 1 / factor
             return _bounded(self.low / factor, self.high * factor, True)
-        more, shift = (self.high - self.low) * (factor - 1) / 2, 0.0
+        more = (self.high - self.low) * (factor - 1) / 2
+        shift = 0.0
         if self.low >= 0 and not across_zero:
             shift = max(more - self.low, 0)
         elif self.high <= 0 and not across_zero:
@@ -72,20 +70,21 @@ class Interval:
         return _bounded(self.low - more + shift, self.high + more + shift)
 
     def holding(self, value: float) -> "Interval":
-        """Extended, if need be, to a round number that leaves this value as much room again."""
+        """The range, extended if the value lies outside it. The new end is a round number. It puts the value in the
+        middle of a uniform range, and a factor of 3 inside a log range."""
         if self.low <= value <= self.high:
             return self
-        passed, other = (self.low, self.high) if value < self.low else (self.high, self.low)
+        near, far = (self.low, self.high) if value < self.low else (self.high, self.low)
         if self.log:
-            end = float(f"{value * (3 if value / passed > 1 else 1 / 3):.1g}")
+            end = float(f"{value * (3 if value / near > 1 else 1 / 3):.1g}")
         else:  # rounded to two digits of the distance
-            end = round(2 * value - other, 1 - int(np.log10(abs(value - other)) // 1))
+            end = round(2 * value - far, 1 - int(np.log10(abs(value - far)) // 1))
             end = 0 if end * value < 0 else end
-        return _bounded(min(end, other), max(end, other), self.log)
+        return _bounded(min(end, far), max(end, far), self.log)
 
 
 def _bounded(low: float, high: float, log: bool = False) -> Interval:
-    """Within the sizes that a range may have."""
+    """The interval, with its ends clipped to the sizes allowed."""
     sizes = np.abs([low, high]).clip(1 / checks.LARGEST if log else 0, checks.LARGEST)
     return Interval(np.copysign(sizes[0], low), np.copysign(sizes[1], high), log)
 
@@ -99,7 +98,7 @@ class Distribution:
     frozen: Any = field(compare=False, repr=False)
 
     def from_normal(self, z: Array) -> Array:
-        """The far upper tail is reached from its own end, since Φ(z) rounds to 1 there."""
+        """The far upper tail uses the survival function, since Φ(z) rounds to 1 there."""
         z = z.clip(-37, 37)
         values = self.frozen.ppf(ndtr(z))
         if (far := z > 3).any():
@@ -142,11 +141,8 @@ def read(given: Any, name: str, log: bool = False) -> Prior:
             return Interval(float(given), float(given))
         if hasattr(given, "ppf") and hasattr(given, "dist"):
             return _of_scipy(given)
-        if (
-            isinstance(given, tuple | list | np.ndarray)
-            and len(given) > 1
-            and list(given[2:]) in ([], ["log"])
-        ):
+        is_sequence = isinstance(given, tuple | list | np.ndarray)
+        if is_sequence and len(given) > 1 and list(given[2:]) in ([], ["log"]):
             return Interval(given[0], given[1], log or len(given) == 3)
         raise ValueError(
             "Give a number, a pair (low, high), or a frozen SciPy distribution such as norm(0, 1)."
@@ -159,16 +155,14 @@ def _of_scipy(frozen: Any) -> Prior:
     family = frozen.dist
     if np.ndim(middle := frozen.ppf(0.5)) or not np.isfinite(middle):
         raise ValueError("It has no single median. Check its arguments.")
-    if family.name == "uniform" or (
-        family.name in ("loguniform", "reciprocal") and len(frozen.args) == 2 and not frozen.kwds
-    ):
+    is_log_uniform = family.name in ("loguniform", "reciprocal") and len(frozen.args) == 2 and not frozen.kwds
+    if family.name == "uniform" or is_log_uniform:
         low, high = frozen.support()
-        return Interval(low, high, family.name != "uniform")
+        return Interval(low, high, is_log_uniform)
     names = [*(family.shapes or "").replace(",", " ").split(), "loc", "scale"]
     arguments = dict(zip(names, frozen.args, strict=False)) | frozen.kwds
-    return Distribution(
-        family.name, tuple(sorted((key, float(value)) for key, value in arguments.items())), frozen
-    )
+    listed = sorted((key, float(value)) for key, value in arguments.items())
+    return Distribution(family.name, tuple(listed), frozen)
 
 
 def typed(text: str) -> Interval:

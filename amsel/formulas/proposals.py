@@ -1,132 +1,144 @@
-"""Distributions to draw the parameters from. Each has a component around every point of a `Laplace`, in whose
-coordinates u it is a Student t."""
+"""Proposals for importance sampling. Each is a mixture with a component at every point of a `Laplace`. A component
+is a Student t in that point's whitened coordinates u."""
 
 from dataclasses import dataclass
 from functools import lru_cache
-from math import lgamma
 
 import numpy as np
 from scipy.special import gammaincinv, ndtri
-from scipy.stats import qmc
+from scipy.stats import multivariate_t, qmc
 
 from amsel._util.checks import Array, Indices, Mask, frozen
-from amsel.formulas.laplace import Laplace, times
+from amsel.formulas.laplace import Laplace, matvec
 from amsel.formulas.likelihood import FormulaLikelihood
 
-FREEDOM = 5
+NU = 5  # the Student t's degrees of freedom
 NEWTON_STEPS = 8
-TOLERANCE = 0.02  # of u
-LONGEST = 6.0  # of a straightened draw's u
-REACH = 0.7  # how far a straightened draw may lie from the linear one, in lengths of the latter's step
+TOLERANCE = 0.02  # in u, for Newton's method
+MOST_RADIUS = 6.0  # Newton's method is tried only where |u| is less
+TRUST = 0.7  # how far its solution may lie from the linear one, as a share of the linear step
 
 
 def student_draws(count: int, dimensions: int, rng: np.random.Generator) -> Array:
-    """Evenly spread points, turned at random."""
-    turn = np.linalg.qr(rng.standard_normal((dimensions, dimensions)))[0]
-    return _sobol_student(count, dimensions, int(rng.integers(4))) @ turn
+    """Quasi-random draws from the standard Student t, under a random rotation."""
+    rotation = np.linalg.qr(rng.standard_normal((dimensions, dimensions)))[0]
+    return _sobol_student(count, dimensions, int(rng.integers(4))) @ rotation
 
 
 @lru_cache(maxsize=64)
 def _sobol_student(count: int, dimensions: int, seed: int) -> Array:
-    shares = qmc.Sobol(dimensions + 1, seed=seed).random(count).clip(1e-10)
-    return frozen(ndtri(shares[:, 1:]) * np.sqrt(FREEDOM / 2 / gammaincinv(FREEDOM / 2, shares[:, :1])))
+    """A normal vector over √(χ² / ν)."""
+    uniform = qmc.Sobol(dimensions + 1, seed=seed).random(count).clip(1e-10)
+    return frozen(ndtri(uniform[:, 1:]) * np.sqrt(NU / 2 / gammaincinv(NU / 2, uniform[:, :1])))
 
 
-def _student_density(squares: Array, dimensions: int) -> Array:
-    """At these squared lengths of u."""
-    half = (FREEDOM + dimensions) / 2
-    constant = np.exp(lgamma(half) - lgamma(FREEDOM / 2)) / (FREEDOM * np.pi) ** (dimensions / 2)
-    return constant * (1 + squares / FREEDOM) ** -half
+def _student_density(squared_norms: Array, dimensions: int) -> Array:
+    """From |u|². SciPy gives only the peak, since its pdf takes four times as long on all of u."""
+    return _student_peak(dimensions) * (1 + squared_norms / NU) ** (-(NU + dimensions) / 2)
+
+
+@lru_cache
+def _student_peak(dimensions: int) -> float:
+    origin = np.zeros(dimensions)
+    return multivariate_t.pdf(origin, origin, df=NU)
 
 
 @dataclass(frozen=True, eq=False)
 class LinearProposal:
     """u is linear in z. This is quick, and serves a posterior that is broad or close to normal."""
 
-    around: Laplace
+    centres: Laplace
 
     def draw(self, component: Indices, u: Array) -> Array:
         """The z (S, d) that has each `u` in the coordinates of its `component`."""
-        return self.around.z[component] + times(self.around.inverse[component], u)
+        return self.centres.z[component] + matvec(self.centres.inverse_root[component], u)
 
     def densities(self, z: Array) -> Array:
         """Under each component: (S, d) → (K, S)."""
-        u = self.around.root @ z.T - self.around.root @ self.around.z[:, :, None]
-        return _student_density(_squares(u), z.shape[1]) * np.exp(self.around.log_det)[:, None]
+        centres = self.centres
+        u = centres.root @ z.T - centres.root @ centres.z[:, :, None]
+        return _student_density(_squared_norms(u), z.shape[1]) * np.exp(centres.log_det)[:, None]
 
 
 @dataclass(frozen=True, eq=False)
-class Straightened:
-    """u follows the curve itself, and Newton's method finds its z: randomise-then-optimise (Bardsley, Solonen,
-    Haario and Laine 2014). This serves the thin, bent ridge that precise data leave.
+class RtoProposal:
+    """Randomise-then-optimise (Bardsley, Solonen, Haario and Laine 2014): draw the nonlinear u, and solve for its z
+    by Newton's method. This serves the thin, curved ridge that precise data leave.
 
-    A component keeps to where the linear draw is a fair guess, and leaves the rest to others.
+    A component draws only within a trust region around the linear solution. Other components cover the rest.
     """
 
-    around: Laplace
+    centres: Laplace
     likelihood: FormulaLikelihood
 
     def draw(self, component: Indices, u: Array) -> Array:
-        """As `LinearProposal.draw`, with NaN where Newton's method finds no z within reach."""
-        parts = [
-            self._solve(self.around[component[block]], u[block]) for block in self.likelihood.blocks(len(u))
-        ]
-        return np.vstack(parts)
+        """As `LinearProposal.draw`, with NaN where Newton's method finds no z in the trust region."""
+        blocks = self.likelihood.blocks(len(u))
+        return np.vstack([self._solve(self.centres[component[block]], u[block]) for block in blocks])
 
     def densities(self, z: Array) -> Array:
-        """t(u) |det du/dz| under each component, (S, d) → (K, S). It holds where the component `finds` z."""
-        around, found = self.around, np.zeros((len(self.around.z), len(z)))
-        offset = around.of_curve @ around.curves[:, :, None]
+        """t(u) |det du/dz| under each component, (S, d) → (K, S). It is right where the component `can_draw` z."""
+        centres = self.centres
+        densities = np.zeros((len(centres.z), len(z)))
+        offset = centres.du_dcurve @ centres.curves[:, :, None]
         for block in self.likelihood.blocks(len(z)):
             curves, jacobian = self._curves_and_jacobian(z[block])
-            step = z[block].T - around.z[:, :, None]
-            u = around.of_curve @ curves.T - offset + around.of_z @ step
-            squares = _squares(u)
-            k, s = np.nonzero((squares < LONGEST**2) & _within_reach(step, around.inverse @ u))
-            slopes = around.of_z[k]
-            slopes[:, :, : jacobian.shape[1]] += np.tensordot(around.of_curve, jacobian, (2, 2))[k, :, s]
-            determinant = np.abs(np.linalg.det(slopes))
-            found[k, block.start + s] = _student_density(squares[k, s], z.shape[1]) * determinant
-        return found
+            step = z[block].T - centres.z[:, :, None]
+            u = centres.du_dcurve @ curves.T - offset + centres.du_dz @ step
+            squares = _squared_norms(u)
+            k, s = np.nonzero((squares < MOST_RADIUS**2) & _is_trusted(step, centres.inverse_root @ u))
+            du_dz = centres.du_dz[k]
+            du_dz[:, :, : jacobian.shape[1]] += np.tensordot(centres.du_dcurve, jacobian, (2, 2))[k, :, s]
+            determinant = np.abs(np.linalg.det(du_dz))
+            densities[k, block.start + s] = _student_density(squares[k, s], z.shape[1]) * determinant
+        return densities
 
-    def finds(self, component: Indices, z: Array) -> Mask:
-        """Whether each `component` can draw its z: whether Newton's method leads from that z's u back to it."""
-        own = self.around[component]
-        u = self._u(own, z, z - own.z)
-        return _squares(self.draw(component, u) - z) <= 0.01 * _squares(z - own.z)
-
-    def _u(self, own: Laplace, z: Array, step: Array) -> Array:
-        """Of each z, which lies `step` from its `own` component."""
-        return times(own.of_curve, self.likelihood.curves(z) - own.curves) + times(own.of_z, step)
+    def can_draw(self, component: Indices, z: Array) -> Mask:
+        """For each z, whether Newton's method leads from its u back to it, in its `component`."""
+        centres = self.centres[component]
+        step = z - centres.z
+        u = _u(centres, self.likelihood.curves(z), step)
+        return _squared_norms(self.draw(component, u) - z) <= 0.01 * _squared_norms(step)
 
     def _curves_and_jacobian(self, z: Array) -> tuple[Array, Array]:
-        parameters = self.likelihood.model.parameters(z)
-        curves = self.likelihood.model.curves(parameters, self.likelihood.x)
+        parameters = self.likelihood.formula.parameters(z)
+        curves = self.likelihood.formula.curves(parameters, self.likelihood.x)
         return curves, self.likelihood.jacobian(z, parameters, curves)
 
-    def _solve(self, own: Laplace, u: Array) -> Array:
-        """`own` has each draw's component. The first step, back on to the ridge, uses that component's slopes."""
-        linear, solved = times(own.inverse, u), np.full(u.shape, np.nan)
-        reached = self._u(own, own.z + linear, linear)
-        step, going = linear + times(own.inverse, u - reached), np.flatnonzero(_squares(u) < LONGEST**2)
+    def _solve(self, centres: Laplace, u: Array) -> Array:
+        """`centres` has a row for each u. The first correction reuses the Jacobian at the centre."""
+        linear = matvec(centres.inverse_root, u)
+        reached = _u(centres, self.likelihood.curves(centres.z + linear), linear)
+        step = linear + matvec(centres.inverse_root, u - reached)
+        solved = np.full(u.shape, np.nan)
+        active = np.flatnonzero(_squared_norms(u) < MOST_RADIUS**2)
         for _ in range(NEWTON_STEPS):
-            curves, jacobian = self._curves_and_jacobian(own.z[going] + step[going])
-            of_curve, slopes = own.of_curve[going], own.of_z[going]
-            miss = u[going] - times(of_curve, curves - own.curves[going]) - times(slopes, step[going])
-            slopes[:, :, : jacobian.shape[1]] += of_curve @ jacobian.mT
-            done = _squares(miss) < TOLERANCE**2
-            solved[going[done]] = step[going[done]]
-            more = ~done & (np.abs(np.linalg.det(slopes)) > 0)
-            if not len(going := going[more]):
+            curves, jacobian = self._curves_and_jacobian(centres.z[active] + step[active])
+            du_dcurve = centres.du_dcurve[active]
+            du_dz = centres.du_dz[active]
+            error = (
+                u[active] - matvec(du_dcurve, curves - centres.curves[active]) - matvec(du_dz, step[active])
+            )
+            du_dz[:, :, : jacobian.shape[1]] += du_dcurve @ jacobian.mT
+            converged = _squared_norms(error) < TOLERANCE**2
+            solved[active[converged]] = step[active[converged]]
+            goes_on = ~converged & (np.abs(np.linalg.det(du_dz)) > 0)
+            active = active[goes_on]
+            if not len(active):
                 break
-            step[going] += np.linalg.solve(slopes[more], miss[more, :, None])[:, :, 0]
-        return np.where(_within_reach(solved, linear)[:, None], own.z + solved, np.nan)
+            step[active] += np.linalg.solve(du_dz[goes_on], error[goes_on, :, None])[:, :, 0]
+        return np.where(_is_trusted(solved, linear)[:, None], centres.z + solved, np.nan)
 
 
-def _squares(vectors: Array) -> Array:
-    """Squared lengths along the second axis."""
+def _u(centres: Laplace, curves: Array, step: Array) -> Array:
+    """The nonlinear coordinates of points that lie `step` from their centres and have these `curves`."""
+    return matvec(centres.du_dcurve, curves - centres.curves) + matvec(centres.du_dz, step)
+
+
+def _squared_norms(vectors: Array) -> Array:
+    """Along the second axis."""
     return np.einsum("kd...,kd...->k...", vectors, vectors)
 
 
-def _within_reach(step: Array, linear: Array) -> Mask:
-    return _squares(step - linear) < REACH**2 * _squares(linear)
+def _is_trusted(step: Array, linear: Array) -> Mask:
+    return _squared_norms(step - linear) < TRUST**2 * _squared_norms(linear)
