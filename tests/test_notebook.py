@@ -156,6 +156,7 @@ def test_a_study_shows_as_a_table_and_a_plot_and_pickles():
     )
 
 
+@pytest.mark.slow
 def test_a_comparison_is_paired_calibrated_and_the_same_in_workers():
     hypotheses, options = [Line(), Hypothesis("curve", RBF(1.5), 0.1)], {"runs": 60, "queries": 3}
     strategies = ["maxce", lambda s: s.forecast.average_sd, "random"]

@@ -1,17 +1,16 @@
-"""Functions that a hypothesis finds plausible. Their random numbers stay the same from step to step, so they bend
-toward the data and do not jump."""
-
-from functools import partial
+"""Sample curves from each hypothesis's posterior. Their random numbers stay the same from step to step, so the
+curves move toward the data and do not jump."""
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from scipy.special import ndtr
 
 from amsel._util import keyed
 from amsel._util.checks import Array
-from amsel.formulas.posterior import FormulaPosterior
+from amsel.formulas.posterior import CURVES, FormulaPosterior
+from amsel.gp import draws
 from amsel.gp.variance import Correlated
 from amsel.simulation.run import Run
-from amsel.simulation.settings import LETTERS, Settings
 
 COUNT = 3  # of each hypothesis
 POINTS = np.linspace(0, 1, 101)[:, None]
@@ -26,35 +25,15 @@ def samples(run: Run) -> list[Array]:
             curves.append(_of_formula(posterior, rng))
         else:
             assert isinstance(posterior, Correlated)
-            basis = run.memo.get("sample basis", settings, partial(_prior_basis, settings), most=len(LETTERS))
-            latent = _of_process(posterior, basis, rng)
+            latent = draws.at_points(posterior, POINTS, COUNT, rng)
             curves.append(ndtr(latent) if run.problem.labels else latent)
     return curves
 
 
-def _root(covariance: Array) -> Array:
-    """The symmetric square root, which unlike Cholesky's changes little when the covariance does."""
-    values, vectors = np.linalg.eigh(covariance)
-    return vectors * np.sqrt(values.clip(0)) @ vectors.T
-
-
-def _prior_basis(settings: Settings) -> Array:
-    """The directions in which the prior varies at POINTS, as columns. A smooth kernel has few, and the posterior
-    varies in no other, so its root is found within them at a fraction of the cost."""
-    values, vectors = np.linalg.eigh(settings.covariance()(POINTS))
-    return vectors[:, values > 1e-14 * values[-1]]
-
-
-def _of_process(posterior: Correlated, basis: Array, rng: np.random.Generator) -> Array:
-    noise = rng.standard_normal((COUNT, len(POINTS)))
-    root = _root(basis.T @ posterior.between(POINTS, POINTS) @ basis)
-    return posterior.predict(POINTS)[0] + noise @ basis @ root @ basis.T
-
-
-def _of_formula(fit: FormulaPosterior, rng: np.random.Generator) -> Array:
-    """The posterior's points that lie nearest to fixed places relative to its mean and spread."""
-    z = fit.sample.z[fit.sample.resampled(512)]
+def _of_formula(posterior: FormulaPosterior, rng: np.random.Generator) -> Array:
+    """Draw from a normal with the posterior's mean and covariance, and take the nearest of the posterior's points."""
+    z = posterior.sample.draws(CURVES)
     centred = z - z.mean(axis=0)
-    places = rng.standard_normal((COUNT, z.shape[1])) @ _root(centred.T @ centred / len(z))
-    nearest = ((centred - places[:, None]) ** 2).sum(axis=2).argmin(axis=1)
-    return fit.model.curves(fit.model.parameters(z[nearest]), POINTS)
+    targets = draws.centred_normal(centred.T @ centred / len(z), COUNT, rng)
+    nearest = cdist(targets, centred).argmin(axis=1)
+    return posterior.model.curves(posterior.model.parameters(z[nearest]), POINTS)

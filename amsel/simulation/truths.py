@@ -1,20 +1,30 @@
 """The function behind simulated data, and its noise. Both are keyed by a seed, never consumed."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
+from sklearn.gaussian_process.kernels import ConstantKernel, Kernel, KernelOperator
 
-from amsel._util import checks, keyed
+from amsel._util import checks, keyed, spacing
 from amsel._util.checks import Array
+from amsel._util.lattices import lattice
 from amsel.candidates import Observation
+from amsel.formulas import Formula
 from amsel.formulas.bound import BoundFormula
 from amsel.gp import draws
 from amsel.gp.covariance import Covariance
 from amsel.gp.draws import Function
+from amsel.hypothesis import AnyHypothesis, Hypothesis
 from amsel.simulation.settings import LETTERS, PARAMETERS, Settings
-from amsel.study import Study
+from amsel.study import TASKS, Study
+
+# In one input the dashboard's candidates are LINE, but a click can measure at any point of FINE_LINE.
+LINE = lattice(201, 1)
+FINE_LINE = lattice(1001, 1)
+SIMULATED_OBSERVATIONS = 100  # that pin down a draw from a hypothesis of the user's own kind
 
 FUNCTIONS: dict[str, Callable[[Array], Array]] = {
     "sine": lambda x: np.sin(4 * np.pi * x),
@@ -41,17 +51,15 @@ class Truth:
         checks.within(self.noise, "The noise", PARAMETERS["noise"].low, PARAMETERS["noise"].high)
 
     def settings(self, seed: int) -> Settings | None:
-        return (
-            self.hypotheses[by_lot([each.prior for each in self.hypotheses], seed)]
-            if self.hypotheses
-            else None
-        )
+        if not self.hypotheses:
+            return None
+        return self.hypotheses[true_index([each.prior for each in self.hypotheses], seed)]
 
 
-def by_lot(priors: Sequence[float], seed: int) -> int:
-    return int(
-        np.random.default_rng([seed, 0, keyed.DRAW]).choice(len(priors), p=np.divide(priors, sum(priors)))
-    )
+def true_index(priors: Sequence[float], seed: int) -> int:
+    """Which hypothesis the truth is drawn from."""
+    rng = np.random.default_rng([seed, 0, keyed.DRAW])
+    return int(rng.choice(len(priors), p=np.divide(priors, sum(priors))))
 
 
 def named(function: str) -> Function:
@@ -59,30 +67,99 @@ def named(function: str) -> Function:
     return lambda points: FUNCTIONS[function](points.mean(axis=1))
 
 
-def draw(settings: Settings, anchors: Array, seed: int, given: Sequence[Observation] = ()) -> Function:
-    """One function from the hypothesis's process, exact at the anchors, and conditioned on the observations `given`."""
+def from_hypothesis(
+    hypothesis: AnyHypothesis,
+    candidates: Array,
+    names: Sequence[str],
+    labels: bool,
+    seed: int,
+    given: Sequence[Observation] = (),
+) -> tuple[Function, Function]:
+    """A function drawn from the hypothesis, and the sd of the noise about it. For labels it is the latent function.
+
+    `names` are those of the inputs. Only a Gaussian process is conditioned on the observations `given`.
+    """
     rng = np.random.default_rng([seed, 1, keyed.DRAW])
-    covariance = Covariance(settings.covariance(), settings.features, anchors)
-    function = draws.draw(covariance, _factor(settings, anchors.tobytes(), anchors.shape[1]), rng)
-    if not given or not settings.noise:
+    is_line = candidates.shape == LINE.shape and np.allclose(candidates, LINE)
+    points = FINE_LINE if is_line else candidates
+    if isinstance(hypothesis, Hypothesis):
+        noise = 1.0 if labels else hypothesis.noise
+        return _draw_process(hypothesis, points, given, rng), lambda x: np.full(len(x), noise)
+    if isinstance(hypothesis, Formula):
+        return draw_formula(hypothesis.model(names, labels), points, rng)
+    study = Study([hypothesis], dict(zip(names, candidates.T, strict=True)), TASKS[labels])
+    return _draw_by_simulation(study, rng)
+
+
+def draw(settings: Settings, anchors: Array, seed: int, given: Sequence[Observation] = ()) -> Function:
+    """`from_hypothesis`, for a kernel's settings."""
+    return from_hypothesis(
+        settings.hypothesis("The truth"), anchors, (), settings.noise is None, seed, given
+    )[0]
+
+
+def _draw_process(
+    hypothesis: Hypothesis, points: Array, given: Sequence[Observation], rng: np.random.Generator
+) -> Function:
+    """The draw is exact at the points, or at 1,001 of them if there are more."""
+    anchors = points[spacing.subsample(len(points), len(FINE_LINE))]
+    covariance = Covariance(hypothesis.kernel, hypothesis.features, anchors)
+    factor = _factor(_AnchoredPrior(hypothesis.kernel, hypothesis.features, anchors.tobytes(), covariance))
+    function = draws.draw(covariance, factor, rng)
+    if not given or not hypothesis.noise:
         return function
-    x, y = np.array([seen.x for seen in given]), np.array([seen.y for seen in given])
-    return draws.conditioned(function, covariance, settings.noise, x, y, rng)
+    x = np.array([seen.x for seen in given])
+    y = np.array([seen.y for seen in given])
+    return draws.conditioned(function, covariance, hypothesis.noise, x, y, rng)
 
 
-def draw_formula(model: BoundFormula, points: Array, rng: np.random.Generator) -> tuple[Function, Array]:
-    """The formula with parameters from its prior, and the noise's sd at the `points`, where it is defined."""
-    drawn = model.draw(points, rng)
-    variance = 1.0 if model.labels else model.noise_variance(drawn, model.curves(drawn, points))[0]
-    return lambda x: model.latent(model.curves(drawn, x))[0], np.sqrt(np.full(len(points), variance))
+def draw_formula(formula: BoundFormula, points: Array, rng: np.random.Generator) -> tuple[Function, Function]:
+    """The parameters come from the prior, given that the formula is defined at all the `points`."""
+    parameters = formula.draw(points, rng)
+
+    def noise_sd(x: Array) -> Array:
+        variance = (
+            1.0 if formula.labels else formula.noise_variance(parameters, formula.curves(parameters, x))[0]
+        )
+        return np.full(len(x), np.sqrt(variance))
+
+    return lambda x: formula.latent(formula.curves(parameters, x))[0], noise_sd
+
+
+def _draw_by_simulation(study: Study, rng: np.random.Generator) -> tuple[Function, Function]:
+    """Any hypothesis can simulate observations one by one, each given the earlier ones. Its mean is then the truth."""
+    shuffled = rng.permutation(study.candidates)
+    for x in np.resize(shuffled, (SIMULATED_OBSERVATIONS, len(study.names))):
+        forecast = study.predict([x])
+        y = rng.normal(forecast.mean.item(), forecast.sd.item())
+        study = study.tell(x, y > 0 if study.labels else y)
+    predict = study.posteriors[0].predict
+    return lambda x: np.full(len(x), predict(x)[0]), lambda x: np.full(len(x), np.sqrt(predict(x)[2]))
+
+
+@dataclass(frozen=True)
+class _AnchoredPrior:
+    """A `covariance` as a cache's key. scikit-learn's kernels can be compared, but not hashed."""
+
+    kernel: Kernel = field(hash=False)
+    features: Sequence[int] | None
+    anchors: bytes
+    covariance: Covariance = field(compare=False)
 
 
 @lru_cache(maxsize=4)
-def _factor(settings: Settings, anchors: bytes, inputs: int) -> Array:
-    points = np.frombuffer(anchors).reshape(-1, inputs)
-    return draws.prior_factor(
-        Covariance(settings.covariance(), settings.features, points), settings.amplitude**2
-    )
+def _factor(prior: _AnchoredPrior) -> Array:
+    """A seed's draw depends on the jitter, and links rely on that draw. So the jitter follows the amplitude in front
+    of the kernel wherever it can, and follows the largest variance only where the two are far apart."""
+    first = prior.kernel
+    while isinstance(first, KernelOperator):
+        first = first.k1
+    squared_amplitude = first.constant_value if isinstance(first, ConstantKernel) else 1.0
+    largest = prior.covariance.diagonal(prior.covariance.candidates).max()
+    if squared_amplitude < 1e5 * largest:
+        with suppress(ValueError):  # too little jitter
+            return draws.prior_factor(prior.covariance, squared_amplitude)
+    return draws.prior_factor(prior.covariance, largest)
 
 
 def measured(value: float, noise: float, study: Study, x: Array) -> float:
