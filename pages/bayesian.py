@@ -2,6 +2,7 @@
 
 from amsel._util.words import counted
 from amsel.figures import beliefs, surrogates
+from amsel.lecture.optimize import narration
 from amsel.lecture.optimize.bayesian import Optimising
 from amsel.tables import cells, ranges
 from amsel.tables.renaming import Renaming, in_words
@@ -26,7 +27,8 @@ STORE = Store("bayesian", Optimising, Optimising, personal=personal, merged=Opti
 
 def own_ranges(now: Optimising) -> None:
     def start(lines: str) -> None:
-        old, listed = STORE.value, ranges.parse(lines)
+        old = STORE.value
+        listed = ranges.parse(lines)
         fresh = old.restarted(ranges=listed)
         if renaming := Renaming.between(old.ranges, listed):
             said = (
@@ -47,7 +49,7 @@ def requests() -> list[Request]:
     now = STORE.value
     if now.objective or now.finished or STORE.slot.cursor is not None:
         return []
-    where = now.named(now.coming)
+    where = narration.named(now, now.coming)
     return [Request(f"evaluation {now.count} at {where}", "Measure at", where)]
 
 
@@ -102,7 +104,7 @@ def sidebar() -> None:
     lesson_page.rare(STORE, seeded=bool(now.objective))
 
 
-def world(now: Optimising) -> None:
+def surrogate(now: Optimising) -> None:
     clicked = lesson_page.clicker(STORE, len(now.box)) if now.objective else None
     chart(surrogates.world(now), "world", "The surrogate and the acquisition functions", HEIGHT, clicked)
 
@@ -116,7 +118,7 @@ def progress(now: Optimising) -> None:
 def main() -> None:
     own = not STORE.value.objective
     now = lesson_page.opening(STORE, entry if own else None)
-    lesson_page.plots(now, 2.05, world, progress)
+    lesson_page.plots(now, 2.05, surrogate, progress)
     if own:
         controls.sections({"Entered values and corrections": typed_values}, STORE.value)
     lesson_page.closing(STORE, "steps", 20, repeatable=not own)

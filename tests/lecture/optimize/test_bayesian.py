@@ -9,13 +9,14 @@ from scipy.optimize import differential_evolution
 from amsel._util import documents
 from amsel.belief import Forecast
 from amsel.lecture import lesson
-from amsel.lecture.optimize import acquisition
-from amsel.lecture.optimize.bayesian import AVOIDED, START, Evaluation, Optimising
+from amsel.lecture.optimize import acquisition, narration
+from amsel.lecture.optimize.bayesian import Optimising
 from amsel.lecture.optimize.functions import OBJECTIVES
+from amsel.lecture.optimize.loop import AVOIDED, START, Evaluation
 from amsel.tables import ranges
 from amsel.tables.ranges import Range
 from amsel.tables.renaming import Renaming
-from tests.support import after
+from tests.support import SAMPLES, after
 
 
 def test_the_three_rules_match_monte_carlo_under_a_mixture():
@@ -159,6 +160,57 @@ def test_an_older_links_xi_becomes_a_share():
     assert reopened(run, 0.01) == run
     assert reopened(run.head(1), 0.7) == run.head(1)
     assert reopened(run, 1e6).xi_share == 10
+    assert reopened(run, 0).xi_share == reopened(run.head(1), 0).xi_share == 0
+
+
+def sample(name):
+    return documents.unpack("bayesian", Optimising, (SAMPLES / name).read_text().strip())
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "values", "xi"),
+    [
+        (
+            "bayesian-v1.link",
+            [(3.45, 10.38), (7.67, 13.64), (-4.57, 3.02), (6.98, 1.15), (-1.0, 6.89)],
+            [70.2936, 161.7555, 176.3758, 17.365, 15.8782, 17.5083, 10.9609, 7.7232],
+            0.06587,
+        ),
+        (
+            "bayesian-v1-xi.link",
+            [(0.999,), (0.612,), (0.262,)],
+            [16.3559, -1.0403, -0.1917, 3.6635, 0.81],
+            0.7,
+        ),
+        (
+            "bayesian-v2.link",
+            [(0.434, 0.454), (1.779, -0.921), (-1.228, 0.013), (0.108, -0.548), (-1.036, 0.927)],
+            [0.2394, 0.0124, 2.3738, -0.7885, 0.9613, 5.775, 0.0623, 0.3854],
+            0.097738,
+        ),
+    ],
+)
+def test_a_stored_run_opens_with_the_points_and_values_that_it_had(name, start, values, xi):
+    run = sample(name)
+    assert [each.x for each in run.evaluations[: len(start)]] == start
+    assert [each.y for each in run.evaluations] == pytest.approx(values, abs=1e-4)
+    assert run.least_gain == pytest.approx(xi, rel=1e-4)
+    assert documents.load("bayesian", Optimising, documents.dump("bayesian", run)) == run
+    assert run.head(0).start == run.merged(run.on_example("own"), run).start == run.start
+
+
+def test_each_seed_and_example_starts_from_its_own_latin_hypercube():
+    run = sample("bayesian-v1.link").seeded(8)
+    assert run == Optimising("branin", seed=8) and run.start != run.seeded(9).start
+    low, span = run.limits
+    assert np.sort((run.start - low) // (span / 5), axis=0).T.tolist() == [[0, 1, 2, 3, 4]] * 2
+    assert run.on_example("forrester") == Optimising(seed=8)
+
+
+@pytest.mark.parametrize("start", [((0.5,),), ((0.1,), (0.5,), (2.0,)), ((0.1, 0.1),) * 3])
+def test_a_start_that_does_not_suit_the_example_is_refused(start):
+    with pytest.raises(ValueError, match="point"):
+        Optimising(start=start)
 
 
 def test_x_is_told_to_a_precision_that_follows_the_range():
@@ -166,7 +218,7 @@ def test_x_is_told_to_a_precision_that_follows_the_range():
     assert float(re.search(r"seen is \S+ at t = ([\d.]+\d)", run.story)[1]) == pytest.approx(
         1550.38, abs=0.005
     )
-    assert Optimising("own", ranges=(Range("t", 0, 2e-9),)).named([1.234e-9]) == "t = 1.234e-09"
+    assert narration.named(Optimising("own", ranges=(Range("t", 0, 2e-9),)), [1.234e-9]) == "t = 1.234e-09"
 
 
 @pytest.mark.parametrize("method", ["pi", "lcb"])
