@@ -12,6 +12,7 @@ from tests.support import reference, shared
 BROAD, NARROW, NIST = map(reference, ("formulas", "narrow", "nist"))
 ROUNDING = 0.005  # of the references
 TWO_DECAYS = "a * exp(-k * x) + b * exp(-l * x)"
+SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 5))]
 RATES = dict.fromkeys("kl", (0.01, 10, "log"))
 
 
@@ -31,7 +32,7 @@ def noisy(y, sd):
     return y + sd * np.random.default_rng(0).standard_normal(len(y))
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("case", BROAD + NARROW, ids=lambda case: case["name"])
 def test_evidences_agree_with_the_references_within_their_errors(case, seed):
     found = solved(case, seed).summary()
@@ -45,7 +46,7 @@ def test_evidences_agree_with_the_references_within_their_errors(case, seed):
         )
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("case", NIST, ids=lambda case: case["file"])
 def test_nists_certified_fits_are_found_with_no_starting_values(case, seed):
     study = nist_study(case, seed)
@@ -78,7 +79,7 @@ def test_eight_parameters_with_no_bounds_agree_with_the_closed_form_of_a_linear_
     )
 
 
-@pytest.mark.parametrize("sd", [1, 0.01])
+@pytest.mark.parametrize("sd", [pytest.param(1, marks=pytest.mark.slow), 0.01])
 def test_a_term_to_spare_leaves_ridges_that_cross_and_an_error_that_says_so(sd):
     """The amplitudes are integrated exactly, and the rates on a grid that is finest at the true one."""
     x = np.linspace(0, 8, 20)

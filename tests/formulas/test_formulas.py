@@ -53,6 +53,7 @@ def test_a_posterior_at_the_end_of_its_range_is_named():
     assert study.parameters("line")["piles_up"].to_dict() == {"a": True, "b": False}
 
 
+@pytest.mark.slow
 def test_maxce_needs_fewer_queries_than_random_on_truths_from_the_priors():
     runs = amsel.compare(rate_laws(), GRID, ["maxce", "random"], runs=6, queries=8)
     assert set(runs["truth"]) <= set(RATE_LAWS)
@@ -102,6 +103,7 @@ def test_faults_are_pointed_at(text, ranges, message):
         Study([Formula("f", text, ranges, 1)], [0, 1])
 
 
+@pytest.mark.slow
 def test_verdicts_and_intervals_are_calibrated():
     needed, wrong, covered = np.transpose([trial(seed, "maxce", 10) for seed in range(30)])
     assert stats.binomtest(int(wrong.sum()), int((needed <= 10).sum()), 0.05, "greater").pvalue > 0.05
@@ -145,10 +147,10 @@ def test_a_function_may_take_spare_arguments_but_must_return_values():
         Formula("f", lambda x: None, noise=1).condition(np.ones((1, 1)), np.ones(1))
 
 
-@pytest.mark.parametrize(("bend", "adequate"), [(0, True), (1, False)])
-def test_an_unknown_noise_does_not_hide_a_wrong_shape(bend, adequate):
+@pytest.mark.parametrize(("curvature", "adequate"), [(0, True), (1, False)])
+def test_an_unknown_noise_does_not_hide_a_wrong_shape(curvature, adequate):
     x = np.linspace(0, 3, 16)
-    y = x + bend * x**2 + 0.2 * np.random.default_rng(0).standard_normal(16)
+    y = x + curvature * x**2 + 0.2 * np.random.default_rng(0).standard_normal(16)
     study = Study([Formula("line", "a * x + b", {"a": (-9, 9), "b": (-9, 9)}, (0.01, 9))], x).tell_many(x, y)
     assert amsel.adequacy(study).adequate == adequate
 
