@@ -5,21 +5,7 @@ import re
 from amsel.formulas.expressions import Node
 
 _BINDING = {"+": 1, "-": 1, "negative": 1, "*": 2, "/": 3, "^": 3}  # anything else binds at 4
-_GREEK = (
-    "alpha",
-    "beta",
-    "gamma",
-    "delta",
-    "theta",
-    "kappa",
-    "lambda",
-    "mu",
-    "rho",
-    "sigma",
-    "tau",
-    "phi",
-    "omega",
-)
+_GREEK = re.compile("alpha|beta|gamma|delta|theta|kappa|lambda|mu|rho|sigma|tau|phi|omega")
 
 
 def latex(node: Node, binding: int = 0) -> str:
@@ -50,7 +36,7 @@ def _written(node: Node) -> str:
 
 
 def _name(name: str) -> str:
-    if name in _GREEK:
+    if _GREEK.fullmatch(name):
         return f"\\{name} "
     if match := re.fullmatch(r"([A-Za-z])(?:_([A-Za-z0-9]+)|([0-9]*))", name):
         return f"{match[1]}_{{{match[2] or match[3]}}}" if len(name) > 1 else name

@@ -35,7 +35,7 @@ class Lesson(Steppable):
     EXAMPLES: ClassVar[Mapping[str, Example]]
     METHODS: ClassVar[Mapping[str, Method]]
     MOST_STEPS: ClassVar[int] = 200
-    # Of metrics on a log axis. A lower value is raised to its floor.
+    # The lowest value shown, for each metric on a log axis.
     FLOORS: ClassVar[Mapping[str, float]] = {}
 
     example: str
@@ -114,7 +114,7 @@ class Lesson(Steppable):
         return self.but(steps=(*self.steps, step))
 
     def pick(self, scores: Array) -> int:
-        """The best by `scores`, with the usual keyed draw among ties; or for the random method, any allowed."""
+        """The index of the best score. Under the random method, all scores above −inf tie. The seed breaks ties."""
         ties = np.where(scores > -np.inf, 1.0, -np.inf)
         return spacing.pick(ties if self.method == "random" else scores, (self.seed, self.count))
 
@@ -130,8 +130,10 @@ class Lesson(Steppable):
 
 def trial(setup: tuple[Lesson, int], method: str, seed: int) -> dict[str, Array]:
     """The metrics after each label, up to a budget, and the labels `spent`. A run that ends early keeps its last."""
-    lesson, rows = setup[0].restarted(method=method, seed=seed), []
-    for budget in range(1, setup[1] + 1):
+    start, most = setup
+    lesson = start.restarted(method=method, seed=seed)
+    rows = []
+    for budget in range(1, most + 1):
         while lesson.spent < budget and not lesson.finished:
             lesson = lesson.step()
         rows.append(lesson.metrics | {"spent": lesson.spent})

@@ -87,9 +87,11 @@ def _real(
     """Two columns, so that the maps show all that the learner sees. A third of the rows test it."""
     data = load()
     order = rng.permutation(len(data["target"]))
-    values, y = data["data"][order][:, columns], data["target"][order]
+    values = data["data"][order][:, columns]
+    y = data["target"][order]
     low, high = values.min(axis=0), values.max(axis=0)
-    x, cut = (values - low) / (high - low), 2 * len(y) // 3
+    x = (values - low) / (high - low)
+    cut = 2 * len(y) // 3
     classes = tuple(name.replace("class_", "cultivar ") for name in data["target_names"].tolist())
     limits = tuple(zip(low.tolist(), high.tolist(), strict=True))
     return DataSet(

@@ -147,7 +147,9 @@ class Designing(Lesson):
         return self._noisy(np.array(noise))
 
     def _noisy(self, normal: Array) -> Array:
-        mean, sd = self.truth[list(self.steps)], PROCESS.noise if self.is_gp else self.curve.noise
+        """The observations, given a standard normal number for each."""
+        mean = self.truth[list(self.steps)]
+        sd = PROCESS.noise if self.is_gp else self.curve.noise
         return (ndtr(normal) < mean) * 1.0 if sd is None else mean + sd * normal
 
     @cached
@@ -158,9 +160,10 @@ class Designing(Lesson):
     @cached
     def estimate(self) -> Array:
         """A weak prior keeps it finite while labels are separable or a rate is unknown."""
-        linear = self.example == "polynomial"
-        guess = np.zeros(len(self.theta)) if linear else np.array([self.curve.noise is not None, 1.0])
-        return self.curve.estimate(guess, self.x, self.y, 1e-6 if linear else 1 / 4**2)
+        if self.example == "polynomial":
+            return self.curve.estimate(np.zeros(len(self.theta)), self.x, self.y, precision=1e-6)
+        guess = np.array([0.0 if self.example == "logistic" else 1.0, 1.0])
+        return self.curve.estimate(guess, self.x, self.y, precision=1 / 4**2)
 
     @property
     def predicted(self) -> Array:
@@ -183,20 +186,17 @@ class Designing(Lesson):
             return "variance", self.study.predict().function_sd[0] ** 2
         if self.is_gp:
             return "fall in mean variance", self.study.scores("variance-reduction")
-        information, v = (
-            self.curve.information(self.estimate, self.x),
-            self.curve.directions(self.estimate, self.candidates),
-        )
+        information = self.curve.information(self.estimate, self.x)
+        v = self.curve.directions(self.estimate, self.candidates)
         inverse = fisher.bound(information)
         if inverse is None:
             return "F is singular: information in a new direction", fisher.novelty(information, v)
         if self.method == "d-optimal":
             return "rise in log det F", fisher.d_gain(inverse, v)
-        end = self.curve.gradient(self.estimate, self.candidates[-1:])
-        rows = {"identity": np.eye(len(inverse)), "last": np.eye(len(inverse))[-1:], "end": end}[
-            self.reference
-        ]
         if self.method == "a-optimal":
+            identity = np.eye(len(inverse))
+            end = self.curve.gradient(self.estimate, self.candidates[-1:])
+            rows = {"identity": identity, "last": identity[-1:], "end": end}[self.reference]
             return "fall in tr(A F⁻¹)", fisher.a_gain(inverse, v, rows.T @ rows)
         return "fall in tr(F_U F⁻¹), per pool point", fisher.a_gain(inverse, v, v.T @ v / len(v))
 
@@ -212,11 +212,9 @@ class Designing(Lesson):
 
     @property
     def story(self) -> str:
-        said = (
-            f"Query {self.count} gave y = {self.y[-1]:.3g} at x = {self.x[-1]:g}."
-            if self.count
-            else "No query yet."
-        )
+        said = "No query yet."
+        if self.count:
+            said = f"Query {self.count} gave y = {self.y[-1]:.3g} at x = {self.x[-1]:g}."
         if self.is_gp:
             return f"{said} The mean variance is {self.metrics['variance']:.2g}."
         if self.bound is None:
@@ -243,5 +241,6 @@ _noise = lru_cache(maxsize=8192)(lambda seed, index, repeat: keyed.unit_noise(se
 @lru_cache(maxsize=64)
 def _drawn(seed: int) -> Array:
     points = np.linspace(0, 1, 101)[:, None]
-    covariance, rng = Covariance(PROCESS.kernel, None, points), np.random.default_rng([seed, 1, keyed.DRAW])
+    covariance = Covariance(PROCESS.kernel, None, points)
+    rng = np.random.default_rng([seed, 1, keyed.DRAW])
     return draws.draw(covariance, draws.prior_factor(covariance, 1.0), rng)(points)

@@ -46,7 +46,8 @@ METHODS = {
 }
 COMMITTEE = {"vote-entropy": measures.vote_entropy, "kl-to-mean": measures.kl_to_mean}
 MEMBERS = 7
-BACKGROUND, BACKGROUND_WEIGHT = 200, 0.01  # points, and the weight of each against a label's
+BACKGROUND = 200  # points
+BACKGROUND_WEIGHT = 0.01  # of each, where a labelled point weighs 1
 PATIENCE = 20  # arrivals that one speculative step looks at
 
 HINTS = {
@@ -110,11 +111,11 @@ class Disagreeing(Labelling):
 
     @cached
     def members(self) -> list[Classifier]:
-        """The learners that the method sets against each other; for the speculative one, on the last query."""
-        (x, y), data_set = self.labelled, self.data_set
+        """The learners whose disagreement the method measures. The speculative pair is that of the last query."""
+        x, y = self.labelled
         if self.method in COMMITTEE:
             weights = np.random.default_rng([self.seed, len(y), 21]).exponential(size=(MEMBERS, len(y)))
-            return [learners.classifier(data_set, x, y, each) for each in weights]
+            return [learners.classifier(self.data_set, x, y, each) for each in weights]
         if self.method == "speculative" and self.spent:
             return _speculate(self, x[-1], len(y) - 1)
         return _specific_and_general(self) if self.method == "specific-general" else []
@@ -138,10 +139,13 @@ class Disagreeing(Labelling):
             rows = rows[:PATIENCE]
             row = next((row for row in rows if _differ(_speculate(self, x[row]), x[[row]])[0]), None)
         else:
-            wanted = self.disagreement(x)
-            row = next(iter(rows if wanted is None else rows[wanted[rows] > 0]), None)
-        last = int(rows[-1] if row is None else row) if len(rows) else len(x) - 1
-        return self.then(Look(last, asked=row is not None, arrived=last + 1))
+            disagreement = self.disagreement(x)
+            wanted = rows if disagreement is None else rows[disagreement[rows] > 0]
+            row = next(iter(wanted), None)
+        if row is not None:
+            return self.then(Look(int(row), arrived=int(row) + 1))
+        last = int(rows[-1]) if len(rows) else len(x) - 1
+        return self.then(Look(last, asked=False, arrived=last + 1))
 
     @property
     def finished(self) -> str | None:
@@ -161,11 +165,12 @@ class Disagreeing(Labelling):
     def story(self) -> str:
         said = self.no_query
         if self.count:
-            look, passed = self.steps[-1], self.arrived - self.head(self.count - 1).arrived
+            look = self.steps[-1]
+            discarded = self.arrived - self.head(self.count - 1).arrived - look.asked
             said = self.last_label if look.asked else "No label was needed."
             if look.arrived:
                 said += f" Arrivals: {self.arrived} so far"
-                said += f", {passed - look.asked} discarded in this step." if passed > look.asked else "."
+                said += f", {discarded} discarded in this step." if discarded > 0 else "."
         if space := self.version_space:
             if space.empty:
                 said += (
@@ -206,14 +211,14 @@ def _speculate(lesson: Disagreeing, point: Array, count: int | None = None) -> l
 
 
 def _specific_and_general(lesson: Disagreeing) -> list[Classifier]:
-    """Two learners that call as little, and as much, class 1 as the labels allow."""
-    (x, y), data_set = lesson.labelled, lesson.data_set
+    """The learner with the smallest region of class 1 that the labels allow, and the one with the largest."""
+    x, y = lesson.labelled
+    data_set = lesson.data_set
     if not lesson.can_fit:  # the background alone would decide where the other class lies
         return [lesson.learner] * 2
     points = np.vstack([x, data_set.x[-BACKGROUND:]])
-    weights = np.r_[
-        np.ones(len(y)), np.full(BACKGROUND, BACKGROUND_WEIGHT / (1 if data_set.curved else 1000))
-    ]
+    background_weight = BACKGROUND_WEIGHT if data_set.curved else BACKGROUND_WEIGHT / 1000
+    weights = np.r_[np.ones(len(y)), np.full(BACKGROUND, background_weight)]
     pair = []
     for label in (0, 1):
         learner = learners.classifier(data_set, points, np.r_[y, np.full(BACKGROUND, label)], weights)
@@ -239,7 +244,7 @@ def _widened(learner: Classifier, label: int, others: Array) -> Classifier:
 
 
 def _differ(pair: list[Classifier], points: Array) -> np.ndarray:
-    """A learner that could not be fitted says one half, which counts for its own side."""
+    """Where the first says class 0 and the second class 1. An unfitted learner says ½, which counts as either."""
     negative, positive = (learner(points)[:, 1] for learner in pair)
     return (negative <= 0.5) & (positive >= 0.5)
 

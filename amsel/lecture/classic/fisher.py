@@ -12,7 +12,7 @@ from amsel._util.checks import Array
 @dataclass(frozen=True, eq=False)
 class Curve:
     """A model of y given x, with P parameters θ. `mean` takes θ (..., P) and x (N,) to (..., N), and `gradient` to
-    (..., N, P). y is normal with sd `noise`, or if that is None a label with that mean."""
+    (..., N, P). y is normal with sd `noise`. If `noise` is None, y is a label and `mean` its chance."""
 
     mean: Callable[[Array, Array], Array]
     gradient: Callable[[Array, Array], Array]
@@ -20,11 +20,9 @@ class Curve:
 
     def variance(self, theta: Array, x: Array) -> Array:
         mean = self.mean(theta, x)
-        return (
-            np.maximum(mean * (1 - mean), 1e-300)
-            if self.noise is None
-            else np.full(mean.shape, self.noise**2)
-        )
+        if self.noise is None:
+            return np.maximum(mean * (1 - mean), 1e-300)
+        return np.full(mean.shape, self.noise**2)
 
     def score(self, theta: Array, x: Array, y: Array) -> Array:
         """u = ∇ log p(y | x, θ), shape (..., N, P)."""
@@ -42,10 +40,9 @@ class Curve:
         """Fisher scoring for each row of y (..., N), under a normal prior with this precision about `guess`."""
         theta = np.broadcast_to(guess, (*y.shape[:-1], len(guess)))
         for _ in range(40):
-            pull = self.score(theta, x, y).sum(axis=-2) - precision * (theta - guess)
-            step = np.linalg.solve(
-                self.information(theta, x) + precision * np.eye(len(guess)), pull[..., None]
-            )[..., 0]
+            gradient = self.score(theta, x, y).sum(axis=-2) - precision * (theta - guess)
+            curvature = self.information(theta, x) + precision * np.eye(len(guess))
+            step = np.linalg.solve(curvature, gradient[..., None])[..., 0]
             longest = np.abs(step).max(axis=-1, keepdims=True)
             theta = theta + step / np.maximum(longest, 1)
             if longest.max() < 1e-7:
@@ -78,19 +75,22 @@ def logistic() -> Curve:
 def saturation(noise: float) -> Curve:
     """θ₀ (1 − exp(−θ₁x))."""
 
-    def left(theta: Array, x: Array) -> Array:
+    def decay(theta: Array, x: Array) -> Array:
         return np.exp(np.minimum(-theta[..., [1]] * x, 5))
 
     def gradient(theta: Array, x: Array) -> Array:
-        return np.stack([1 - left(theta, x), theta[..., [0]] * x * left(theta, x)], axis=-1)
+        return np.stack([1 - decay(theta, x), theta[..., [0]] * x * decay(theta, x)], axis=-1)
 
-    return Curve(lambda theta, x: theta[..., [0]] * (1 - left(theta, x)), gradient, noise)
+    return Curve(lambda theta, x: theta[..., [0]] * (1 - decay(theta, x)), gradient, noise)
 
 
 def bound(information: Array) -> Array | None:
     """The Cramér-Rao bound F⁻¹, or None if F is singular. Parameters' units play no part in that test."""
     scale = np.sqrt(information.diagonal())
-    if not scale.all() or np.linalg.eigvalsh(scaled := information / np.outer(scale, scale))[0] < 1e-10:
+    if not scale.all():
+        return None
+    scaled = information / np.outer(scale, scale)
+    if np.linalg.eigvalsh(scaled)[0] < 1e-10:
         return None
     return np.linalg.inv(scaled) / np.outer(scale, scale)
 
@@ -102,11 +102,11 @@ def d_gain(inverse: Array, v: Array) -> Array:
 
 def a_gain(inverse: Array, v: Array, reference: Array) -> Array:
     """The fall in tr(A F⁻¹) from adding each row of v: the Sherman-Morrison formula."""
-    moved = v @ inverse
-    return ((moved @ reference) * moved).sum(axis=1) / (1 + (moved * v).sum(axis=1))
+    inverse_v = v @ inverse
+    return ((inverse_v @ reference) * inverse_v).sum(axis=1) / (1 + (inverse_v * v).sum(axis=1))
 
 
 def novelty(information: Array, v: Array) -> Array:
-    """For a singular F: the squared length of each v in the directions that F knows nothing of."""
+    """For a singular F: the squared length of each v's projection on F's null space."""
     values, vectors = np.linalg.eigh(information)
     return ((v @ vectors[:, values <= max(1e-10 * values[-1], values[0])]) ** 2).sum(axis=1)

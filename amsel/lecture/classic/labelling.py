@@ -19,8 +19,11 @@ MOST_ROWS = 100_000
 
 @dataclass(frozen=True)
 class Look:
-    """A step. It `asked` for the label of the pool's `row`, or of a made-up point `x`, or let the row pass.
-    `arrived` counts the stream's rows so far, and `by` is the method whose utility judged the arrival, if known."""
+    """A step, which looks at the pool's `row` or at a made-up point `x`. If it has not `asked` for the label, it has
+    discarded the point.
+
+    In a stream, `arrived` counts the rows so far, and `by` names the method whose utility decided, if any did.
+    """
 
     row: int | None = None
     x: tuple[float, ...] = ()
@@ -83,9 +86,8 @@ class Labelling(Lesson):
 
     @cached
     def unlabelled(self) -> np.ndarray:
-        return ~np.isin(
-            np.arange(len(self.data_set.y)), [look.row for look in self.asked if look.row is not None]
-        )
+        rows = [look.row for look in self.asked if look.row is not None]
+        return ~np.isin(np.arange(len(self.data_set.y)), rows)
 
     @property
     def can_fit(self) -> bool:
@@ -125,8 +127,8 @@ class Labelling(Lesson):
 
     @property
     def missing_classes(self) -> str:
-        classes, y = self.data_set.classes, self.labelled[1].tolist()
-        unseen = [f"“{name}”" for i, name in enumerate(classes) if i not in y]
+        y = self.labelled[1].tolist()
+        unseen = [f"“{name}”" for i, name in enumerate(self.data_set.classes) if i not in y]
         if not self.can_fit:
             return " Until two classes are seen, no learner can be fitted and every point looks as doubtful."
         if self.count and self.steps[-1].asked and y.count(y[-1]) == 1:
@@ -144,9 +146,7 @@ def _labelled(example: str, seed: int, noise: float, asked: tuple[Look, ...]) ->
     x = x.reshape(-1, data_set.x.shape[1])
     y = data_set.oracle(x) if data_set.oracle else data_set.y[[look.row or 0 for look in asked]]
     if noise:
-        flipped = np.array(
-            [ndtr(keyed.unit_noise(seed, point.tolist(), 0)) < noise for point in x], dtype=np.intp
-        )
+        flipped = np.array([ndtr(keyed.unit_noise(seed, point, 0)) < noise for point in x.tolist()], bool)
         y = (y + flipped) % len(data_set.classes)
     return x, y
 
@@ -160,7 +160,7 @@ def _learner(example: str, seed: int, noise: float, asked: tuple[Look, ...]) -> 
 def _metrics(example: str, seed: int, noise: float, asked: tuple[Look, ...]) -> dict[str, float]:
     data_set = data_sets.data_set(example, seed)
     right = _learner(example, seed, noise, asked)(data_set.test_x).argmax(axis=1) == data_set.test_y
-    far = (
-        {"far": float(right[data_sets.in_triangle(data_set.test_x, 1)].mean())} if example == "caveat" else {}
-    )
-    return {"accuracy": float(right.mean()), **far}
+    metrics = {"accuracy": float(right.mean())}
+    if example == "caveat":
+        metrics["far"] = float(right[data_sets.in_triangle(data_set.test_x, 1)].mean())
+    return metrics

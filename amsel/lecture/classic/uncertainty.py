@@ -41,7 +41,9 @@ SCENARIOS = {
     "synthesis": "Synthesis: make one up",
 }
 REGRESSORS = {"gp": learners.gaussian_process, "networks": learners.networks}
-LINE, NOISE, FIRST = lattice(101, 1), 0.05, (Look(20), Look(35))
+LINE = lattice(101, 1)
+NOISE = 0.05
+FIRST = (Look(20), Look(35))  # the start on a curve
 MOST_ON_A_CURVE = 60
 
 _OF_CLASSES = (*measures.UNCERTAINTY, "random")
@@ -100,8 +102,10 @@ class Sampling(Labelling):
 
     @property
     def scenarios(self) -> list[str]:
-        """Nobody can label a made-up flower or wine."""
-        return list(SCENARIOS)[: 1 if self.is_curve else 3 if self.data_set.oracle else 2]
+        """Synthesis needs an oracle: nobody can label a made-up flower or wine."""
+        if self.is_curve:
+            return ["pool"]
+        return list(SCENARIOS) if self.data_set.oracle else ["pool", "stream"]
 
     @property
     def has_utility(self) -> bool:
@@ -192,19 +196,17 @@ class Sampling(Labelling):
 
     @property
     def metrics(self) -> dict[str, float]:
-        return (
-            {"mse": float(np.mean((self.fitted[0] - curve(LINE)) ** 2))} if self.is_curve else super().metrics
-        )
+        if self.is_curve:
+            return {"mse": float(np.mean((self.fitted[0] - curve(LINE)) ** 2))}
+        return super().metrics
 
     @property
     def story(self) -> str:
         if self.is_curve:
             x, y = self.observed
-            said = (
-                f"Query {self.count} gave y = {y[-1]:.3g} at x = {x[-1, 0]:g}."
-                if self.count
-                else "No query yet."
-            )
+            said = "No query yet."
+            if self.count:
+                said = f"Query {self.count} gave y = {y[-1]:.3g} at x = {x[-1, 0]:g}."
             return f"{said} The mean squared error is {self.metrics['mse']:.2g}."
         said = self.last_label if self.count else self.no_query
         if self.count and (look := self.steps[-1]).arrived:

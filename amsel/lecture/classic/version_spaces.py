@@ -24,7 +24,7 @@ class Thresholds:
 
 @dataclass(frozen=True, eq=False)
 class Boxes:
-    """Every axis-parallel box that holds the tightest one, from `low` to `high`, and no point of `outside`.
+    """Every axis-parallel box that contains the box from `low` to `high`, and no point of `outside`.
     With no point inside yet, `low` is +inf and `high` −inf."""
 
     low: Array

@@ -37,10 +37,12 @@ def log_expected_improvement(mean: Array, sd: Array, target: float) -> Array:
     """log sd·(φ(z) + zΦ(z)). Below z = −1 the sum cancels, so φ is factored out."""
     sd = np.maximum(sd, _TINY)
     z = (target - mean) / sd
-    near, far = np.clip(z, -1, None), -np.minimum(z, -1)
-    plain = np.log(np.exp(-(near**2) / 2) / np.sqrt(2 * np.pi) + near * ndtr(near))
-    rest = np.where(far < 1e4, 1 - far * np.sqrt(np.pi / 2) * erfcx(far / np.sqrt(2)), far**-2)
-    return np.log(sd) + np.where(z > -1, plain, np.log(rest) - far**2 / 2 - np.log(2 * np.pi) / 2)
+    near = np.maximum(z, -1)
+    direct = np.log(np.exp(-(near**2) / 2) / np.sqrt(2 * np.pi) + near * ndtr(near))
+    far = -np.minimum(z, -1)
+    mills_term = np.where(far < 1e4, 1 - far * np.sqrt(np.pi / 2) * erfcx(far / np.sqrt(2)), far**-2)
+    factored = np.log(mills_term) - far**2 / 2 - np.log(2 * np.pi) / 2
+    return np.log(sd) + np.where(z > -1, direct, factored)
 
 
 def moments(forecast: Forecast) -> tuple[Array, Array]:
@@ -50,14 +52,13 @@ def moments(forecast: Forecast) -> tuple[Array, Array]:
 
 
 def scores(name: str, forecast: Forecast, best: float, kappa: float, xi: float) -> Array:
-    """Scores, highest best: minus the mean or the bound, or the log of an improvement averaged under the belief."""
+    """Higher is better. The mean and the bound are negated. EI and PI are averaged under the belief, as logs."""
     if name in ("mean", "lcb"):
         mean, sd = moments(forecast)
         return kappa * sd - mean if name == "lcb" else -mean
-    each = log_expected_improvement if name == "ei" else log_probability_of_improvement
-    return logsumexp(
-        forecast.log_weights[:, None] + each(forecast.mean, forecast.function_sd, best - xi), axis=0
-    )
+    improvement = log_expected_improvement if name == "ei" else log_probability_of_improvement
+    by_hypothesis = improvement(forecast.mean, forecast.function_sd, best - xi)
+    return logsumexp(forecast.log_weights[:, None] + by_hypothesis, axis=0)
 
 
 def shown(name: str, values: Array) -> Array:

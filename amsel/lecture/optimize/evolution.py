@@ -77,7 +77,8 @@ EXAMPLES = {
 
 def _to_version_2(content: dict[str, Any]) -> dict[str, Any]:
     """Version 1 stores only a count for each generation, so the generations are run again."""
-    start, count = documents.convert(content | {"steps": []}, Evolving), len(content.get("steps", []))
+    start = documents.convert(content | {"steps": []}, Evolving)
+    count = len(content.get("steps", []))
     checks.whole(count, "The number of steps", 0, Evolving.MOST_STEPS)
     return content | {"steps": msgspec.to_builtins(start.after(count).steps)}
 
@@ -194,7 +195,7 @@ class Evolving(Lesson, Migrating):
         return replayed is not None and self.steps[-1].matches(replayed)
 
     def _rival_until(self, spent: int) -> list[float]:
-        """The best values of plain CMA-ES after those stored, until it has spent as much or ends."""
+        """Run plain CMA-ES on until it has `spent` as many evaluations, or ends. Gives its new best values."""
         if not self.uses_surrogate:
             return []
         bests = [best for record in self.steps for best in record.rival]
@@ -252,9 +253,11 @@ def trial(setup: tuple[str, int, CmaSettings], method: str, seed: int) -> dict[s
 
 def table(inputs: int, finished: Mapping[str, Sequence[dict[str, Array]]]) -> list[dict[str, str]]:
     needed = {method: np.array([run["evaluations"][0] for run in runs]) for method, runs in finished.items()}
-    budget, rows = BUDGETS[inputs], []
+    budget = BUDGETS[inputs]
+    plain = np.median(needed.get("cma", [np.inf]))
+    rows = []
     for method, counts in needed.items():
-        median, plain = np.median(counts), np.median(needed.get("cma", [np.inf]))
+        median = np.median(counts)
         rows.append(
             {
                 "Strategy": METHODS[method].title,

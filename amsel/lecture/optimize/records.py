@@ -93,11 +93,14 @@ class Record:
 
 def last_generation(records: Sequence[Record], function: Function) -> Generation:
     """The last of a run's generations. Its surrogate is fitted again, to the stored points before it."""
-    last, evaluated = records[-1], [record.points[record.mask("eE")] for record in records]
+    last = records[-1]
+    evaluated = [record.points[record.mask("eE")] for record in records]
     x = np.vstack(evaluated)
-    values, before = function(x), len(x) - len(evaluated[-1])
-    mean, factor = np.array(last.mean), _lower(last.factor)
-    covariance, surrogate = factor @ factor.T, None
+    values = function(x)
+    before = len(x) - len(evaluated[-1])
+    mean = np.array(last.mean)
+    covariance = _lower(last.factor) @ _lower(last.factor).T
+    surrogate = None
     if last.has_surrogate and before:
         surrogate = strategy.local_surrogate(mean, covariance, x[:before], values[:before])
     kept, parents = ~last.mask("d"), last.mask("RE")
@@ -111,4 +114,5 @@ def _lower(factor: tuple[float, float, float]) -> Array:
 
 
 def _short(number: float) -> float:
+    """To seven digits, which keeps a link short."""
     return float(f"{number:.7g}")

@@ -20,7 +20,8 @@ with warnings.catch_warnings():
     from cma.fitness_models import SurrogatePopulation
 
 KAPPA = 2.0
-SIGMA, START = 1.0, 3.0  # the first step size, and the reach of the random first mean
+SIGMA = 1.0  # the first step size
+START = 3.0  # the first mean is uniform within ± this
 
 Function = Callable[[Array], Array]
 
@@ -29,8 +30,8 @@ Function = Callable[[Array], Array]
 class CmaSettings:
     """The sizes of a search.
 
-    μ `parents` of λ `offspring`, which pre-selection picks from λ_pre `extended` by `criterion`. Under generation
-    control, each true generation is followed by `modelled` ones on the surrogate alone."""
+    `parents` is μ, `offspring` is λ and `extended` is λ_pre. Pre-selection keeps the best λ of λ_pre by `criterion`.
+    Under generation control, each true generation is followed by `modelled` ones on the surrogate alone."""
 
     parents: int
     offspring: int
@@ -104,7 +105,9 @@ def generations(
     function: Function, inputs: int, method: str, settings: CmaSettings, seed: int
 ) -> Iterator[Generation]:
     """The generations of a search, until CMA-ES stops itself. Every call of `function` goes through one counter."""
-    (rng, first_mean), seen, values = _start(inputs, seed), list[Array](), list[float]()
+    rng, first_mean = _start(inputs, seed)
+    seen: list[Array] = []
+    values: list[float] = []
 
     def evaluate(x: Array) -> float:
         seen.append(np.array(x))
@@ -118,27 +121,26 @@ def generations(
         "verbose": -9,
         "signals_filename": "",
     }
-    # The active update shuns the worst offspring. After pre-selection even those are good ones.
+    # The active update moves away from the worst offspring, but after pre-selection even those are good.
     options["CMA_active"] = method != "preselection"
     search = cma.CMAEvolutionStrategy(first_mean, SIGMA, options)
     linear_quadratic = SurrogatePopulation(evaluate) if method == "lq-cma" else None
     for number in count():
-        mean, before = search.mean.copy(), len(seen)
+        mean = search.mean.copy()
+        before = len(seen)
         covariance = search.sigma**2 * np.outer(search.sigma_vec.scaling, search.sigma_vec.scaling) * search.C
         ready = before >= 2 * (inputs + 1)
         preselects = ready and method == "preselection"
         modelled = ready and method == "generation-control" and number % (settings.modelled + 1) != 0
-        surrogate = (
-            local_surrogate(mean, covariance, np.array(seen), np.array(values))
-            if preselects or modelled
-            else None
-        )
+        surrogate = None
+        if preselects or modelled:
+            surrogate = local_surrogate(mean, covariance, np.array(seen), np.array(values))
         asked = search.ask(settings.extended if preselects else settings.offspring)
-        points, kept = np.array(asked), np.arange(len(asked))
+        points = np.array(asked)
+        rows = kept = np.arange(len(points))
         if surrogate and preselects:
-            kept = np.sort(
-                np.argsort(-surrogate.scorer(settings.criterion)(points), kind="stable")[: settings.offspring]
-            )
+            scores = surrogate.scorer(settings.criterion)(points)
+            kept = np.sort(np.argsort(-scores, kind="stable")[: settings.offspring])
         if linear_quadratic:
             fitness = list(linear_quadratic(asked))
         elif surrogate and modelled:
@@ -148,7 +150,7 @@ def generations(
         search.tell([asked[i] for i in kept], fitness)
         if linear_quadratic:
             search.inject([linear_quadratic.model.xopt])
-        rows, new = np.arange(len(points)), {x.tobytes() for x in seen[before:]}
+        new = {x.tobytes() for x in seen[before:]}
         parents = kept[np.argsort(fitness, kind="stable")[: settings.parents]]
         evaluated = np.array([x.tobytes() in new for x in points])
         yield Generation(
@@ -169,8 +171,9 @@ def generations(
 def local_surrogate(mean: Array, covariance: Array, x: Array, y: Array) -> Surrogate:
     """A surrogate on the points nearest the mean: twice as many as a quadratic has coefficients, and ten more."""
     scales, axes = np.linalg.eigh(covariance)
-    whitening, inputs = axes / np.sqrt(np.maximum(scales, 1e-14 * scales[-1])), len(mean)
-    nearest = np.argsort((((x - mean) @ whitening) ** 2).sum(axis=1))[: (inputs + 1) * (inputs + 2) + 10]
+    whitening = axes / np.sqrt(np.maximum(scales, 1e-14 * scales[-1]))
+    squared_distance = (((x - mean) @ whitening) ** 2).sum(axis=1)
+    nearest = np.argsort(squared_distance)[: (len(mean) + 1) * (len(mean) + 2) + 10]
     return Surrogate(mean, whitening, x[nearest], y[nearest])
 
 

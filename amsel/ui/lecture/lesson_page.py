@@ -66,7 +66,7 @@ def choices(store: Store[L], restarts: bool = False) -> None:
 
 
 def restarter(store: Store[L], name: str) -> controls.Changed:
-    """For a setting that changes the problem, of which the steps so far say nothing."""
+    """A handler that sets this field and drops the steps, for a setting that changes the problem."""
     return lambda value: store.change(lambda now: now.restarted(**{name: value}), replaces=True)
 
 
@@ -133,15 +133,19 @@ def trace(
         return placeholders.figure(
             f"The {AXES[names[0]]['title']['text']} will be traced here, step by step."
         )
-    traces, last, axes = [], 0, {name: AXES[name] for name in names}
+    traces = []
+    last = 0
+    axes = {name: AXES[name] for name in names}
     histories = [*((each.method, each.history()) for each in lessons), *(rivals or {}).items()]
     methods = {name: method for each in lessons for name, method in each.METHODS.items()}
     for method, (spent, rows) in histories:
-        title, last = methods[method].title, max(last, spent[-1])
+        title = methods[method].title
+        last = max(last, spent[-1])
         pen = style.METHODS[method] if len(histories) > 1 else style.INK
         for index, name in enumerate(names):
             shared = {"legendgroup": title, "showlegend": not index, **style.panel(index)}
-            values, floor = [row[name] for row in rows], now.FLOORS.get(name)
+            values = [row[name] for row in rows]
+            floor = now.FLOORS.get(name)
             if floor in values:
                 axes[name] = style.log_axis(f"{AXES[name]['title']['text']}, cut off at {floor:g}") | POWERS
                 shared["text"] = [f"{floor:g} or less" if value == floor else "" for value in values]
@@ -182,7 +186,8 @@ def closing(
             prose.caption(prose.explained(said))
 
     def plan() -> Plan:
-        present, count = store.value, controls.recalled(f"{store.name}-budget-all", budget)
+        present = store.value
+        count = controls.recalled(f"{store.name}-budget-all", budget)
         listed = present.EXAMPLES[present.example].methods
         setup = present.restarted(method=listed[0], seed=0), count
         return Plan(lesson.trial, setup, listed, many_runs.runs(store.name), present.seed)
