@@ -7,6 +7,7 @@ from scipy.optimize import approx_fprime
 from scipy.special import expit, ndtr
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import DotProduct
+from sklearn.linear_model import Ridge
 
 from amsel import Formula
 from amsel.formulas import marginals, search
@@ -67,10 +68,14 @@ def test_the_search_finds_a_lines_mode_where_laplaces_method_is_exact(line):
     assert modes.log_mass == pytest.approx([PROCESS.log_marginal_likelihood_value_], abs=0.01)
 
 
-def test_the_search_finds_a_mode_far_out_in_the_priors_tail():
-    likelihood = FormulaLikelihood.of(LINE.model(["x"], labels=False), X, 10 * Y)
+def test_with_more_parameters_than_values_the_mode_is_ridge_regressions():
+    """The prior alone decides some directions, and in eight dimensions no start lies near the mode by chance."""
+    text = " + ".join(f"a{i} * cos({i} * x)" for i in range(8))
+    formula = Formula("f", text, {f"a{i}": stats.norm(0, 1) for i in range(8)}, NOISE)
+    likelihood = FormulaLikelihood.of(formula.model(["x"], labels=False), X, Y)
     modes, _ = search.modes(likelihood, np.random.default_rng(0))
-    assert modes.z == pytest.approx(10 * MEAN[None], abs=0.05)
+    ridge = Ridge(alpha=NOISE**2, fit_intercept=False).fit(np.cos(X * np.arange(8)), Y)
+    assert modes.z == pytest.approx(ridge.coef_[None], abs=0.05)
 
 
 def test_the_linear_proposal_is_scipys_student_t(line):
