@@ -141,7 +141,7 @@ def _relabelled(posterior: FormulaPosterior) -> Sample:
 
 
 def _gap(z: Array) -> float | None:
-    """The middle of a wide empty stretch within the central 95% of the draws. Under 60 draws leave gaps by chance."""
+    """The middle of a wide empty stretch within the central 95% of the draws. Too few draws leave gaps by chance."""
     central = np.unique(np.sort(z)[len(z) // 40 : -len(z) // 40])
     gaps = np.diff(central)
     if len(central) < 60 or gaps.max() < GAP * np.ptp(central):

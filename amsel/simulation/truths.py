@@ -93,9 +93,8 @@ def from_hypothesis(
 
 def draw(settings: Settings, anchors: Array, seed: int, given: Sequence[Observation] = ()) -> Function:
     """`from_hypothesis`, for a kernel's settings."""
-    return from_hypothesis(
-        settings.hypothesis("The truth"), anchors, (), settings.noise is None, seed, given
-    )[0]
+    labels = settings.noise is None
+    return from_hypothesis(settings.hypothesis("The truth"), anchors, (), labels, seed, given)[0]
 
 
 def _draw_process(
@@ -118,9 +117,9 @@ def draw_formula(formula: BoundFormula, points: Array, rng: np.random.Generator)
     parameters = formula.draw(points, rng)
 
     def noise_sd(x: Array) -> Array:
-        variance = (
-            1.0 if formula.labels else formula.noise_variance(parameters, formula.curves(parameters, x))[0]
-        )
+        if formula.labels:
+            return np.ones(len(x))
+        variance = formula.noise_variance(parameters, formula.curves(parameters, x))[0]
         return np.full(len(x), np.sqrt(variance))
 
     return lambda x: formula.latent(formula.curves(parameters, x))[0], noise_sd
