@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import signal
 import sys
+from concurrent.futures import BrokenExecutor
 from dataclasses import replace
 
 import pandas as pd
@@ -14,7 +15,6 @@ from amsel.cli import output
 from amsel.cli.journal import Journal
 from amsel.comparison import claims, ct, runner, trials
 from amsel.comparison.experiments import EXPERIMENTS, Comparison
-from amsel.comparison.workers import WorkerLost
 from amsel.simulation.pools import Pool
 from amsel.tables.files import read_bytes
 
@@ -56,8 +56,8 @@ def _fill(plan: runner.Plan, results: runner.Results, workers: int | None, journ
             ):
                 if journal:
                     journal.add(results, cell)
-    except (KeyboardInterrupt, WorkerLost) as cause:
-        said = "A worker was killed." if isinstance(cause, WorkerLost) else "Interrupted."
+    except (KeyboardInterrupt, BrokenExecutor) as cause:
+        said = "A worker was killed." if isinstance(cause, BrokenExecutor) else "Interrupted."
         print(
             f"{said} The finished runs are kept.",
             *["The same command goes on from them."] if journal else [],

@@ -20,10 +20,6 @@ IDLE = 300  # seconds after which a worker ends
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
-class WorkerLost(Exception):
-    """A worker was killed, as happens when memory runs out."""
-
-
 @dataclass(eq=False)
 class Job:
     """Calls to make, by key. They run on at most `most_workers` at a time, while the job is `wanted`."""
@@ -32,7 +28,7 @@ class Job:
     results: dict[Any, Any]
     most_workers: int
     wanted: Callable[[], bool] = lambda: True
-    error: BaseException | None = None
+    error: Exception | None = None  # a BrokenExecutor if a worker was killed, as when memory runs out
     stopped: bool = False
     under_way: int = 0
     served: float = 0.0  # the seconds that it has had of the workers
@@ -120,10 +116,9 @@ class Workers:
             result = future.result()
             with self._changed:
                 job.deliver(key, result)
-        except BrokenExecutor:
-            job.error, job.stopped, usable = WorkerLost(), True, False
         except Exception as error:
             job.error, job.stopped = error, True
+            usable = not isinstance(error, BrokenExecutor)
         self._release(job, start)
         return usable
 

@@ -4,13 +4,14 @@ import subprocess
 import sys
 import time
 from collections import deque
+from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from functools import partial
 
 import psutil
 import pytest
 
-from amsel.comparison.workers import Job, WorkerLost, Workers
+from amsel.comparison.workers import Job, Workers
 
 
 @pytest.fixture
@@ -51,12 +52,13 @@ def test_a_job_of_endless_runs_starves_no_other_and_ends_when_it_is_not_wanted(w
 
 
 @pytest.mark.parametrize(
-    ("call", "error"), [(partial(divmod, 1, 0), ZeroDivisionError), (partial(os._exit, 9), WorkerLost)]
+    ("call", "error"), [(partial(divmod, 1, 0), ZeroDivisionError), (partial(os._exit, 9), BrokenExecutor)]
 )
 def test_a_failure_stays_with_its_job(workers, call, error):
     good, bad = added(workers, *[partial(time.sleep, 0.1)] * 20), added(workers, call)
     until(lambda: not workers.runs(good) and not workers.runs(bad))
-    assert (len(good.results), good.error, type(bad.error)) == (20, None, error)
+    assert (len(good.results), good.error) == (20, None)
+    assert isinstance(bad.error, error)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
