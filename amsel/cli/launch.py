@@ -11,28 +11,21 @@ import webbrowser
 from pathlib import Path
 
 import psutil
+from streamlit.web import cli
 
 from amsel._util import checks
+from amsel._util.addresses import is_loopback
 
 
 def run(args: argparse.Namespace) -> None:
-    serve(args.host, args.port, not args.no_browser, args.public_url)
-
-
-def app_file() -> Path:
-    """A checkout's app.py, or the copy that a wheel carries inside the package."""
-    package = Path(__file__).resolve().parent.parent
-    packed = package / "dashboard" / "app.py"
-    return packed if packed.exists() else package.parent / "app.py"
-
-
-def serve(host: str, port: int | None, browser: bool, public_url: str | None = None) -> None:
-    from streamlit.web import cli
-
+    host = args.host
+    public_url = args.public_url
     if not host.strip():
         raise ValueError("--host is empty. Give an address, or leave it out.")
-    port = _free_port(host, range(8501, 8601) if port is None else [checks.whole(port, "The port", 1, 65535)])
+    ports = range(8501, 8601) if args.port is None else [checks.whole(args.port, "The port", 1, 65535)]
+    port = _free_port(host, ports)
     proxied = _proxied(public_url) if public_url else {}
+    browser = not args.no_browser
     threading.Thread(target=_announce, args=(host, port, browser, public_url), daemon=True).start()
     options = proxied | {
         "server.address": host,
@@ -46,12 +39,16 @@ def serve(host: str, port: int | None, browser: bool, public_url: str | None = N
     cli.main(["run", str(app_file()), *(f"--{name}={value}" for name, value in options.items())])
 
 
+def app_file() -> Path:
+    """A checkout's app.py, or the copy that a wheel carries inside the package."""
+    package = Path(__file__).resolve().parent.parent
+    packed = package / "dashboard" / "app.py"
+    return packed if packed.exists() else package.parent / "app.py"
+
+
 def _proxied(url: str) -> dict[str, object]:
-    if not (
-        match := re.fullmatch(
-            r"https?://([a-z0-9.-]+)(?::\d+)?((?:/[\w.~-]+)*)/?", url, re.IGNORECASE | re.ASCII
-        )
-    ):
+    match = re.fullmatch(r"https?://([a-z0-9.-]+)(?::\d+)?((?:/[\w.~-]+)*)/?", url, re.IGNORECASE | re.ASCII)
+    if not match:
         raise ValueError("--public-url is no plain address. Write it as https://example.edu/amsel.")
     return {"browser.serverAddress": match[1], "server.baseUrlPath": match[2]}
 
@@ -87,8 +84,6 @@ def _announce(host: str, port: int, browser: bool, public_url: str | None) -> No
 
 def greeting(host: str, port: int) -> str:
     """Where amsel is, and who can open it. Addresses come from the network cards: nothing is looked up."""
-    from amsel._util.addresses import is_loopback
-
     if is_loopback(host):
         return f"amsel is at {_link(host, port)}  (Ctrl-C stops it)"
     hosts = [host]
