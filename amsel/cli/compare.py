@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
     if args.out:
         output.check(args.out, args.data)
     plan = comparison.plan(_slices(args))
-    journal = Journal(args.out, plan) if args.out and (args.out.is_file() or not args.out.exists()) else None
+    journal = Journal(args.out, plan) if args.out and output.is_ordinary(args.out) else None
     results = journal.resume() if journal else {}
     complete = _fill(plan, results, args.workers, journal)
     finished = plan.finished(results)

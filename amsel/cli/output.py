@@ -5,6 +5,11 @@ import tempfile
 from pathlib import Path
 
 
+def is_ordinary(path: Path) -> bool:
+    """Whether it is a file or will be one, unlike a device or a pipe."""
+    return path.is_file() or not path.exists()
+
+
 def check(path: Path, source: str | None = None) -> None:
     """Refuse, before the work starts, a path that cannot be written or that is the file being read."""
     if source and path.exists() and os.path.exists(source) and path.samefile(source):
@@ -12,7 +17,7 @@ def check(path: Path, source: str | None = None) -> None:
     try:
         if path.is_dir() or (path.exists() and not os.access(path, os.W_OK)):
             raise PermissionError
-        if path.is_file() or not path.exists():
+        if is_ordinary(path):
             tempfile.TemporaryFile(dir=path.resolve().parent).close()
     except OSError:
         raise ValueError(
@@ -22,7 +27,7 @@ def check(path: Path, source: str | None = None) -> None:
 
 def write(path: Path, text: str) -> None:
     """An earlier file stays until the new one is complete. A device or a pipe is written to directly."""
-    direct = path.exists() and not path.is_file()
+    direct = not is_ordinary(path)
     part = path if direct else path.resolve().with_name(f".{os.getpid()}.amsel-part")
     try:
         part.write_text(text, encoding="utf-8")

@@ -61,9 +61,10 @@ def _add_compare(subparsers: Any) -> None:
 
 
 def _numbers(listed: str) -> tuple[int, ...]:
-    if not all(each.isdecimal() for each in listed.replace(",", " ").split()):
+    words = listed.replace(",", " ").split()
+    if not all(word.isdecimal() for word in words):
         raise argparse.ArgumentTypeError("give numbers with commas between, as 3,7")
-    return tuple(map(int, listed.replace(",", " ").split()))
+    return tuple(map(int, words))
 
 
 def _add_suggest(subparsers: Any) -> None:
