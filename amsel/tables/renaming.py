@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from typing import TypeVar
 
 from amsel.tables.ranges import Range
 
-# Of an old and a new item, by their positions; 0 if they cannot be one.
-Likeness = Callable[[int, int], float]
+T = TypeVar("T")
 
 LEAST_LIKENESS = 0.6  # of two spellings of one name
 LEAST_OVERLAP = 0.5  # of two ranges of one input, as a share of the narrower
@@ -24,18 +24,7 @@ class Renaming:
     @classmethod
     def between(cls, old: tuple[Range, ...], new: tuple[Range, ...]) -> "Renaming | None":
         """None if an input was added or removed."""
-
-        def likeness(i: int, j: int) -> float:
-            if bool(old[i].levels) != bool(new[j].levels):
-                return 0
-            return (
-                1
-                + _spelled_alike(old[i].name, new[j].name)
-                + 2 * _is_same(old[i], new[j])
-                + 4 * (old[i].name == new[j].name)
-            )
-
-        pairs = _paired(len(old), len(new), likeness)
+        pairs = _paired(old, new, _likeness)
         if not len(pairs) == len(old) == len(new):
             return None
         return cls(old, new, tuple(sorted(pairs, key=pairs.__getitem__)))
@@ -77,15 +66,19 @@ def in_words(names: Mapping[str, str]) -> str:
 
 
 def _levels(old: Range, new: Range) -> dict[int, int]:
-    def likeness(i: int, j: int) -> float:
-        return 1 + _spelled_alike(old.levels[i], new.levels[j])
-
-    return _paired(len(old.levels), len(new.levels), likeness)
+    return _paired(old.levels, new.levels, lambda before, after: 1 + _spelled_alike(before, after))
 
 
-def _paired(old: int, new: int, likeness: Likeness) -> dict[int, int]:
-    """New positions by old ones. The most alike pair up first, and of equals those nearest in position."""
-    ranked = sorted((-likeness(i, j), abs(i - j), i, j) for i in range(old) for j in range(new))
+def _likeness(old: Range, new: Range) -> float:
+    if bool(old.levels) != bool(new.levels):
+        return 0
+    return 1 + _spelled_alike(old.name, new.name) + 2 * _is_same(old, new) + 4 * (old.name == new.name)
+
+
+def _paired(old: Sequence[T], new: Sequence[T], likeness: Callable[[T, T], float]) -> dict[int, int]:
+    """New positions by old ones. The most alike pair up first, and of equals those nearest in position.
+    Items whose `likeness` is 0 never do."""
+    ranked = sorted((-likeness(a, b), abs(i - j), i, j) for i, a in enumerate(old) for j, b in enumerate(new))
     pairs: dict[int, int] = {}
     for negated_likeness, _, i, j in ranked:
         if negated_likeness and i not in pairs and j not in pairs.values():
