@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, groupby, islice, pairwise
 
 from amsel.tables import files
-from amsel.tables.cells import is_missing, is_value
+from amsel.tables.cells import first_filled, is_missing, is_value
 from amsel.tables.workbooks import MAX_LINES
 
 Numbered = tuple[int, list[str]]  # a line of the file, counted from 1
@@ -50,7 +50,7 @@ def split(sheet: files.Sheet) -> list[files.Sheet]:
 
 def _sides(block: Block) -> Iterator[slice]:
     """Tables that stand side by side each begin with the same name, as in x, y, x, y."""
-    first = _first_cell(header := block.header[1])
+    first = first_filled(header := block.header[1])
     again = [i for i, (before, name) in enumerate(pairwise(["", *header])) if name == first != before][1:]
     return (slice(*ends) for ends in pairwise([0, *again, None]))
 
@@ -121,7 +121,7 @@ def _begins_anew(old: Block, above: Numbered, words: list[Numbered], at: int, be
     (line, header), row, places = words[at], below[1], _places(below[1])
     given = [header[i] for i in places if i < len(header) and _is_word(header[i])]
     is_full = all(i < len(header) and header[i] for i in places)
-    like_old = header == old.header[1] or (is_full and _first_cell(header) == _first_cell(old.header[1]))
+    like_old = header == old.header[1] or (is_full and first_filled(header) == first_filled(old.header[1]))
     names_all = len(given) == len(places) and (0 in places or len(set(given)) == len(given))
     after_gap = line - above[0] - at > below[0] - words[-1][0]  # some files have a blank line after each
     other_columns = not places <= _places(above[1]) | _places(old.first[1])
@@ -145,7 +145,7 @@ def _with_groups(header: list[str], above: list[str]) -> list[str]:
     runs = [name for name, _ in groupby(header) if name]
     if len(set(runs)) == len(runs) or header[0] in header[1:] or sum(map(bool, above[1:])) < 2:
         return header
-    groups = [_first_cell(above[i:0:-1]) or "" for i in range(len(header))]  # the nearest to the left
+    groups = [first_filled(above[i:0:-1]) for i in range(len(header))]  # the nearest to the left
     return [header[0] or above[0], *(f"{groups[i]} {name}".strip() for i, name in enumerate(header) if i)]
 
 
@@ -165,7 +165,3 @@ def _places(row: list[str]) -> set[int]:
 
 def _is_word(cell: str) -> bool:
     return not (is_missing(cell) or is_value(cell))
-
-
-def _first_cell(row: list[str]) -> str | None:
-    return next(filter(None, row), None)

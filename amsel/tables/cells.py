@@ -36,6 +36,10 @@ _PLAIN = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?|1:[0-9]+")  # the commonest value
 _DILUTION = re.compile(r"1:([1-9]\d{0,11})")
 
 
+def first_filled(row: list[str]) -> str:
+    return next(filter(None, row), "")
+
+
 def is_missing(text: str) -> bool:
     return text.strip().lower() in MISSING
 

@@ -29,6 +29,7 @@ SPARE_ROWS = 1000  # titles, comments and notes
 MAX_UNPACKED = 4 * MAX_BYTES  # JSON quotes every cell
 MAX_LINE = 1_000_000  # characters
 SPACES = " "
+_DELIMITERS = (",", "\t", ";", "|", SPACES)  # of two that do equally well, the earlier is taken
 
 _MEMORY, _SECONDS = 300_000_000, 3  # of the process that reads a workbook; the seconds are the processor's
 _TOO_LARGE = "The workbook is too large, or has cells very far apart. Save the table alone, as CSV."
@@ -47,7 +48,7 @@ class Sheet:
     packed: bytes  # zlib of one JSON list for each line
 
     def __post_init__(self) -> None:
-        if len(self.name) > MAX_LINE or self.delimiter not in ("", ",", "\t", ";", "|", SPACES):
+        if len(self.name) > MAX_LINE or self.delimiter not in ("", *_DELIMITERS):
             raise ValueError(DAMAGED)
 
     @classmethod
@@ -187,11 +188,11 @@ def _delimiter(sample: list[str]) -> str:
     """Tabs, semicolons and bars are never part of a number, so they win wherever they split most lines.
     Commas and spaces compete on how many cells come out as numbers or dates."""
     shares = {}
-    for delimiter in ("\t", ";", "|", ",", SPACES):
+    for delimiter in _DELIMITERS:
         rows = [row for line in sample for row in _split([line[:20_000]], delimiter)]
         split = [row for row in rows if len(row) > 1]
         numbers = sum(sum(map(is_value, row[:50])) / len(row[:50]) for row in split)
         shares[delimiter] = numbers + 0.01 * len(split) * (delimiter == ",")
         if delimiter in "\t;|" and numbers and 2 * len(split) > len(rows):
             return delimiter
-    return max((",", "\t", ";", "|", SPACES), key=lambda delimiter: shares[delimiter])
+    return max(_DELIMITERS, key=lambda delimiter: shares[delimiter])

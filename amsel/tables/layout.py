@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from amsel._util.remedies import remedy
 from amsel.tables import blocks, files, totals, workbooks
 from amsel.tables.blocks import Numbered
-from amsel.tables.cells import is_missing, is_value
+from amsel.tables.cells import first_filled, is_missing, is_value
 
 HEADER, ABOVE = "header", "above the table"
 STRAY = 100  # blank lines, below which a cell alone is no row
@@ -182,7 +182,7 @@ def _is_level(row: list[str], levels: set[str], most_words: int) -> bool:
 
 def _is_text(row: list[str], width: int, numeric: list[int], delimiter: str) -> bool:
     """Whether a line has words and no measurement: a title, units or a note."""
-    first = next(filter(None, row))
+    first = first_filled(row)
     if first.lstrip("-")[:1].isdigit() and not _PER.match(first):
         return False
     measured = [row[i] for i in numeric if i < len(row)]

@@ -95,7 +95,7 @@ class Range:
 
     def __str__(self) -> str:
         if self.options:
-            return f"{self.name} = {'; '.join(self.levels or (f'{value:.15g}' for value in self.values))}"
+            return f"{self.name} = {'; '.join(map(self.written, self.options))}"
         kinds = [word for word, meant in (("log", self.log), ("whole", self.whole)) if meant]
         return " ".join([self.name, f"{self.low:.15g}", f"{self.high:.15g}", *kinds])
 

@@ -37,7 +37,7 @@ def find(texts: NDArray, numeric: list[int], taken: set[int]) -> list[int]:
 
     # The label is the first word ahead of the numbers.
     lead = texts[:, : max(1, numeric[0])].tolist() if numeric else []
-    labels = [next(filter(None, row), "") for row in lead]
+    labels = [cells.first_filled(row) for row in lead]
     worded = [row for row, label in enumerate(labels) if not re.search(r"\d", label) and row not in taken]
     tried = set(list(dict.fromkeys(labels[row] for row in worded))[-_MOST_LABELS:])
     found: list[int] = []
