@@ -150,13 +150,13 @@ def _with_groups(header: list[str], above: list[str]) -> list[str]:
 
 
 def uncommented(row: list[str], delimiter: str) -> list[str]:
-    first = row[0].lstrip("# ") if files.is_comment(row[0]) else row[0]
+    first = row[0].lstrip("# ") if files.has_comment_mark(row[0]) else row[0]
     return [first, *row[1:]] if first or delimiter != files.SPACES else row[1:] or row
 
 
 def is_comment(row: list[str]) -> bool:
     """A line that starts with a name such as #1, and has values, may be data."""
-    return files.is_comment(row[0]) and not (re.fullmatch(r"#(\S+| \d+)", row[0]) and _places(row))
+    return files.has_comment_mark(row[0]) and not (re.fullmatch(r"#(\S+| \d+)", row[0]) and _places(row))
 
 
 def _places(row: list[str]) -> set[int]:

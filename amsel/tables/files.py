@@ -80,7 +80,7 @@ def read_bytes(path: str | Path) -> bytes:
         raise ValueError(f"Cannot read {path}: {error.strerror}. Check the file's name.") from None
 
 
-def is_comment(text: str) -> bool:
+def has_comment_mark(text: str) -> bool:
     return bool(_COMMENT.match(text))
 
 
@@ -160,7 +160,7 @@ def _text_sheet(data: bytes) -> Sheet:
     if any(len(line) > MAX_LINE for line in lines):
         raise ValueError("A line has more than a million characters. Put each row on a line of its own.")
     filled = [line for line in lines if line.strip(" \t\n,;")]
-    plain = [line for line in filled if not is_comment(line)]
+    plain = [line for line in filled if not has_comment_mark(line)]
     content = plain if len(plain) > 2 else filled[-5:]  # every row may start with a name such as #1
     if len(lines) > workbooks.MAX_LINES or len(content) > MAX_ROWS + SPARE_ROWS:
         raise too_many_rows()
@@ -172,7 +172,9 @@ def _text_sheet(data: bytes) -> Sheet:
 
 def _split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
     # A quotation mark in a comment must not open a field.
-    lines = (line.replace('"', "") if is_comment(line) and line.count('"') % 2 else line for line in lines)
+    lines = (
+        line.replace('"', "") if has_comment_mark(line) and line.count('"') % 2 else line for line in lines
+    )
     if delimiter == SPACES:
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)

@@ -42,7 +42,7 @@ def arrange(sheet: files.Sheet, header_row: int | None = None, taken: Collection
     delimiter = sheet.delimiter
     filled = blocks.filled(sheet)
     top = list(islice(filled, (header_row or 0) + files.SPARE_ROWS))
-    is_comment = blocks.is_comment if _has_hash_names(top) else lambda row: files.is_comment(row[0])
+    is_comment = blocks.is_comment if _has_hash_names(top) else lambda row: files.has_comment_mark(row[0])
     header_row, header, begin = _header(top, header_row, delimiter)
     below = [row for line, row in top if line >= begin and not is_comment(row) and any(map(is_value, row))]
     width, numeric = _shape(below, delimiter)
@@ -151,7 +151,7 @@ def _header(top: list[Numbered], line: int | None, delimiter: str) -> tuple[int,
 def _has_hash_names(top: list[Numbered]) -> bool:
     """Whether lines that start as #1 does are rows: the first column holds names, and not numbers."""
     firsts = [row[0] for _, row in top if not blocks.is_comment(row) and any(map(is_value, row))]
-    named = list(filter(files.is_comment, firsts))
+    named = list(filter(files.has_comment_mark, firsts))
     numbered = all(name[1:].strip().isdigit() for name in named)
     return not any(map(is_value, firsts)) and (numbered or 2 * len(named) > len(firsts))
 
