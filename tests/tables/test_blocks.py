@@ -7,13 +7,12 @@ from amsel._util import documents
 from tests.support import shared
 from tests.tables import writers
 from tests.tables.test_source import Source, assert_reads_back, fault, read
-from tests.tables.test_tables import workbook
 
 FIRST, SECOND = "0,1.5,2\n1,2.5,3\n2,3.5,4\n", "0,70,80\n1,71,81\n2,72,82\n"
 
 
 def tables(source):
-    return {name: source.reread(sheet=name).table for name in source.sheets if name != "Sheet"}
+    return {name: source.reread(sheet=name).table for name in source.sheets}
 
 
 def test_blocks_are_chosen_as_sheets_are():
@@ -55,12 +54,12 @@ def test_blocks_are_never_pooled(text):
 
 def test_blocks_in_a_workbook_are_named_by_sheet_and_title():
     rows = [["Wild"], ["who", "y"], *(["p", i] for i in range(3)), [], ["Mutant"], ["who", "y"]]
-    source = read(workbook([*rows, *(["q", i] for i in range(4))]))
+    source = read(writers.xlsx([*rows, *(["q", i] for i in range(4))]))
     assert {name: len(table) for name, table in tables(source).items()} == {
         "Sheet1: Wild": 3,
         "Sheet1: Mutant": 4,
     }
-    assert [source.reread(sheet=name).sheet_read for name in ("Sheet1", "Mutant")] == list(source.sheets[1:])
+    assert [source.reread(sheet=name).sheet_read for name in ("Sheet1", "Mutant")] == list(source.sheets)
 
 
 @pytest.mark.parametrize(
@@ -117,7 +116,7 @@ def test_few_labelled_rows_among_many():
     table = fault("few-labelled.xlsx").table
     assert (len(table), np.isfinite(table.numbers("y")).sum()) == (1000, 12)
     rows = [[i / 7, *([i] if i in (1500, 1700) else [])] for i in range(2000)]
-    table = read(workbook([["x", "y"], *rows])).table
+    table = read(writers.xlsx([["x", "y"], *rows])).table
     assert (len(table), np.flatnonzero(np.isfinite(table.numbers("y"))).tolist()) == (2000, [1500, 1700])
 
 
@@ -125,7 +124,7 @@ def test_few_labelled_rows_among_many():
 def test_a_stray_cell_beside_a_table_costs_nothing(row, gap):
     rows = [["x", "y"], *([i / 7, i] for i in range(1300))]
     rows[row] = [*rows[row], *[None] * gap, "check this"]
-    table = read(workbook(rows)).table
+    table = read(writers.xlsx(rows)).table
     assert (table.names[:2], table.numbers("y").tolist()) == (["x", "y"], list(range(1300)))
 
 
@@ -133,7 +132,3 @@ def test_a_stray_cell_beside_a_table_costs_nothing(row, gap):
 def test_a_number_far_below_a_table_is_no_row(write):
     source = read(write({(0, 0): "x", (0, 1): "y", (1, 0): 1.5, (1, 1): 2, (2, 0): 3, (60_000, 0): 7}))
     assert (len(source.table), list(source.set_aside.values())) == (2, ["a stray cell"])
-
-
-def test_an_empty_cell_far_to_the_right_and_a_far_cell_on_another_sheet():
-    assert (fault("far-column.xlsx").table.names, len(fault("other-sheet.xlsx").table)) == (["x", "y"], 30)

@@ -5,7 +5,8 @@ import pytest
 
 from amsel._util import documents
 from amsel.tables.source import Source
-from tests.tables.test_tables import CELLS, SAVED, workbook
+from tests.tables.test_tables import CELLS, SAVED
+from tests.tables.writers import xlsx
 
 FAULTS = Path(__file__).parents[1] / "faults"
 
@@ -98,7 +99,7 @@ def test_lines_are_shown_taken_back_and_downloaded():
 
 
 def test_another_sheet():
-    source = read(workbook(CELLS, [["a", "b"], [1, 2]]), header_row=1)
+    source = read(xlsx(CELLS, [["a", "b"], [1, 2]]), header_row=1)
     other = source.reread(sheet=source.sheets[-1])
     assert (source.sheet_read, other.sheet_read, other.table.names) == ("Sheet1", "Sheet2", ["a", "b"])
 

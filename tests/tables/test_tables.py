@@ -1,8 +1,6 @@
-import io
 from datetime import datetime
 
 import numpy as np
-import openpyxl
 import pytest
 
 from amsel.tables import files, read_table
@@ -13,16 +11,6 @@ CLEAN = "dose,größe,yield\n1.5,20,0.25\n2.25,30,\n3,1200.5,-4\n4.75,50,7\n"
 VALUES = [[1.5, 2.25, 3, 4.75], [20, 30, 1200.5, 50], [0.25, np.nan, -4, 7]]
 HEADER, BODY = CLEAN.split("\n", 1)
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
-
-
-def workbook(*sheets):
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-    book.save(file)
-    return file.getvalue()
 
 
 def zipped(content):
@@ -54,7 +42,7 @@ SAVED = {
     "total and source": CLEAN + "Total,1300.5,3.25\nSource: own\n",
     "header twice": CLEAN.replace("\n3,", f"\n{HEADER}\n3,"),
     "typographic minus": CLEAN.replace("-", "−"),
-    "workbook": workbook([["Read me"]], [["Trial 7"], [], *CELLS]),
+    "workbook": writers.xlsx([], [["Read me"]], [["Trial 7"], [], *CELLS]),
     "zip": zipped(CLEAN),
 }
 
@@ -83,11 +71,11 @@ def test_no_header():
         ["01/03/2024", "14/03/2024"],
         ["3/1/24", "3/14/24"],
         ["1 Mar 2024", "14-Mar-24"],
-        [datetime(2024, 3, 1), datetime(2024, 3, 14)],
+        [writers.Styled(datetime(2024, 3, day), "yyyy-mm-dd h:mm:ss") for day in (1, 14)],
     ],
 )
 def test_dates(days):
-    table = read(workbook([["when", "y"], *([day, 1.5] for day in days)]))
+    table = read(writers.xlsx([["when", "y"], *([day, 1.5] for day in days)]))
     wanted = np.array(["2024-03-01", "2024-03-14"], "datetime64[D]").astype(float)
     np.testing.assert_array_equal(table.numbers("when"), wanted)
 

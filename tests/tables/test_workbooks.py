@@ -7,10 +7,9 @@ import openpyxl
 import pytest
 
 from amsel.tables import files
-from amsel.tables.source import Source
+from tests.tables.test_source import FAULTS, fault, read
 from tests.tables.writers import Styled, members, ods, ods_of, xls, xlsx, zipped
 
-FAULTS = Path(__file__).parents[1] / "faults"
 SHEET = "xl/worksheets/sheet1.xml"
 TABLE = [["x", "y"], *([i, i / 4] for i in range(1, 31))]
 TEXTS = [["x", "y"], *([f"{x}", f"{y:g}"] for x, y in TABLE[1:])]
@@ -22,10 +21,6 @@ excel = pytest.mark.parametrize("write", [xlsx, xls])
 
 def rows(data):
     return list(files.choose(files.sheets_of(data), None).rows())
-
-
-def read(data, **options):
-    return Source.read(data, "table", **options)
 
 
 def edited(data, change, name=SHEET):
@@ -50,7 +45,7 @@ def test_cells_keep_their_places_and_rows_end_at_their_last(write):
 
 
 def test_percentages_in_open_document():
-    assert read((FAULTS / "percent.ods").read_bytes()).table.cells[0, 1] == "20%"
+    assert fault("percent.ods").table.cells[0, 1] == "20%"
 
 
 @every_format
@@ -119,12 +114,13 @@ def test_a_formula_with_no_value():
 
 
 def test_a_far_cell_on_another_sheet():
-    assert len(read((FAULTS / "other-sheet.xlsx").read_bytes()).table) == 30
+    assert len(fault("other-sheet.xlsx").table) == 30
 
 
 def test_an_empty_cell_in_the_last_column_of_every_row():
     found = rows((FAULTS / "far-column.xlsx").read_bytes())
     assert (len(found), max(map(len, found))) == (5001, 2)
+    assert fault("far-column.xlsx").table.names == ["x", "y"]
 
 
 @pytest.mark.parametrize(("write", "last"), [(xlsx, 16_383), (ods, 16_383), (xls, 255)])
