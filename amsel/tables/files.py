@@ -29,6 +29,7 @@ SPARE_ROWS = 1000  # titles, comments and notes
 MAX_UNPACKED = 4 * MAX_BYTES  # JSON quotes every cell
 MAX_LINE = 1_000_000  # characters
 SPACES = " "
+_DELIMITERS = (",", "\t", ";", "|", SPACES)  # of two that do equally well, the earlier is taken
 
 _MEMORY, _SECONDS = 300_000_000, 3  # of the process that reads a workbook; the seconds are the processor's
 _TOO_LARGE = "The workbook is too large, or has cells very far apart. Save the table alone, as CSV."
@@ -47,7 +48,7 @@ class Sheet:
     packed: bytes  # zlib of one JSON list for each line
 
     def __post_init__(self) -> None:
-        if len(self.name) > MAX_LINE or self.delimiter not in ("", ",", "\t", ";", "|", SPACES):
+        if len(self.name) > MAX_LINE or self.delimiter not in ("", *_DELIMITERS):
             raise ValueError(DAMAGED)
 
     @classmethod
@@ -79,7 +80,7 @@ def read_bytes(path: str | Path) -> bytes:
         raise ValueError(f"Cannot read {path}: {error.strerror}. Check the file's name.") from None
 
 
-def is_comment(text: str) -> bool:
+def has_comment_mark(text: str) -> bool:
     return bool(_COMMENT.match(text))
 
 
@@ -159,7 +160,7 @@ def _text_sheet(data: bytes) -> Sheet:
     if any(len(line) > MAX_LINE for line in lines):
         raise ValueError("A line has more than a million characters. Put each row on a line of its own.")
     filled = [line for line in lines if line.strip(" \t\n,;")]
-    plain = [line for line in filled if not is_comment(line)]
+    plain = [line for line in filled if not has_comment_mark(line)]
     content = plain if len(plain) > 2 else filled[-5:]  # every row may start with a name such as #1
     if len(lines) > workbooks.MAX_LINES or len(content) > MAX_ROWS + SPARE_ROWS:
         raise too_many_rows()
@@ -171,7 +172,9 @@ def _text_sheet(data: bytes) -> Sheet:
 
 def _split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
     # A quotation mark in a comment must not open a field.
-    lines = (line.replace('"', "") if is_comment(line) and line.count('"') % 2 else line for line in lines)
+    lines = (
+        line.replace('"', "") if has_comment_mark(line) and line.count('"') % 2 else line for line in lines
+    )
     if delimiter == SPACES:
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
@@ -187,11 +190,11 @@ def _delimiter(sample: list[str]) -> str:
     """Tabs, semicolons and bars are never part of a number, so they win wherever they split most lines.
     Commas and spaces compete on how many cells come out as numbers or dates."""
     shares = {}
-    for delimiter in ("\t", ";", "|", ",", SPACES):
+    for delimiter in _DELIMITERS:
         rows = [row for line in sample for row in _split([line[:20_000]], delimiter)]
         split = [row for row in rows if len(row) > 1]
         numbers = sum(sum(map(is_value, row[:50])) / len(row[:50]) for row in split)
         shares[delimiter] = numbers + 0.01 * len(split) * (delimiter == ",")
         if delimiter in "\t;|" and numbers and 2 * len(split) > len(rows):
             return delimiter
-    return max((",", "\t", ";", "|", SPACES), key=lambda delimiter: shares[delimiter])
+    return max(_DELIMITERS, key=lambda delimiter: shares[delimiter])

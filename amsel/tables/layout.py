@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from amsel._util.remedies import remedy
 from amsel.tables import blocks, files, totals, workbooks
 from amsel.tables.blocks import Numbered
-from amsel.tables.cells import is_missing, is_value
+from amsel.tables.cells import first_filled, is_missing, is_value
 
 HEADER, ABOVE = "header", "above the table"
 STRAY = 100  # blank lines, below which a cell alone is no row
@@ -42,7 +42,7 @@ def arrange(sheet: files.Sheet, header_row: int | None = None, taken: Collection
     delimiter = sheet.delimiter
     filled = blocks.filled(sheet)
     top = list(islice(filled, (header_row or 0) + files.SPARE_ROWS))
-    is_comment = blocks.is_comment if _has_hash_names(top) else lambda row: files.is_comment(row[0])
+    is_comment = blocks.is_comment if _has_hash_names(top) else lambda row: files.has_comment_mark(row[0])
     header_row, header, begin = _header(top, header_row, delimiter)
     below = [row for line, row in top if line >= begin and not is_comment(row) and any(map(is_value, row))]
     width, numeric = _shape(below, delimiter)
@@ -151,7 +151,7 @@ def _header(top: list[Numbered], line: int | None, delimiter: str) -> tuple[int,
 def _has_hash_names(top: list[Numbered]) -> bool:
     """Whether lines that start as #1 does are rows: the first column holds names, and not numbers."""
     firsts = [row[0] for _, row in top if not blocks.is_comment(row) and any(map(is_value, row))]
-    named = list(filter(files.is_comment, firsts))
+    named = list(filter(files.has_comment_mark, firsts))
     numbered = all(name[1:].strip().isdigit() for name in named)
     return not any(map(is_value, firsts)) and (numbered or 2 * len(named) > len(firsts))
 
@@ -182,7 +182,7 @@ def _is_level(row: list[str], levels: set[str], most_words: int) -> bool:
 
 def _is_text(row: list[str], width: int, numeric: list[int], delimiter: str) -> bool:
     """Whether a line has words and no measurement: a title, units or a note."""
-    first = next(filter(None, row))
+    first = first_filled(row)
     if first.lstrip("-")[:1].isdigit() and not _PER.match(first):
         return False
     measured = [row[i] for i in numeric if i < len(row)]
