@@ -92,6 +92,13 @@ def _check_place(row: int, x: tuple[float, ...]) -> None:
     checks.numbers(x, "A point")
 
 
+def _one_chooser_each(stored: dict[str, Any]) -> dict[str, Any]:
+    """Up to version 3, the first revealed cells may have no chooser."""
+    count = len(stored.get("revealed", []))
+    padded = [""] * count + stored.get("choosers", [])
+    return stored | {"choosers": padded[len(padded) - count :]}
+
+
 @dataclass(frozen=True)
 class Campaign(Steppable, Migrating):
     """The data is an `upload`, or inputs with `ranges`, or with neither an `example`.
@@ -99,8 +106,8 @@ class Campaign(Steppable, Migrating):
     The `target` is a column, and `replicates` are further columns of it. Entries and proposals name the table's own
     rows. Everything else here that is called a row is a cell of the target, as `numbering` counts them.
 
-    With `replay`, only the rows `revealed` count as measured; `choosers` says what chose the last of them, which
-    is all unless they come from an early file. `pending` holds what is left of a batch that is being
+    With `replay`, only the rows `revealed` count as measured; `choosers` says what chose each of them, or is
+    "" where that is not known. `pending` holds what is left of a batch that is being
     measured, and `parked` the same for other targets. `asked` lists the inputs in question, where there are too many
     for all to be.
 
@@ -109,7 +116,7 @@ class Campaign(Steppable, Migrating):
     """
 
     # Up to version 2, an upload holds its cells beside its lines. It still may, so that migration only copies.
-    MIGRATIONS: ClassVar = (specs.rising_hill, dict)
+    MIGRATIONS: ClassVar = (specs.rising_hill, dict, _one_chooser_each)
 
     upload: Source | None = None
     ranges: tuple[Range, ...] = ()
@@ -155,6 +162,8 @@ class Campaign(Steppable, Migrating):
         rows = (*self.revealed, *self.trusted)
         for row in (min(rows, default=0), max(rows, default=0)):
             checks.whole(row + 1, "The row", 1, MAX_ROWS)
+        if len(self.choosers) != len(self.revealed):
+            raise ValueError("It has not one chooser for each revealed value. Use an unchanged copy.")
         if len(set(self.targets)) < len(self.targets) or (self.ranges and self.replicates):
             raise ValueError("A target's replicates are other columns of its table. Name each once.")
         texts = [*self.targets, *(self.inputs or ()), *(self.asked or ()), *self.choosers, *self.failed]
@@ -556,8 +565,7 @@ class Campaign(Steppable, Migrating):
 
     def head(self, count: int) -> Self:
         if self.replay:
-            known = max(len(self.choosers) - (self.count - count), 0)
-            return self.but(revealed=self.revealed[:count], choosers=self.choosers[:known])
+            return self.but(revealed=self.revealed[:count], choosers=self.choosers[:count])
         dropped = [i for i, entry in enumerate(self.entries) if entry.target in self.targets][count:]
         entries = tuple(entry for i, entry in enumerate(self.entries) if i not in dropped)
         entered = {(entry.target, entry.row) for entry in entries}
@@ -567,7 +575,7 @@ class Campaign(Steppable, Migrating):
     @property
     def chosen_by(self) -> list[str]:
         """For each observation of the study; "" where that is not known."""
-        known = dict(zip(reversed(self.revealed), reversed(self.choosers), strict=False))
+        known = dict(zip(self.revealed, self.choosers, strict=True))
         return [known.get(int(row), "") if self.replay else "" for row in self.data.rows[self.used]]
 
     def seeded(self, seed: int) -> Self:

@@ -133,7 +133,7 @@ def test_a_replay_sees_revealed_labels_only():
     for _ in range(6):
         campaign = campaign.step()
     hidden = next(row for row in range(60) if row not in campaign.revealed)
-    changed = campaign.enter(hidden, "900").but(revealed=campaign.revealed)
+    changed = campaign.enter(hidden, "900").but(revealed=campaign.revealed, choosers=campaign.choosers)
     assert (replace(changed).study.scores() == campaign.study.scores()).all()
     assert len(gain.at_random(campaign, 6).observations) == 6
 
@@ -154,6 +154,24 @@ def test_version_1_files_open():
     )
     assert (len(table.table), table.study.y[-1], table.study.skipped, table.batch) == (60, 0.5, (21,), 2)
     assert (points.study.x.tolist(), points.measured.classes) == ([[30.0]], ("good",))
+
+
+@pytest.mark.parametrize("known", [0, 2, 6])
+def test_a_replay_of_version_3_gets_a_chooser_for_each_row(known):
+    document = json.loads(documents.unpacked((SAMPLES / "data-v3-nuclei.link").read_text().strip()))
+    stored = document["content"]
+    last = stored["choosers"] = stored["choosers"][6 - known :]
+    replay = documents.load("data", Campaign, json.dumps(document))
+    assert list(replay.revealed) == stored["revealed"]
+    assert replay.chosen_by == [""] * (6 - known) + last
+    assert replay.step().head(5).chosen_by == replay.chosen_by[:5]
+
+
+def test_a_replay_of_version_4_opens_only_with_a_chooser_for_each_row():
+    text = (SAMPLES / "data-v4.json").read_text()
+    assert documents.load("data", Campaign, text).chosen_by == ["", "", "space-filling", "auto"]
+    with pytest.raises(ValueError, match="one chooser for each"):
+        documents.load("data", Campaign, text.replace('"choosers":["",', '"choosers":['))
 
 
 def test_a_replay_of_the_yachts_settles_nothing_that_all_rows_deny():
