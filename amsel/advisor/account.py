@@ -12,6 +12,7 @@ from amsel.advisor.estimates import estimates, fits
 from amsel.formulas import marginals
 from amsel.formulas.bound import RELATIVE_NOISE
 from amsel.formulas.posterior import FormulaPosterior
+from amsel.measurements.target import LIMITS
 
 _FAMILIES = (
     "Each hypothesis is a Gaussian process whose length scale, amplitude and noise are integrated out."
@@ -81,9 +82,7 @@ def treatment(campaign: Campaign) -> list[str]:
         said = _about_formulas(campaign)
     if bounded := campaign.measured.bounded:
         rows = listing(list(map(campaign.numbering.label, bounded)), 8)
-        said.append(
-            f"A value below a limit near 0 counts as half the limit, and any other as its limit: row {rows}."
-        )
+        said.append(f"{LIMITS}: row {rows}.")
     return [*guesses.in_words(campaign), *said]
 
 

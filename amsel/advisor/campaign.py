@@ -19,7 +19,7 @@ from amsel.advisor.estimates import fits
 from amsel.advisor.rivals import Rivals
 from amsel.advisor.specs import FormulaSpec
 from amsel.criteria.batches import Batch
-from amsel.families import Family, input_families, kernel_families
+from amsel.families import Family, input_families
 from amsel.families.family import MOST_ASKED
 from amsel.formulas import Formula
 from amsel.formulas.priors import Interval
@@ -238,8 +238,6 @@ class Campaign(Steppable, Migrating):
     def measured(self) -> Target:
         for entry in self.latest.values():
             checks.whole(entry.row + 1, "The row", 1, len(self.table))
-        if len(self.table) * len(self.targets) > MAX_ROWS:
-            raise ValueError(f"The target has more than {MAX_ROWS:,} cells. Keep fewer rows or replicates.")
         typed = {row: entry.value for row, entry in self.latest.items()}
         return self.memo.get(
             "measured",
@@ -353,7 +351,7 @@ class Campaign(Steppable, Migrating):
         if self.question == "formula":
             return self.rivals.formulas(self.used)
         if self.question == "kernel":
-            return tuple(kernel_families(len(inputs), factors, sums=self.measured.classes is None))
+            return tuple(replay.default_families(len(inputs), self.measured.classes is not None, factors))
         return tuple(input_families(inputs, [inputs.index(name) for name in self.in_question], factors))
 
     @property
@@ -398,11 +396,10 @@ class Campaign(Steppable, Migrating):
         return self._observed(self.blank, positions)
 
     def _observed(self, blank: Study, positions: list[int]) -> Study:
-        y = np.full(len(self.data.y), np.nan)
-        y[positions] = self.scaling.target(self.data.y[positions])
+        y = self.scaling.target(self.data.y[positions])
         if self.ranges:
-            return blank.tell_many(list(self.points(self.data.x[positions])), y[positions])
-        return replay.revealed(blank, y, [(position, "user") for position in positions])
+            return blank.tell_many(list(self.points(self.data.x[positions])), y)
+        return replay.revealed(blank, dict.fromkeys(positions, "user"), y)
 
     @cached
     def coverage(self) -> Coverage:

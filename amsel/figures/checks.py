@@ -7,8 +7,8 @@ import numpy as np
 from amsel.advisor.campaign import Campaign
 from amsel.advisor.effects import Effect, Residuals
 from amsel.figures import style, text
-from amsel.figures.measurements import PREDICTION, SUSPECT, input_axis, positions, target_axis
-from amsel.figures.style import Figure
+from amsel.figures.measurements import PREDICTION, input_axis, positions, target_axis
+from amsel.figures.style import SUSPECT, Figure
 
 
 def effect(campaign: Campaign, shown: Effect, among: Sequence[Effect]) -> Figure:

@@ -1,6 +1,7 @@
 """The figures of "Your data"."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -13,15 +14,16 @@ from amsel.advisor import conclusion, specs
 from amsel.advisor.campaign import Campaign, Proposal
 from amsel.advisor.estimates import fits
 from amsel.figures import beliefs, maps, parameters, placeholders, scored, style, text
-from amsel.figures.style import Figure, Pen, Trace
+from amsel.figures.log_axes import log_input_axis
+from amsel.figures.style import SUSPECT, Figure, Pen, Trace
 from amsel.simulation.choosers import from_label, title_of
 from amsel.simulation.milestones import milestones
 from amsel.strategies import STRATEGIES
-from amsel.study import Study, is_exploring
+from amsel.study import Study, is_exploring, is_known
 from amsel.tables.cells import date_texts
 
 MOST_DOTS = 600
-PREDICTION, SUSPECT = style.HYPOTHESES[0], Pen(style.HYPOTHESES[3].colour, symbol="x")
+PREDICTION = style.HYPOTHESES[0]
 
 
 def probabilities(campaign: Campaign) -> Figure:
@@ -69,15 +71,14 @@ def trace(campaign: Campaign, at_random: Study | None = None) -> Figure:
 
 def _stretch(study: Study, start: int, end: int, name: str, pen: Pen) -> Trace:
     slow = len(study.hypotheses) > 8 or len(study.y) > 200 or fits(study)
-    affordable = milestones(study, 6 if slow else 12)
+    affordable = milestones(len(study.y), 6 if slow else 12, partial(is_known, study))
     counts = sorted({start, end, *(count for count in affordable if start < count < end)})
     return style.trail(counts, belief.entropy(study.trace(counts).T), name, pen)
 
 
 def positions(campaign: Campaign, column: int, x: Array) -> Any:
-    """Where values of an input are drawn. A log axis has no 0, so a zero control stands where the model has it."""
-    scale = campaign.scaling.inputs[column]
-    return date_texts(x) if campaign.data.dates[column] else scale.back(scale(x))
+    """Where values of an input are drawn."""
+    return date_texts(x) if campaign.data.dates[column] else campaign.scaling.inputs[column].placed(x)
 
 
 def input_axis(campaign: Campaign, column: int) -> dict[str, Any]:
@@ -92,15 +93,7 @@ def input_axis(campaign: Campaign, column: int) -> dict[str, Any]:
         return style.axis(title, hoverformat="")
     if not scale.is_log:
         return style.axis(title, autorangeoptions={"include": maps.extent(values)})
-    ticks = np.unique(
-        [float(f"{each:.1g}") for each in np.geomspace(values[values > 0].min(), values.max(), 5)]
-    )
-    low, high = scale(np.array([values.min(), values.max()])) / np.log(10)
-    if scale.zero:  # it stands at the low end, often too near the smallest value for both to have a tick
-        ticks = np.r_[0, ticks[np.log10(ticks) > low + 0.15 * (high - low)]]
-    ends = [low - 0.03 * (high - low), high + 0.03 * (high - low)]
-    marks = {"tickvals": positions(campaign, column, ticks), "ticktext": [f"{tick:g}" for tick in ticks]}
-    return style.axis(f"{title} (log scale)", type="log", range=ends, **marks)
+    return log_input_axis(title, scale, values)
 
 
 def target_axis(campaign: Campaign, kind: str = "") -> dict[str, Any]:

@@ -11,9 +11,11 @@ import numpy as np
 
 from amsel._util.checks import Array
 from amsel.figures import beliefs, scored, style, text
+from amsel.figures.log_axes import log_input_axis
 from amsel.figures.scored import Score
 from amsel.figures.studies import View, some
 from amsel.figures.style import Figure, Trace
+from amsel.measurements.scales import Scale
 from amsel.simulation import samples, tour
 from amsel.simulation.choosers import title_of
 from amsel.simulation.run import Run
@@ -32,7 +34,8 @@ def objectives(run: Scene) -> list[str]:
 
 def curves(run: Scene, rivals: Mapping[str, Run] | None = None) -> Figure:
     """`rivals` are runs by other strategies, whose queries are marked under their objectives."""
-    problem, view, racing = run.problem, _view(run), run.view == "race"
+    problem, view = run.problem, _view(run)
+    racing = run.view == "race"
     predictions = view.average() if problem.unknown else view.hypotheses(_names(run), beliefs.pens(run))
     asking = tour.asking(run)
     scoring, when = (view, "next") if asking is run else (_view(asking), "it chose")
@@ -40,28 +43,15 @@ def curves(run: Scene, rivals: Mapping[str, Run] | None = None) -> Figure:
         _with_queries(scoring.score(name, run.alpha, name == run.strategy, when), (rivals or {}).get(name))
         for name in objectives(run)
     ]
-    x_name = (
-        f"first principal component of {len(problem.x_names)} inputs"
-        if view.scattered
-        else problem.x_names[0]
-    )
-    y_name = problem.y_name
-    steady: dict[str, Any] = {
-        "include": problem.shown_y(np.array([-0.05, 1.12] if problem.labels else [-2.2, 2.2]))
-    }
-    if problem.has_formulas and not problem.labels:  # a prior's band can be far wider than any answer
-        seen = problem.shown_y(
-            np.r_[-2.6, 2.6, 1.1 * run.study.y, 1.1 * problem.true_values * run.truth_shown]
-        )
-        steady |= {"clipmin": seen.min(), "clipmax": seen.max()}
+    x_axis, y_axis = _x_axis(run, view), _y_axis(run)
     # In a race the bars below give the colours.
     layout: dict[str, Any] = {"showlegend": not racing, "margin": {"l": 68, "r": 12, "t": 4, "b": 42}}
     figure = scored.figure(
-        [*predictions, *_samples(run), *_truth(run, view.x), _observations(run)],
-        scores,
-        scored.along(view.positions, text.plot(x_name), problem.axes.x.log),
-        style.axis(text.plot(y_name, 34), autorangeoptions=steady),
-        f"{run.preset} {x_name} {y_name}",
+        [*predictions, *_samples(run), *_truth(run, view.x), _observations(run), *_slips(run)],
+        [_placed(score, _x_scale(run)) for score in scores],
+        x_axis,
+        y_axis,
+        f"{run.preset} {x_axis['title']['text']} {y_axis['title']['text']}",
         0.13 if racing else 0.048 if len(scores) > 1 else 0.07,
         None if racing else 0.665 if len(scores) > 1 else 0.72,
         **layout,
@@ -71,6 +61,47 @@ def curves(run: Scene, rivals: Mapping[str, Run] | None = None) -> Figure:
         x = problem.shown_x(asking.study.ask(run.strategy, run.alpha).x)[0]
         figure["layout"]["shapes"] = [style.upright(x, 0, style.INK) | {"opacity": 0.45}]
     return figure
+
+
+def _x_scale(run: Scene) -> Scale:
+    """A principal component has no log scale."""
+    return run.scaled.scaling.inputs[0] if len(run.problem.x_names) == 1 else Scale()
+
+
+def _x_axis(run: Scene, view: View) -> dict[str, Any]:
+    names = run.problem.x_names
+    title = text.plot(f"first principal component of {len(names)} inputs" if view.scattered else names[0])
+    if _x_scale(run).is_log:
+        return log_input_axis(title, _x_scale(run), view.positions) | {"hoverformat": ".4~g"}
+    return scored.along(view.positions, title, run.problem.axes.x.log)
+
+
+def _y_axis(run: Scene) -> dict[str, Any]:
+    """Its range stays steady from step to step."""
+    problem, pool = run.scaled, run.problem.pool
+    title = text.plot(problem.y_name, 34)
+    if pool and problem.scaling.target.is_log:
+        if pool.y.min() > 0:
+            return style.log_axis(f"{title} (log scale)")
+        # A log axis would hide some rows. On a linear one, the bands can be far higher than any row.
+        return style.axis(title, autorangeoptions={"clipmax": 1.5 * pool.y.max()})
+    steady: dict[str, Any] = {
+        "include": problem.shown_y(np.array([-0.05, 1.12] if problem.labels else [-2.2, 2.2]))
+    }
+    if problem.has_formulas and not problem.labels:  # a prior's band can be far wider than any answer
+        seen = problem.shown_y(
+            np.r_[-2.6, 2.6, 1.1 * run.study.y, 1.1 * problem.true_values * run.truth_shown]
+        )
+        steady |= {"clipmin": seen.min(), "clipmax": seen.max()}
+    return style.axis(title, autorangeoptions=steady)
+
+
+def _placed(score: Score, scale: Scale) -> Score:
+    """With an x of 0 moved to where a log axis has it."""
+    if not scale.zero:
+        return score
+    traces = [trace | {"x": scale.placed(trace["x"])} for trace in score.traces]
+    return replace(score, traces=traces, best=scale.zero if score.best == 0 else score.best)
 
 
 def apart(run: Scene) -> Figure:
@@ -94,7 +125,7 @@ def _names(run: Scene) -> list[str]:
 
 
 def _view(run: Scene) -> View:
-    problem, study, pool = run.problem, run.study, run.problem.pool
+    problem, study, pool = run.scaled, run.study, run.problem.pool
     if not pool:
         x = problem.shown_x(study.candidates)[:, 0]
         return View(
@@ -102,7 +133,8 @@ def _view(run: Scene) -> View:
         )
     if len(pool.x_names) == 1:
         grid = np.linspace(0, 1, 201)[:, None]
-        return View(study, pool.position, problem.shown_x(grid)[:, 0], grid, problem.shown_y)
+        x = _x_scale(run).placed(problem.shown_x(grid)[:, 0])
+        return View(study, pool.position, x, grid, problem.shown_y)
     rows = slice(None, None, len(pool.y) // 500 + 1)
     return View(study, pool.position, pool.position[rows], study.candidates[rows], problem.shown_y)
 
@@ -134,26 +166,42 @@ def _truth(run: Scene, x: Array) -> list[Trace]:
         return []
     if not pool:
         return [style.line(x, run.problem.shown_y(run.problem.true_values), "truth", style.TRUTH, 2)]
-    rows = some(np.flatnonzero(run.study.available))
-    return [style.dots(pool.position[rows], pool.y[rows], "unrevealed rows", style.Pen(style.GREY), 5, 0.45)]
+    x, y = _rows(run, some(np.flatnonzero(run.study.available)))
+    return [style.dots(x, y, "unrevealed rows", style.Pen(style.GREY), 5, 0.45)]
+
+
+def _rows(run: Scene, rows: Any) -> tuple[Array, Array]:
+    """Where these rows of the table are drawn."""
+    pool = run.problem.pool
+    assert pool
+    return _x_scale(run).placed(pool.position[rows]), pool.y[rows]
+
+
+def _slips(run: Scene) -> list[Trace]:
+    """A cross over each observation that is left out."""
+    if not run.slips:
+        return []
+    return [style.dots(*_rows(run, run.slips), "slip, left out", style.SUSPECT, 17, hoverinfo="skip")]
 
 
 def _observations(run: Scene) -> Trace:
     problem, study = run.problem, run.study
-    count = len(study.observations)
+    observations = run.queries if problem.pool else study.observations
+    if problem.pool:
+        x, y = _rows(run, [seen.index for seen in observations])
+    else:
+        x, y = problem.shown_x(study.x)[:, 0], problem.shown_y(study.y)
     return style.dots(
-        problem.pool.position[[seen.index or 0 for seen in study.observations]]
-        if problem.pool
-        else problem.shown_x(study.x)[:, 0],
-        problem.shown_y(study.y),
+        x,
+        y,
         "observations",
         style.INK,
-        [9] * (count - 1) + [13],
+        [9] * (len(observations) - 1) + [13],
         showlegend=False,  # each is numbered
         mode="markers+text",
         text=["start"] * len(problem.start) + [str(number) for number in range(1, run.count + 1)],
         textposition="top center",
         textfont={"size": 12},
-        customdata=[text.plot(title_of(seen.by)) for seen in study.observations],
+        customdata=[text.plot(title_of(seen.by)) for seen in observations],
         hovertemplate="%{text}: (%{x:.4g}, %{y:.4g})<br>%{customdata}<extra></extra>",
     )

@@ -82,6 +82,7 @@ METHODS = STRATEGIES | {
 }
 INK = Pen("black")  # the chart swaps black and white for the theme's text and background colours
 TRUTH = Pen("black", "dot")
+SUSPECT = Pen(HYPOTHESES[3].colour, symbol="x")
 
 
 def figure(traces: Sequence[Trace], revision: str = "", **layout: Any) -> Figure:

@@ -92,6 +92,11 @@ def likely_target(table: Table) -> str:
     return last if table.names[0] in alike else min(alike, key=table.names.index)
 
 
+def likely_inputs(table: Table, targets: Sequence[str]) -> list[Column]:
+    """Those that `prepare` uses unless the user chooses."""
+    return _inputs(_filled_down(table, targets)[0], targets, None)[0]
+
+
 def prepare(
     table: Table, numbering: Numbering, target: Target, inputs: Sequence[str] | None, typed: Collection[int]
 ) -> Dataset:

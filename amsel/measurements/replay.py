@@ -1,22 +1,21 @@
-"""A table as the truth: its rows are a study's candidates, and measuring one reveals its y."""
+"""A study of a table: its rows are the candidates, and measuring one reveals its y."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 
-import numpy as np
-
-from amsel._util import checks
 from amsel._util.checks import Array
 from amsel.candidates import Observation
+from amsel.families import Family, kernel_families
 from amsel.study import Study
 
 
-def revealed(study: Study, y: Array, rows: Iterable[tuple[int | None, str]]) -> Study:
-    """The study told `y` at these candidates, each given by its index and what chose it."""
-    observations, used = [], {seen.index for seen in study.observations}
-    for row, by in rows:
-        index = checks.whole(row, "A row's index", 0, len(y) - 1)
-        if index in used or np.isnan(y[index]):
-            raise ValueError("Its revealed rows do not match its table. Use an unchanged copy.")
-        used.add(index)
-        observations.append(Observation(tuple(study.candidates[index].tolist()), float(y[index]), by, index))
-    return study.extend(observations)
+def default_families(inputs: int, labels: bool, factors: Sequence[int] = ()) -> list[Family]:
+    """The rivals of a table's study, unless the user chooses others. Labels get no trend plus season."""
+    return kernel_families(inputs, factors, sums=not labels)
+
+
+def revealed(study: Study, choosers: Mapping[int, str], y: Array) -> Study:
+    """The study told `y` at some candidates. `choosers` has the index of each, with what chose it."""
+    return study.extend(
+        Observation(tuple(study.candidates[index].tolist()), float(value), by, index)
+        for (index, by), value in zip(choosers.items(), y, strict=True)
+    )

@@ -33,7 +33,11 @@ class Scale:
         return SCALES[self.is_log]
 
     def __call__(self, values: Array) -> Array:
-        return np.log(np.where(values == 0, self.zero, values)) if self.is_log else values
+        return np.log(self.placed(values)) if self.is_log else values
+
+    def placed(self, values: Array) -> Array:
+        """Where values stand on an axis with this scale. A log axis has no 0."""
+        return np.where(values == 0, self.zero, values)
 
     def back(self, values: Array) -> Array:
         return np.exp(np.minimum(values, 300)) if self.is_log else values
@@ -53,8 +57,19 @@ class Scaling:
     slips: tuple[int, ...] = ()
 
     def __call__(self, x: Array) -> Array:
-        """Points (N, D) as the families see them."""
-        return np.stack([scale(column) for scale, column in zip(self.inputs, x.T, strict=True)], axis=1)
+        """Points (..., D) as the families see them."""
+        if self.has_linear_inputs:
+            return x
+        return np.stack([scale(x[..., i]) for i, scale in enumerate(self.inputs)], axis=-1)
+
+    def back(self, points: Array) -> Array:
+        if self.has_linear_inputs:
+            return points
+        return np.stack([scale.back(points[..., i]) for i, scale in enumerate(self.inputs)], axis=-1)
+
+    @property
+    def has_linear_inputs(self) -> bool:
+        return not any(scale.is_log for scale in self.inputs)
 
 
 def _for_input(name: str, values: Array, chosen: str | None) -> dict[Scale, float]:
@@ -95,7 +110,7 @@ def decide(
     candidates: Array,
     told: list[int],
     chosen: Mapping[str, str],
-    trusted: Collection[int],
+    trusted: Collection[int] = (),
 ) -> Scaling:
     """The best scale of each column that has none `chosen`, and the slips among the rows `told`, but for `trusted`.
     A limit is no measured value, so it has no say in either.

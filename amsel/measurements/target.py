@@ -12,8 +12,10 @@ from amsel.measurements import levels, replicates
 from amsel.measurements.replicates import Numbering
 from amsel.tables import Column, Table, cells, layout
 from amsel.tables.cells import LIMIT_SIGNS, without_limit_sign
+from amsel.tables.files import MAX_ROWS
 
 KINDS = {"auto": "As it looks", "numbers": "Numbers", "classes": "Two classes"}
+LIMITS = "A value below a limit near 0 counts as half the limit, and any other as its limit"
 FEWEST_FOR_CLASSES = 5  # numbers that take two values only are classes from this many on
 _ALSO_LABELS = ("none", "-", "–", "—")  # elsewhere these mean "missing"
 
@@ -64,6 +66,8 @@ def read(
     """`typed` replaces cells: its numbers have a decimal point, "" is not measured, and None is skipped. So are the
     cells that hold a word of `failed`."""
     columns = [table.column(name) for name in numbering.columns]
+    if len(table) * len(columns) > MAX_ROWS:
+        raise ValueError(f"The target has more than {MAX_ROWS:,} cells. Keep fewer rows or replicates.")
     if table.short_row and table.columns[-1] not in columns:
         raise layout.too_few_cells(table.short_row)
     texts = np.stack([column.texts for column in columns], axis=1).ravel()

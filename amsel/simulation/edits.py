@@ -1,9 +1,10 @@
 """The changes to a problem's hypotheses and truth that the dashboard offers."""
 
 from amsel.families.family import FAMILY_KERNELS
+from amsel.families.learning import SUMS
 from amsel.formulas.priors import Interval
 from amsel.simulation.kernel_types import KERNELS
-from amsel.simulation.problems import Problem
+from amsel.simulation.problems import Problem, SimulatedProblem
 from amsel.simulation.settings import LETTERS, PARAMETERS, Settings
 from amsel.simulation.truths import FUNCTIONS, Truth
 
@@ -31,17 +32,20 @@ def possible_truths(problem: Problem) -> dict[str, tuple[str, Truth]]:
 
 def truth_kind(problem: Problem) -> str:
     """Which of `possible_truths` describes the present one."""
-    assert problem.truth is not None
+    assert isinstance(problem, SimulatedProblem)
     if len(problem.truth.hypotheses) != 1:
         return problem.truth.function or "any"
-    (true,) = problem.truth.hypotheses
-    otherwise = FORMULA if true.formula else "other"
-    return next((each.letter for each in problem.hypotheses if each.same_process(true)), otherwise)
+    if any(problem.drawn_from):
+        return problem.hypotheses[problem.drawn_from.index(True)].letter
+    return FORMULA if problem.truth.hypotheses[0].formula else "other"
 
 
 def as_kind(problem: Problem, settings: Settings, kind: str, known: bool = False) -> Settings:
     """With this kernel, or as a FORMULA: a line within y's range, whose parameters may be `known`."""
-    unit, (x, y) = problem.y_scale[1], (problem.axes.x, problem.axes.y)
+    if problem.families:
+        return settings.with_family_kernel(kind)
+    unit = problem.y_scale[1]
+    x, y = problem.axes.x, problem.axes.y
     if kind != FORMULA:
         if not settings.formula:
             return settings.but(kernel=kind)
@@ -86,14 +90,11 @@ def with_another(problem: Problem) -> Problem:
     if last.formula:
         return with_hypothesis(problem, as_kind(problem, last, FORMULA))
     if problem.families:
-        unused = [
-            kernel
-            for kernel in kernels(problem)
-            if kernel not in {settings.kernel for settings in problem.hypotheses}
-        ]
+        present = {settings.family_kernel for settings in problem.hypotheses}
+        unused = [kernel for kernel in kernels(problem) if kernel not in present]
         if not unused:
             raise ValueError("Every family is on the list already. Edit one instead.")
-        return with_hypothesis(problem, last.but(kernel=unused[0]))
+        return with_hypothesis(problem, last.with_family_kernel(unused[0]))
     kernel = "squared-exponential" if last.kernel == "linear" else last.kernel
     options = (last.but(kernel=kernel, length_scale=scale) for scale in _SPARE_SCALES)
     return with_hypothesis(
@@ -110,12 +111,14 @@ def kernels(problem: Problem) -> list[str]:
     if not problem.families:
         needed = {unknown.name for unknown in problem.unknown} - {"noise"}
         return [name for name, kernel in KERNELS.items() if needed <= set(kernel.names)]
-    return [kernel for kernel in FAMILY_KERNELS if kernel != "periodic" or len(problem.x_names) == 1]
+    if len(problem.x_names) > 1:
+        return [kernel for kernel in FAMILY_KERNELS if kernel != "periodic"]
+    return list(FAMILY_KERNELS) if problem.labels else [*FAMILY_KERNELS, *SUMS]
 
 
 def with_families(problem: Problem, on: bool) -> Problem:
     changed = problem.but(families=on)
     for settings, name in zip(problem.hypotheses, problem.names, strict=True):
-        if settings.kernel not in kernels(changed):
+        if on and settings.family_kernel not in kernels(changed):
             raise ValueError(f"The kernel of “{name}” has no family here. Choose another for it first.")
     return changed

@@ -1,16 +1,15 @@
 """Where to evaluate the history of a belief whose every step is costly."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from amsel.study import Study, is_known
 
-
-def milestones(study: Study, most: int, first: int = 0) -> list[int]:
+def milestones(last: int, most: int, is_known: Callable[[int], bool], first: int = 0) -> list[int]:
     """Counts for an affordable `trace`: those known already, and enough to leave no wide gap."""
-    last = len(study.observations)
     if last - first <= most:
         return list(range(first, last + 1))
     spaced = np.geomspace(first + 1, last + 1, most).round().astype(int) - 1
-    known = [count for count in range(first, last + 1) if count in (first, last) or is_known(study, count)]
+    known = [count for count in range(first, last + 1) if count in (first, last) or is_known(count)]
     gaps = [int(count) for count in spaced if min(abs(count - k) for k in known) > count / most / 2]
     return sorted({*known, *gaps})

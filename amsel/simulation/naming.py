@@ -32,15 +32,21 @@ def names(hypotheses: Sequence[Settings], axes: Axes, families: bool = False) ->
 def details(hypotheses: Sequence[Settings], axes: Axes, families: bool = False) -> list[str]:
     """Each one's kernel and values, or its formula. An amplitude or noise that all share is left out."""
     if families:
-        return [f"{KERNELS[each.kernel].title} kernel, any values" for each in hypotheses]
+        return [f"{kernel_title(each.family_kernel)} kernel, any values" for each in hypotheses]
     kernels = [each for each in hypotheses if not each.formula]
     shared = [name for name in ("amplitude", "noise") if len({each[name] for each in kernels}) == 1]
     return [each.formula or ", ".join(_parts(each, axes, shared)) for each in hypotheses]
 
 
+def kernel_title(kernel: str) -> str:
+    """A family's sum of two kernels is its own title."""
+    return KERNELS[kernel].title if kernel in KERNELS else kernel
+
+
 def _claim(settings: Settings, family: bool, same_kernel: bool) -> str:
     if family:
-        return TITLES[KERNELS[settings.kernel].title].partition(" (")[0]
+        title = kernel_title(settings.family_kernel)
+        return TITLES.get(title, title).partition(" (")[0]
     if settings.features is None:
         return _kernel_claim(settings)
     *others, last = (INPUTS[i] for i in settings.features)

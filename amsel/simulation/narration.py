@@ -7,9 +7,10 @@ import numpy as np
 
 from amsel import belief
 from amsel._util.checks import Array
-from amsel._util.words import counted, percent
+from amsel._util.words import counted, listing, percent, place
 from amsel.simulation import unknowns
 from amsel.simulation.choosers import title_of
+from amsel.simulation.pools import Pool
 from amsel.simulation.problems import GridProblem, Problem
 from amsel.simulation.scene import Scene
 from amsel.strategies import FILLING, label
@@ -17,8 +18,25 @@ from amsel.study import is_exploring
 
 
 def last_query(run: Scene) -> str:
+    return f"{_last_query(run)} {treatment(run)}".strip()
+
+
+def treatment(run: Scene) -> str:
+    """Which columns of a table are on a log scale now, and which rows are left out."""
+    if not (pool := run.problem.pool) or not run.problem.families:
+        return ""
+    scaling = run.scaled.scaling
+    logs = [pool.x_names[i] for i, scale in enumerate(scaling.inputs) if scale.is_log]
+    if scaling.target.is_log:
+        logs.append(pool.y_name)
+    said = [f"On a log scale: {listing(logs, 12)}."] if logs else []
+    if slips := listing([_row(pool, row) for row in run.slips], 6):
+        said.append(f"Left out as {'a likely slip' if len(run.slips) == 1 else 'likely slips'}: {slips}.")
+    return " ".join(said)
+
+
+def _last_query(run: Scene) -> str:
     study, problem = run.study, run.problem
-    count = len(study.observations)
     if problem.unknown:
         return f"{_seen(run) if run.count else 'No query yet'}. {intervals(run)}"
     if not run.offers("probabilities"):
@@ -30,7 +48,8 @@ def last_query(run: Scene) -> str:
             tie = ", and all queries tie" if level and run.offers("objectives") else ""
             return f"No query yet: each hypothesis has {percent(top)}{tie}."
         return f"No query yet: “{problem.names[study.probabilities.argmax()]}” leads with {percent(top)}."
-    before, after = study.trace([count - 1, count])
+    before = run.head(run.count - 1).study.log_probabilities
+    after = study.log_probabilities
     seen = _seen(run)
     if is_exploring(study):
         return f"{seen}. Families say nothing until there are three values that are not all the same."
@@ -67,16 +86,21 @@ def intervals(run: Scene) -> str:
 
 
 def _seen(run: Scene) -> str:
-    return f"Query {run.count} ({title_of(run.study.observations[-1].by)}) gave {_answer(run)}"
+    return f"Query {run.count} ({title_of(run.queries[-1].by)}) gave {_answer(run)}"
 
 
 def _answer(run: Scene) -> str:
-    problem, seen = run.problem, run.study.observations[-1]
+    problem, seen = run.problem, run.queries[-1]
+    if problem.pool:
+        return _row(problem.pool, seen.index or 0)
     number = f"{problem.axes.y.name} = {problem.shown_y(run.study.y)[-1]:.4g} {problem.axes.y.unit}".strip()
     y = f"class {seen.y:g}" if problem.labels else number
-    if seen.index is not None and len(seen.x) > 1:
-        return f"{y} in row {seen.index + 1}"
     return f"{y} at {problem.place(run.study.x[-1])}"
+
+
+def _row(pool: Pool, row: int) -> str:
+    y = f"class {pool.classes[int(pool.y[row])]}" if pool.classes else f"y = {pool.y[row]:.4g}"
+    return f"{y} in row {row + 1}" if len(pool.x_names) > 1 else f"{y} at {place(pool.x[row])}"
 
 
 def verdict(run: Scene) -> str | None:

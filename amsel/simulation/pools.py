@@ -1,6 +1,6 @@
-"""A table as the truth: its rows are the candidates, and measuring one reveals its y."""
+"""The numbers of a table, as a run stores them. `amsel.measurements` reads them, and decides scales and slips."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache
 
@@ -13,15 +13,24 @@ from amsel._util import checks, spacing
 from amsel._util.caching import cached
 from amsel._util.checks import Array, Indices
 from amsel._util.states import Value
-from amsel.measurements.copies import copies
+from amsel.measurements import dataset, replicates, scales, target
+from amsel.measurements.dataset import Dataset
+from amsel.measurements.replicates import Numbering
+from amsel.measurements.scales import Scaling
+from amsel.measurements.target import Target
 from amsel.tables import Table
+
+X_KINDS = ("number", "date")  # of a column that can be drawn along an axis
+_DAYS = " (days since 1970)"  # ends the name of an input of dates
 
 
 @dataclass(frozen=True, eq=False)
 class Pool(Value):
     """`x` (N, D) and `y` (N,) are in the user's units. Hypotheses see them scaled.
 
-    Rows with the same number in `groups`, such as one patient's, are held out together.
+    Rows with the same number in `groups`, such as one patient's, are held out together. With `classes`, y
+    indexes them. The rows `bounded` give only a limit. `unmeasured` holds the x of further rows that have no y. Those
+    cannot be revealed, but they count for the inputs' ranges and scales.
     """
 
     x_names: tuple[str, ...]
@@ -29,41 +38,58 @@ class Pool(Value):
     x: np.ndarray
     y: np.ndarray
     groups: np.ndarray | None = None
+    classes: tuple[str, ...] | None = None
+    bounded: tuple[int, ...] = ()
+    unmeasured: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         if self.x.ndim != 2 or self.x.shape != (len(self.y), len(self.x_names)) or self.y.ndim != 1:
             raise ValueError("The table's columns differ in length. Upload it again.")
         if self.groups is not None and self.groups.shape != self.y.shape:
             raise ValueError("The table has not one group for each row. Upload it again.")
+        if self.unmeasured is not None and self.unmeasured.shape[1:] != self.x.shape[1:]:
+            raise ValueError("The table's rows differ in length. Upload it again.")
+        if self.classes is not None and (len(self.classes) != 2 or not np.isin(self.y, (0, 1)).all()):
+            raise ValueError("The y column holds neither numbers nor two classes. Pick another.")
         if len(self.y) < 2 or not np.ptp(self.x, axis=0).any():
             raise ValueError(
                 "The table needs at least two complete rows with different x. Pick other columns."
             )
         checks.within(np.abs(self.y).max(), "The largest y", 0, checks.LARGEST)
-        checks.within(max(self.x.max(), -self.x.min()), "The largest x", 0, checks.LARGEST)
+        checks.within(max(self.candidates.max(), -self.candidates.min()), "The largest x", 0, checks.LARGEST)
 
     @cached
-    def x_scale(self) -> tuple[Array, Array]:
-        """The offset and span that take each input to 0–1."""
-        return self.x.min(axis=0), spacing.span_of(self.x)
+    def candidates(self) -> Array:
+        """`x`, followed by the unmeasured rows."""
+        return self.x if self.unmeasured is None else np.vstack([self.x, self.unmeasured])
 
-    def scaled_x(self, x: Array) -> Array:
-        scaled = np.asarray(x) - np.asarray(self.x_scale[0])
-        scaled /= self.x_scale[1]
-        scaled.flags.writeable = False  # so that a study need not copy it
-        return scaled
+    @cached
+    def ends(self) -> Array:
+        """The lowest and the highest value of each input, shape (2, D)."""
+        return np.array([self.candidates.min(axis=0), self.candidates.max(axis=0)])
+
+    def scaling(self, revealed: Collection[int]) -> Scaling:
+        """The scales that these rows favour. Its slips count in the rows, in ascending order."""
+        rows = sorted(revealed)
+
+        def decide() -> Scaling:
+            dates = tuple(name.endswith(_DAYS) for name in self.x_names)
+            no_levels = ((),) * len(dates)
+            data = Dataset(self.x_names, dates, no_levels, np.arange(len(self.y)), self.x, self.y, {}, {})
+            measured = Target(self.y_name, self.y, self.classes, bounded=self.bounded)
+            return scales.decide(data, measured, self.candidates, rows, chosen={})
+
+        return self.memo.get("scaling", tuple(rows), decide, most=200)
 
     @cached
     def position(self) -> Array:
-        """Where each row is drawn: at its only input, or on the first principal component of several."""
+        """Where each candidate is drawn: at its only input, or on the first principal component of several."""
         if self.x.shape[1] == 1:
-            return self.x[:, 0]
+            return self.candidates[:, 0]
         components = PCA(1, svd_solver="full").fit(self._sample)
         direction = components.components_[0]
-        return (
-            self.x @ (direction / self.x_scale[1])
-            - (self.x_scale[0] / self.x_scale[1] + components.mean_) @ direction
-        )
+        low, span = self.ends[0], spacing.span_of(self.ends)
+        return self.candidates @ (direction / span) - (low / span + components.mean_) @ direction
 
     @cached
     def typical_distance(self) -> float:
@@ -91,30 +117,39 @@ class Pool(Value):
 
     @property
     def _sample(self) -> Array:
-        """Up to 1,000 scaled inputs from all over the table."""
-        return self.scaled_x(self.x[spacing.subsample(len(self.x), 1000)])
+        """Up to 1,000 inputs from all over the table, scaled to 0–1."""
+        return (self.x[spacing.subsample(len(self.x), 1000)] - self.ends[0]) / spacing.span_of(self.ends)
 
 
 def from_table(table: Table, x_name: str, y_name: str) -> Pool:
-    """The rows that have both values. Copies count once."""
-    if x_name == y_name:
-        raise ValueError("x and y are the same column. Pick two different ones.")
-    x, y = table.numbers(x_name), table.numbers(y_name)
-    complete = ~np.isnan(x + y)
-    complete[list(copies(table, [y_name], x[:, None], y, np.flatnonzero(complete)))] = False
-    unit = " (days since 1970)" if table.column(x_name).kind == "date" else ""
-    return Pool((x_name + unit,), y_name, x[complete, None], y[complete])
+    """As "Your data" reads the table with this target and this one input."""
+    if not x_name:
+        raise ValueError(f"No column of numbers looks like an input for '{y_name}'. Choose the x column.")
+    numbering = Numbering(replicates.under_one_name(table, y_name))
+    measured = target.read(table, numbering, typed={}, kind="auto", failed=())
+    data = dataset.prepare(table, numbering, measured, [x_name], typed=())
+    if data.factors:
+        raise ValueError(f"Column '{x_name}' holds words. Choose an x column of numbers or dates.")
+    has_y = ~np.isnan(data.y)
+    return Pool(
+        x_names=(x_name + _DAYS if data.dates[0] else x_name,),
+        y_name=measured.name,
+        x=data.x[has_y],
+        y=data.y[has_y],
+        classes=measured.classes,
+        bounded=tuple(np.flatnonzero(np.isin(data.rows[has_y], measured.bounded)).tolist()),
+        unmeasured=None if has_y.all() else data.x[~has_y],
+    )
 
 
 def likely_columns(table: Table) -> tuple[str, str]:
-    """A first guess at x and y: the first and last columns of numbers that take many values."""
-    numeric = [column for column in table.columns if column.kind in ("number", "date")]
-    if len(numeric) < 2:
-        raise ValueError("The table has fewer than two columns of numbers. It needs one for x and one for y.")
-    varied = [column for column in numeric if not column.counts_rows]
-    rich = [column for column in varied if len(np.unique(column.values)) > min(len(table) / 10, 100)]
-    chosen = next(columns for columns in (rich, varied, numeric) if len(columns) >= 2)
-    return chosen[0].name, chosen[-1].name
+    """x and y: the first input of numbers that "Your data" would use, or "" if there is none, and its target."""
+    y_name = dataset.likely_target(table)
+    try:
+        inputs = dataset.likely_inputs(table, replicates.under_one_name(table, y_name))
+    except ValueError:  # the user can still choose one
+        inputs = []
+    return next((column.name for column in inputs if column.kind in X_KINDS), ""), y_name
 
 
 @cache

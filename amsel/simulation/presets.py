@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from amsel.candidates import Observation
-from amsel.families import kernel_families
 from amsel.formulas.priors import Interval
+from amsel.measurements.replay import default_families
 from amsel.simulation.axes import Axes, Axis
 from amsel.simulation.problems import GridProblem, Problem, SimulatedProblem, TableProblem
 from amsel.simulation.settings import Settings
@@ -62,8 +62,12 @@ def feature_selection(inputs: int, settings: Settings) -> Problem:
 OF_NUMBERS = Settings.of(length_scale=0.3, noise=0.15)
 OF_LABELS = Settings.of(length_scale=0.3, amplitude=3.0, noise=None)
 
-# The values apply only if the user turns the families off.
-TABLE_HYPOTHESES = lettered(*(Settings.of(family.kernel, noise=0.5) for family in kernel_families(1)))
+
+def table_hypotheses(labels: bool = False) -> tuple[Settings, ...]:
+    """The families of "Your data" for one input. Their values apply only if the user turns the families off."""
+    like = Settings.of(noise=None if labels else 0.5)
+    return lettered(*(like.with_family_kernel(family.kernel) for family in default_families(1, labels)))
+
 
 PRESETS = {
     "misleading-start": Preset(
@@ -209,6 +213,6 @@ PRESETS = {
     "diabetes": Preset(
         "Real table: diabetes",
         "442 patients (Efron et al. 2004). Each query reveals one patient's outcome.",
-        TableProblem(TABLE_HYPOTHESES, dataset="diabetes-bmi", families=True),
+        TableProblem(table_hypotheses(), dataset="diabetes-bmi", families=True),
     ),
 }

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtr
 
-from amsel._util import checks, documents, keyed, words
-from amsel._util.caching import cached
+from amsel._util import checks, documents, keyed, spacing, words
+from amsel._util.caching import Memo, cached
 from amsel._util.checks import Array, Indices
 from amsel._util.lattices import lattice
 from amsel._util.states import Value
@@ -17,6 +17,7 @@ from amsel.formulas import Formula, priors
 from amsel.gp.draws import Function
 from amsel.hypothesis import AnyHypothesis, Hypothesis
 from amsel.measurements import replay
+from amsel.measurements.scales import Scale, Scaling
 from amsel.simulation import naming, producing, truths, unknowns
 from amsel.simulation.axes import PLAIN, Axes, unscaled
 from amsel.simulation.choosers import GIVEN, is_typed
@@ -29,6 +30,7 @@ from amsel.study import TASKS, Study
 DECIMALS = 3  # of a simulated x; in one input, the truth is an exact draw at each such point
 CANDIDATES = (20, 1000)
 GRID = {1: 201, 2: 21}  # candidates along each input
+LINEAR = Scaling((Scale(),))
 
 
 class Problem(Value, ABC):
@@ -44,6 +46,7 @@ class Problem(Value, ABC):
     upload: Pool | None = None
     families: bool = False
     axes: Axes = PLAIN
+    scaling: Scaling = LINEAR
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> "Problem":
@@ -86,8 +89,6 @@ class Problem(Value, ABC):
 
     @property
     def y_name(self) -> str:
-        if self.pool:
-            return self.pool.y_name
         return "p(class 1)" if self.labels and self.axes.y.name == "y" else self.axes.y.title
 
     @cached
@@ -124,7 +125,7 @@ class Problem(Value, ABC):
         return self.axes.x.shown(x)
 
     def scaled_x(self, shown: Array) -> Array:
-        return self.pool.scaled_x(shown) if self.pool else self.axes.x.share(shown)
+        return self.axes.x.share(shown)
 
     def place(self, x: Array) -> str:
         """A point of the study, in words."""
@@ -134,7 +135,24 @@ class Problem(Value, ABC):
         return f"{axis.name} = {axis.shown(x)[0]:.4g} {axis.unit}".strip()
 
     def shown_y(self, y: Array) -> Array:
-        return unscaled(y, *self.y_scale)
+        return self.scaling.target.back(unscaled(y, *self.y_scale))
+
+    def scaled_y(self, shown: Array) -> Array:
+        offset, unit = self.y_scale
+        return (self.scaling.target(shown) - offset) / unit
+
+    def log_jacobian(self, y: Array) -> Array:
+        """log |d shown_y / dy|. Subtracting it turns a log density of the study's y into one in the user's units."""
+        offset, unit = self.y_scale
+        return np.log(unit) + (offset + unit * y if self.scaling.target.is_log else np.zeros_like(y))
+
+    def scaled_for(self, study: Study) -> "Problem":
+        """This problem on the scales of one of its studies. Only a table's scales can change."""
+        return self
+
+    def slips(self, study: Study) -> list[int]:
+        """The rows of a table that were revealed, and that the study leaves out."""
+        return []
 
     def for_comparison(self) -> "Problem":
         return self.but(seed=0)
@@ -327,8 +345,9 @@ class GridProblem(SimulatedProblem):
 class TableProblem(Problem):
     """The rows of a built-in `dataset` or of an `upload` are the candidates, and a query reveals one's y.
 
-    With `families`, each hypothesis stands for its kernel with any values. With `hold_out`, some rows only measure
-    the error.
+    With `families`, each hypothesis stands for its kernel with any values, and the rows revealed so far decide on
+    log scales and slips. Without, the values are fixed, and so are the scales that they refer to: all are linear,
+    and every row counts. With `hold_out`, some rows only measure the error.
     """
 
     hypotheses: tuple[Settings, ...]
@@ -342,6 +361,8 @@ class TableProblem(Problem):
         if not self.upload:
             checks.one_of(self.dataset, "data set", DATASETS)
         super().__post_init__()
+        if self.labels != bool(self.upload and self.upload.classes):
+            raise ValueError("The hypotheses do not suit the table's kind of y. Upload it again.")
 
     @property
     def pool(self) -> Pool:
@@ -351,19 +372,43 @@ class TableProblem(Problem):
     def x_names(self) -> tuple[str, ...]:
         return self.pool.x_names
 
+    @property
+    def y_name(self) -> str:
+        name, classes = self.pool.y_name, self.pool.classes
+        return f"p({name} = {classes[1]})" if classes else name
+
     @cached
     def held_out(self) -> Indices:
         rng = np.random.default_rng([self.seed, 0, keyed.HELD_OUT])
         return self.pool.held_out(rng) if self.hold_out else np.arange(0)
 
     @cached
+    def x_scale(self) -> tuple[Array, Array]:
+        """The offset and span that take each input, on its scale, to 0–1."""
+        ends = self.scaling(self.pool.ends)
+        return ends[0], spacing.span_of(ends)
+
+    @cached
     def y_scale(self) -> tuple[float, float]:
-        """The mean and sd of the rows that are not held out."""
+        """The mean and sd of the rows that are not held out. A family's probability depends on neither."""
+        if self.labels:
+            return 0.0, 1.0
         y = np.delete(self.pool.y, self.held_out)
+        if self.scaling.target.is_log:
+            y = np.log(y[y > 0])
         return float(y.mean()), float(y.std()) or 1.0
 
     def shown_x(self, x: Array) -> Array:
-        return x * self.pool.x_scale[1] + self.pool.x_scale[0]
+        offset, span = self.x_scale
+        # On a log scale, the low end may stand for a 0.
+        return np.where(x == 0, self.pool.ends[0], self.scaling.back(x * span + offset))
+
+    def scaled_x(self, shown: Array) -> Array:
+        offset, span = self.x_scale
+        scaled = self.scaling(shown) - offset
+        scaled /= span
+        scaled.flags.writeable = False  # so that a study need not copy it
+        return scaled
 
     def for_comparison(self) -> "Problem":
         return self.but(seed=0, hold_out=True)
@@ -372,23 +417,78 @@ class TableProblem(Problem):
     def study(self) -> Study:
         named = zip(self.hypotheses, self.names, strict=True)
         hypotheses: list[AnyHypothesis] = [
-            m.family(name) if self.families else m.hypothesis(name) for m, name in named
+            each.family(name) if self.families else each.hypothesis(name) for each, name in named
         ]
-        study = Study(hypotheses, self.pool.scaled_x(self.pool.x), repeats=False, seed=self.seed)
-        return study.skip(self.held_out.tolist())
+        points = self.scaled_x(self.pool.candidates)
+        study = Study(hypotheses, points, TASKS[self.labels], repeats=False, seed=self.seed)
+        unmeasured = range(len(self.pool.y), len(points))
+        return study.skip([*self.held_out.tolist(), *unmeasured])
 
     @cached
     def true_values(self) -> Array:
-        return (self.pool.y - self.y_scale[0]) / self.y_scale[1]
+        return self.scaled_y(self.pool.y)
 
     def answer(self, study: Study, query: Query) -> Observation:
         """The row's index and y, with no x."""
         return Observation((), float(self.pool.y[query.index]), query.by, query.index)
 
     def told(self, study: Study, answers: tuple[Observation, ...]) -> Study:
-        return replay.revealed(study, self.true_values, [(seen.index, seen.by) for seen in answers])
+        """A new row can change the scales and the slips, so all rows are told afresh."""
+        choosers = self._revealed(study)
+        for seen in answers:
+            row = checks.whole(seen.index, "A row's index", 0, len(self.pool.y) - 1)
+            if row in choosers:
+                raise ValueError("It reveals a row twice. Use an unchanged copy.")
+            choosers[row] = seen.by
+        problem, slips = self._decided(sorted(choosers))
+        used = {row: by for row, by in choosers.items() if row not in slips}
+        y = problem.scaled_y(self.pool.y[list(used)])
+        return replay.revealed(problem.study, used, y).skip(slips)
+
+    def scaled_for(self, study: Study) -> Problem:
+        return self._decided(sorted(self._revealed(study)))[0]
+
+    def slips(self, study: Study) -> list[int]:
+        return sorted(row for row in {*study.skipped} - {*self.held_out.tolist()} if row < len(self.pool.y))
 
     def error(self, study: Study) -> float:
-        """On the rows held out, if any are."""
-        rows = self.held_out if self.hold_out else slice(None)
-        return float(np.mean((study.predict().average - self.true_values)[rows] ** 2)) * self.y_scale[1] ** 2
+        """On the rows held out, if any are. For labels it is the accuracy, and an even guess is half right."""
+        rows = self.held_out if self.hold_out else np.arange(len(self.pool.y))
+        predicted = self.scaled_for(study).shown_y(study.predict().average[rows])
+        true = self.pool.y[rows]
+        if self.labels:
+            return float(np.mean(1 + np.sign(predicted.round(12) - 0.5) * np.sign(true - 0.5)) / 2)
+        return float(np.mean((predicted - true) ** 2))
+
+    def _revealed(self, study: Study) -> dict[int, str]:
+        """Each revealed row, with what chose it. Of a slip, the study does not know that."""
+        used = {seen.index or 0: seen.by for seen in study.observations}
+        return used | dict.fromkeys(self.slips(study), "")
+
+    def _decided(self, rows: list[int]) -> tuple["TableProblem", list[int]]:
+        """The problem on the scales that these ascending rows favour, and the slips among them."""
+        if not self.families:
+            return self, []
+        found = self.pool.scaling(rows)
+        slips = [rows[i] for i in found.slips]
+        if found.has_linear_inputs and not found.target.is_log:
+            return self, slips
+        scaling = Scaling(found.inputs, found.target)
+
+        def rescaled() -> TableProblem:
+            fields = self.hypotheses, self.dataset, self.upload, self.seed, self.hold_out, self.families
+            return LogTableProblem(*fields, scaling)
+
+        return self._rescaled.get("problem", scaling, rescaled, most=4), slips
+
+    @cached
+    def _rescaled(self) -> Memo:
+        """Keeps each rescaled problem's study, and so the fits that it remembers."""
+        return Memo()
+
+
+@dataclass(frozen=True)
+class LogTableProblem(TableProblem):
+    """A table with some columns on a log scale. It is never stored, since the revealed rows decide the `scaling`."""
+
+    scaling: Scaling = LINEAR

@@ -1,7 +1,7 @@
 """A run: a problem, a strategy and the queries so far."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Self
 
 import numpy as np
@@ -19,6 +19,7 @@ from amsel.study import Study, is_known
 
 MAX_QUERIES = 200
 MAX_SAVED_CELLS = 3_500_000
+SLOW_TRACE = 12  # points that a trace computes at once, where each is costly
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,16 @@ class Run(Steppable):
     @cached
     def study(self) -> Study:
         return self.problem.told(self.problem.study, self.queries)
+
+    @cached
+    def scaled(self) -> Problem:
+        """The problem on the study's present scales. It converts between the study's units and the user's."""
+        return self.problem.scaled_for(self.study)
+
+    @cached
+    def slips(self) -> list[int]:
+        """The revealed rows of a table that are left out."""
+        return self.problem.slips(self.study)
 
     @property
     def seed(self) -> int:
@@ -68,7 +79,7 @@ class Run(Steppable):
     @property
     def savable(self) -> bool:
         """Whether a study file can hold the table."""
-        return self.problem.upload is None or self.problem.upload.x.size <= MAX_SAVED_CELLS
+        return self.problem.upload is None or self.problem.upload.candidates.size <= MAX_SAVED_CELLS
 
     def check(self) -> None:
         self.study.predict()
@@ -77,14 +88,26 @@ class Run(Steppable):
     def trace(self) -> tuple[Array, Array]:
         """Numbers of queries, and the log probabilities after each. Negative numbers count up through the starting
         points. Families, grids and formulas, being slow, may leave gaps."""
+        if self.problem.families:
+            return self._trace_on_changing_scales()
         first = len(self.problem.start)
-        slow = self.problem.families or self.problem.unknown or self.problem.has_formulas
-        counts = [*range(first), *milestones(self.study, 12 if slow else MAX_QUERIES, first)]
+        most = SLOW_TRACE if self.problem.unknown or self.problem.has_formulas else MAX_QUERIES
+        counts = [*range(first), *milestones(len(self.study.y), most, partial(is_known, self.study), first)]
         for count in counts:
             if not is_known(self.study, count):
                 progress.report("Tracing the run", count / max(counts[-1], 1))
                 self.study.trace([count])
         return np.array(counts) - first, self.study.trace(counts)
+
+    def _trace_on_changing_scales(self) -> tuple[Array, Array]:
+        """Each belief is the one of its time, with the scales and slips that the rows revealed by then gave."""
+        beliefs = self.memo.get("beliefs", self.problem, dict[tuple[Observation, ...], Array])
+        counts = milestones(self.count, SLOW_TRACE, lambda count: self.queries[:count] in beliefs)
+        for count in counts:
+            if self.queries[:count] not in beliefs:
+                progress.report("Tracing the run", count / max(self.count, 1))
+                beliefs[self.queries[:count]] = self.head(count).study.log_probabilities
+        return np.array(counts), np.array([beliefs[self.queries[:count]] for count in counts])
 
     def step(self) -> Self:
         self._check_open()
@@ -106,7 +129,7 @@ class Run(Steppable):
         the nearest unused row."""
         point = checks.finite(x, "x")
         if pool := self.problem.pool:
-            return self._take_nearest(self.study.candidates, pool.scaled_x(point))
+            return self._take_nearest(self.study.candidates, self.scaled.scaled_x(point.clip(*pool.ends)))
         axis, (offset, unit) = self.problem.axes.x, self.problem.y_scale
         for value in point.tolist():
             checks.within(value, axis.name, axis.low, axis.high)
@@ -120,6 +143,8 @@ class Run(Steppable):
     def click(self, at: tuple[float, ...], columns: tuple[int, ...] = (0,)) -> Self:
         """Measure at the allowed point that is drawn nearest to `at`, in a view of these input columns."""
         pool = self.problem.pool
+        if pool and len(pool.x_names) == 1:
+            return self.query(at)
         if not pool and self.problem.inputs == 1:
             return self.query(tuple(np.clip(at, self.problem.axes.x.low, self.problem.axes.x.high)))
         return self._take_nearest(

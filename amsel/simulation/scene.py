@@ -15,7 +15,7 @@ from amsel.simulation.axes import PLAIN, Axes
 from amsel.simulation.choosers import GIVEN, as_start, is_typed
 from amsel.simulation.lesson import TOUR, LessonPlan
 from amsel.simulation.pools import Pool
-from amsel.simulation.presets import PRESETS, TABLE_HYPOTHESES
+from amsel.simulation.presets import PRESETS, table_hypotheses
 from amsel.simulation.problems import Problem, SimulatedProblem, TableProblem
 from amsel.simulation.run import Run
 from amsel.simulation.settings import PARAMETERS, Settings
@@ -250,11 +250,12 @@ class Scene(Run, Migrating):
         return self.but(view=view)._on(PRESETS[preset].problem.but(), preset=preset)
 
     def on_table(self, pool: Pool, upload: Upload | None = None) -> "Scene":
-        if self.problem.upload and len(self.problem.x_names) == 1:
+        """Hypotheses that were set for another table stay, if they suit this one."""
+        labels = pool.classes is not None
+        if self.problem.upload and len(self.problem.x_names) == 1 and self.problem.labels == labels:
             return self._on(self.problem.but(upload=pool), upload=upload, lesson=self.lesson)
-        return self._on(
-            TableProblem(TABLE_HYPOTHESES, upload=pool, seed=self.seed, families=True), upload=upload
-        )
+        problem = TableProblem(table_hypotheses(labels), upload=pool, seed=self.seed, families=True)
+        return self._on(problem, upload=upload, lesson=self.lesson if self.problem.upload else None)
 
     def _on(self, problem: Problem, **origin: Any) -> "Scene":
         """Another problem, with the settings that outlast such a change."""

@@ -13,7 +13,7 @@ from amsel import kernels
 from amsel._util import keyed
 from amsel.simulation import unknowns
 from amsel.simulation.axes import PLAIN
-from amsel.simulation.problems import DECIMALS, GRID, Problem
+from amsel.simulation.problems import DECIMALS, GRID, Problem, TableProblem
 from amsel.simulation.run import Run
 from amsel.simulation.settings import Settings
 
@@ -25,7 +25,7 @@ _PROBABILITIES = [
 
 
 def script(run: Run) -> str:
-    problem, study = run.problem, run.study
+    problem, study = run.scaled, run.study
     options = {"task": study.task, "repeats": study.repeats, "seed": study.seed, "coarse": study.coarse}
     if problem.pool:
         told = [
@@ -61,10 +61,21 @@ def script(run: Run) -> str:
         if found := sorted(called.intersection(dir(module))):
             imports.append(f"from {name} import {', '.join(found)}")
             called -= set(found)
-    scaled = " Inside it, x is scaled to 0-1, and y to mean 0 and sd 1." if problem.pool else ""
+    scaled = _about_table(run) if problem.pool else ""
     if problem.axes != PLAIN and not _as_shown(problem):
         scaled = " Inside it, the range of x is 0 to 1, and that of y is -2 to 2."
     return "\n".join([f'"""A study from amsel.{scaled}"""', "", "import numpy as np", *imports, "", code, ""])
+
+
+def _about_table(run: Run) -> str:
+    scaling = run.scaled.scaling
+    x = "x" if scaling.has_linear_inputs else "log x"
+    y = "log y" if scaling.target.is_log else "y"
+    said = f" Inside it, {x} is scaled to 0-1"
+    said += "." if run.problem.labels else f", and {y} to mean 0 and sd 1."
+    if run.slips:
+        said += f" The candidates {run.slips} look like slips, and are left out."
+    return said
 
 
 def _as_shown(problem: Problem) -> bool:
@@ -88,16 +99,16 @@ def _intervals(problem: Problem) -> list[str]:
 
 def _next_query(run: Run) -> list[str]:
     """In the user's units; for a table of several inputs, as its row."""
-    pool, asks = run.problem.pool, f"query = study.ask({run.strategy!r}, alpha={run.alpha!r})"
-    if pool and len(pool.x_names) > 1:
-        return [asks, "print(f'Next query: row {query.index + 1}')"]
-    if pool:
-        offset, span = (each.item() for each in pool.x_scale)
-        return [
-            asks,
-            f"x = query.x[0] * {span!r} + {offset!r}  # back to the table's units",
-            "print(f'Next query: x = {x:g}')",
-        ]
+    problem = run.scaled
+    asks = f"query = study.ask({run.strategy!r}, alpha={run.alpha!r})"
+    if isinstance(problem, TableProblem):
+        if len(problem.x_names) > 1:
+            return [asks, "print(f'Next query: row {query.index + 1}')"]
+        offset, span = (each.item() for each in problem.x_scale)
+        shown = f"query.x[0] * {span!r} + {offset!r}"
+        if not problem.scaling.has_linear_inputs:
+            shown = f"np.exp({shown}) if query.x[0] else {problem.pool.ends[0].item()!r}"
+        return [asks, f"x = {shown}  # back to the table's units", "print(f'Next query: x = {x:g}')"]
     if (x := run.problem.axes.x) != PLAIN.x and not _as_shown(run.problem):
         shown = f"{x.low!r} * {x.high / x.low!r} **" if x.log else f"{x.low!r} + {x.high - x.low!r} *"
         return [
@@ -126,7 +137,7 @@ def _hypotheses(problem: Problem) -> list[str]:
         ]
     named = zip(problem.names, problem.hypotheses, strict=True)
     if problem.families:
-        listed = [f"Family({name!r}, {each.kernel!r}, prior={each.prior!r})" for name, each in named]
+        listed = [f"Family({name!r}, {each.family_kernel!r}, prior={each.prior!r})" for name, each in named]
     else:
         listed = [
             _formula(problem, name, each) if each.formula else _hypothesis(repr(name), each, ())

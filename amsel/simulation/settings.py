@@ -121,7 +121,20 @@ class Settings:
         )
 
     def family(self, name: str) -> Family:
-        return Family(name, self.kernel, self.features, self.prior)
+        return Family(name, self.family_kernel, self.features, self.prior)
+
+    @property
+    def family_kernel(self) -> str:
+        """As `Family` names it: the kernel, or a sum such as "linear + periodic"."""
+        if not self.second:
+            return self.kernel
+        trend = "smooth" if self.kernel == "squared-exponential" else self.kernel
+        return f"{trend} {self.operation} {self.second.kernel}"
+
+    def with_family_kernel(self, family_kernel: str) -> "Settings":
+        trend, _, season = family_kernel.partition(" + ")
+        kernel = "squared-exponential" if trend == "smooth" else trend
+        return self.but(kernel=kernel, operation="+", second=Settings(season, noise=None) if season else None)
 
     def same_process(self, other: "Settings") -> bool:
         """Whether both generate data alike. The prior weight and unused parameters do not count."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import log_ndtr
+from scipy.stats import norm
 
 from amsel._util.checks import Array
 from amsel.belief import Forecast, normalise
@@ -47,7 +48,7 @@ def point(run: Scene) -> Array:
 
 def where(run: Scene) -> str:
     x = point(run)
-    return run.problem.place(x) if len(x) <= 3 else "this row"
+    return run.scaled.place(x) if len(x) <= 3 else "this row"
 
 
 def every_answer(run: Scene) -> Answers:
@@ -94,14 +95,14 @@ def likely_range(run: Scene) -> tuple[float, float]:
     forecast = run.study.predict([point(run)])
     kept = forecast.log_weights >= min(np.log(1e-3), np.sort(forecast.log_weights)[-2:][0])
     ends = (forecast.mean + forecast.sd * np.array([-4, 4]))[kept]
-    low, high = run.problem.shown_y(np.array([ends.min(), ends.max()]))
+    low, high = run.scaled.shown_y(np.array([ends.min(), ends.max()]))
     return float(low), float(high)
 
 
 def last_step(run: Scene) -> Answers | None:
-    """The answer that the last query got."""
+    """The answer that the last query got, on the present scales."""
     study = run.study
-    if not run.count or is_exploring(before := study.undo()):
+    if not run.count or run.queries[-1].index in run.slips or is_exploring(before := study.undo()):
         return None
     return _between(run, before, study)
 
@@ -129,14 +130,12 @@ def arithmetic(run: Scene, answer: Answers) -> list[dict[str, str]]:
 
 def _between(run: Scene, before: Study, after: Study) -> Answers:
     """The observation that `after` adds, with each likelihood as the ratio of two evidences."""
-    log_density = after.log_evidence - before.log_evidence - np.log(run.problem.y_scale[1])
-    return Answers(run.problem.shown_y(after.y[-1:]), before.log_probabilities, log_density[:, None])
+    log_density = after.log_evidence - before.log_evidence - run.scaled.log_jacobian(after.y[-1])
+    return Answers(run.scaled.shown_y(after.y[-1:]), before.log_probabilities, log_density[:, None])
 
 
 def _answers(run: Scene, forecast: Forecast, y: Array) -> Answers:
     if forecast.labels:
         return Answers(y, forecast.log_weights, log_ndtr((2 * y - 1) * forecast.mean / forecast.sd))
-    height = np.log(forecast.sd * run.problem.y_scale[1] * np.sqrt(2 * np.pi))
-    return Answers(
-        run.problem.shown_y(y), forecast.log_weights, -0.5 * ((y - forecast.mean) / forecast.sd) ** 2 - height
-    )
+    log_density = norm.logpdf(y, forecast.mean, forecast.sd) - run.scaled.log_jacobian(y)
+    return Answers(run.scaled.shown_y(y), forecast.log_weights, log_density)

@@ -8,7 +8,7 @@ import numpy as np
 
 from amsel.figures import parameters, scored, style, text
 from amsel.figures.glossary import TERMS
-from amsel.simulation import edits, units
+from amsel.simulation import edits, naming, units
 from amsel.simulation.kernel_types import KERNELS
 from amsel.simulation.problems import Problem
 from amsel.simulation.settings import OPERATIONS, PARAMETERS, Settings
@@ -23,10 +23,11 @@ Edit = Callable[[Callable[[Settings], Settings]], object]
 def claim(problem: Problem, model: Settings, edit: Edit, key: str) -> None:
     """What it claims: its kernel, with that kernel's values. A formula's many fields stand among the `others`."""
     kernels = _kernel_titles(problem) | ({edits.FORMULA: "A formula"} if problem.is_curve else {})
+    kernel = model.family_kernel if problem.families else model.kernel
     controls.choice(
         "Kernel or formula" if problem.is_curve else "Kernel",
         kernels,
-        edits.FORMULA if model.formula else model.kernel,
+        edits.FORMULA if model.formula else kernel,
         lambda kind: edit(lambda old: edits.as_kind(problem, old, kind)),
         f"{key}-kernel",
         help=TERMS["kernel family" if problem.families else "kernel"],
@@ -34,7 +35,10 @@ def claim(problem: Problem, model: Settings, edit: Edit, key: str) -> None:
     if not model.formula:
         numbers(problem, model, KERNELS[model.kernel].names, edit, key)
     if problem.pool and not problem.families:
-        prose.caption("Its values apply to x scaled to 0–1, and to y scaled to mean 0 and sd 1.")
+        prose.caption(
+            "Its values apply to x scaled to 0–1, and to y scaled to mean 0 and sd 1. With fixed values, no column "
+            "gets a log scale and no row is left out as a slip."
+        )
 
 
 def others(problem: Problem, model: Settings, edit: Edit, key: str) -> None:
@@ -50,12 +54,13 @@ def others(problem: Problem, model: Settings, edit: Edit, key: str) -> None:
             f"{key}-inputs",
         )
     numbers(problem, model, [name for name in ("amplitude", "noise") if name in model.parameters], edit, key)
-    if problem.is_curve and not model.formula:
+    along_one_input = problem.is_curve or (problem.pool and len(problem.x_names) == 1)
+    if along_one_input and not (model.formula or problem.families):
         _second_kernel(problem, model, edit, f"{key}-second")
 
 
 def _kernel_titles(problem: Problem) -> dict[str, str]:
-    return {name: KERNELS[name].title for name in edits.kernels(problem)}
+    return {name: naming.kernel_title(name) for name in edits.kernels(problem)}
 
 
 def numbers(

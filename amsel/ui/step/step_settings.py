@@ -7,6 +7,7 @@ import streamlit as st
 
 from amsel import strategies
 from amsel.figures import export
+from amsel.measurements import target
 from amsel.simulation import pools, script, tour
 from amsel.simulation.presets import PRESETS
 from amsel.simulation.scene import Scene, Upload
@@ -134,13 +135,15 @@ def _own_table(run: Scene) -> None:
     if not (upload := held or run.upload):
         return
     table = upload.source.table
-    numeric = {c.name: c.name for c in table.columns if c.kind in ("number", "date")}
-    controls.choice("x column", numeric, upload.x, lambda name: edit(x=name), "table-x")
-    controls.choice("y column", numeric, upload.y, lambda name: edit(y=name), "table-y")
+    inputs = {column.name: column.name for column in table.columns if column.kind in pools.X_KINDS}
+    controls.choice("x column", inputs, upload.x, lambda name: edit(x=name), "table-x")
+    controls.choice("y column", {n: n for n in table.names}, upload.y, lambda name: edit(y=name), "table-y")
     forms.reading_options(table, edit, "table")
-    if run.problem.upload and not held:
-        used = f"{len(run.problem.upload.y):,} of {len(table):,} rows have both values and are no copy of another."
-        prose.notes([used, *table.notes])
+    if (pool := run.problem.upload) and not held:
+        said = [f"{len(pool.y):,} values in {len(table):,} rows have an x and are no copy of another."]
+        if pool.bounded:
+            said.append(f"{target.LIMITS}.")
+        prose.notes([*said, *table.notes])
 
 
 def _files(run: Scene) -> None:

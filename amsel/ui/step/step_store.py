@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from amsel.simulation import tour
 from amsel.simulation.choosers import is_typed
-from amsel.simulation.presets import PRESETS, TABLE_HYPOTHESES
+from amsel.simulation.presets import PRESETS, table_hypotheses
 from amsel.simulation.scene import Scene
 from amsel.ui.shell.keeping import Personal
 from amsel.ui.shell.store import Store, checked
@@ -20,7 +20,8 @@ def _personal(run: Scene) -> Personal | None:
             own = sum(map(is_typed, run.queries))
             return Personal(f"As a student: {title}", measured, own) if own else None
     if run.problem.upload and run.savable:
-        upload, unedited = run.upload, run.problem.hypotheses == TABLE_HYPOTHESES
+        upload = run.upload
+        unedited = run.problem.hypotheses == table_hypotheses(run.problem.labels)
         title = f"{upload.source.name}: {upload.y} by {upload.x}" if upload else run.problem.upload.y_name
         return Personal(title, measured, spare=unedited or not upload)
     title = PRESETS[run.preset].title if run.preset else "Your own setup"

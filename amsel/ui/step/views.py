@@ -48,11 +48,13 @@ def _beliefs(run: Scene, rivals: dict[str, Run]) -> None:
 
 def why_here(shown: Scene) -> None:
     run = tour.asking(shown)
-    problem, answer = run.problem, why.imagined(run)
+    problem, answer = run.scaled, why.imagined(run)
     y, (low, high) = float(answer.y[0]), (0.0, 1.0) if problem.labels else why.likely_range(run)
 
     def imagine(y: float) -> None:
-        STORE.look(probe_y=(y - problem.y_scale[0]) / problem.y_scale[1])
+        if problem.scaling.target.is_log and y <= 0:
+            y = low
+        STORE.look(probe_y=float(problem.scaled_y(np.array(y))))
 
     left, right = st.columns([1.55, 1], gap="small")
     with left:
@@ -83,6 +85,8 @@ def why_here(shown: Scene) -> None:
         with real:
             if last := why.last_step(shown):
                 prose.table(why.arithmetic(shown, last))
+            elif shown.count and shown.queries[-1].index in shown.slips:
+                prose.caption("The last query is left out as a likely slip.")
             else:
                 prose.caption("No query has moved the belief yet.")
 
@@ -133,7 +137,7 @@ def _racers(run: Scene) -> dict[str, Scene]:
 
 def _side(run: Scene, key: str) -> None:
     name, racer = list(_racers(run).items())[SIDES.index(key)]
-    prose.sentence(f"name-{key}", bold=name)
+    prose.sentence(f"name-{key}", bold=name, after="" if key == "own" else narration.treatment(racer))
     _world(racer, f"race-{key}", 300, clickable=key == "own")
     is_crowded = run.problem.inputs > 1 or len(run.problem.hypotheses) > 4 or bool(run.tour)
     _belief(racer, f"belief-{key}", f"The belief of {name}", compact=is_crowded)
@@ -179,7 +183,7 @@ def _world(
 
 def _probe(run: Scene) -> None:
     """A slider for each input, or for a table of many inputs the number of a row."""
-    problem, x = run.problem, why.point(run)
+    problem, x = run.scaled, why.point(run)
     points = run.study.candidates
     if problem.pool and len(x) > 1:
         row = int(np.abs(points[:, :20] - x[:20]).sum(axis=1).argmin()) + 1
@@ -200,6 +204,8 @@ def _probe(run: Scene) -> None:
 
     for i, name in enumerate(problem.x_names):
         step = (high[i] - low[i]) / 200
-        limits = (float(low[i]), float(high[i]), float(min(step, low[i]) if problem.axes.x.log else step))
+        if problem.axes.x.log or not problem.scaling.has_linear_inputs:
+            step = min(step, low[i] or problem.scaling.inputs[0].zero)
+        limits = (float(low[i]), float(high[i]), float(step))
         value = float(np.clip(problem.shown_x(x), low, high)[i])
         controls.slider(name, limits, value, partial(move, i), f"probe-{i}", format="%.4g")
