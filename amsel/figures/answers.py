@@ -41,7 +41,7 @@ def answers(run: Scene, y: float, ends: tuple[float, float]) -> Figure:
         ]
     traces.append(drawn(every.averaged, "averaged, q", style.TRUTH, 0))
     titles = [
-        "" if problem.unknown else "Predictions",
+        "" if problem.unknown or len(problem.names) > 5 else "Predictions",  # a long legend needs its room
         "The belief that each answer would leave" + (" (3 typical cells)" if problem.unknown else ""),
     ]
     if problem.families or problem.has_formulas:
@@ -62,15 +62,21 @@ def answers(run: Scene, y: float, ends: tuple[float, float]) -> Figure:
         total = "sum" if problem.labels else "area"
         integrand = f"q × {text.term('KL')}{_DIRECTIONS[name]}"
         titles.append(f"<b>{text.term(STRATEGIES[name].title)}</b>: {integrand}, {total} = {score:.3g} nats")
-    units = (
-        ["chance", "belief", "nats", "nats"]
-        if problem.labels
-        else ["density", "belief", "nats / y", "nats / y"]
-    )
+    is_log = run.scaled.scaling.target.is_log
+    if problem.labels:
+        units = ["chance", "belief", "nats", "nats"]
+    else:
+        per_y = "nats / ln y" if is_log else "nats / y"
+        units = ["density", "belief", per_y, per_y]
     axes = [style.axis(unit, nticks=3, rangemode="tozero") for unit in units]
     name = "y" if problem.labels else text.plot(problem.y_name)
-    ticks = {"tickvals": [0, 1]} if problem.labels else {"range": ends}
-    x_axis = style.axis(f"the answer {name} at {text.plot(why.where(run))}", **ticks)
+    title = f"the answer {name} at {text.plot(why.where(run))}"
+    if problem.labels:
+        x_axis = style.axis(title, tickvals=[0, 1])
+    elif is_log:
+        x_axis = style.log_axis(f"{title} (log scale)") | {"range": np.log10(ends)}
+    else:
+        x_axis = style.axis(title, range=ends)
     return style.figure(
         traces,
         str(at),

@@ -80,11 +80,10 @@ def _y_axis(run: Scene) -> dict[str, Any]:
     """Its range stays steady from step to step."""
     problem, pool = run.scaled, run.problem.pool
     title = text.plot(problem.y_name, 34)
-    if pool and problem.scaling.target.is_log:
-        if pool.y.min() > 0:
-            return style.log_axis(f"{title} (log scale)")
-        # A log axis would hide some rows. On a linear one, the bands can be far higher than any row.
-        return style.axis(title, autorangeoptions={"clipmax": 1.5 * pool.y.max()})
+    if pool and problem.families and not problem.labels:  # a family's band can be far wider than the table
+        if problem.scaling.target.is_log and pool.y.min() > 0:  # a log axis would hide a row at 0 or below
+            return style.log_axis(f"{title} (log scale)") | {"range": _with_room(np.log10(pool.y))}
+        return style.axis(title, range=_with_room(pool.y))
     steady: dict[str, Any] = {
         "include": problem.shown_y(np.array([-0.05, 1.12] if problem.labels else [-2.2, 2.2]))
     }
@@ -94,6 +93,11 @@ def _y_axis(run: Scene) -> dict[str, Any]:
         )
         steady |= {"clipmin": seen.min(), "clipmax": seen.max()}
     return style.axis(title, autorangeoptions=steady)
+
+
+def _with_room(values: Array) -> list[float]:
+    room = 0.25 * (np.ptp(values) or 1.0)
+    return [values.min() - room, values.max() + room]
 
 
 def _placed(score: Score, scale: Scale) -> Score:

@@ -40,7 +40,7 @@ class Scale:
         return np.where(values == 0, self.zero, values)
 
     def back(self, values: Array) -> Array:
-        return np.exp(np.minimum(values, 300)) if self.is_log else values
+        return np.exp(np.clip(values, -300, 300)) if self.is_log else values
 
     def grid(self, values: Array, count: int) -> Array:
         """Evenly spaced on this scale, from exactly the lowest of the values to exactly the highest."""

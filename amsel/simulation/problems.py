@@ -141,11 +141,6 @@ class Problem(Value, ABC):
         offset, unit = self.y_scale
         return (self.scaling.target(shown) - offset) / unit
 
-    def log_jacobian(self, y: Array) -> Array:
-        """log |d shown_y / dy|. Subtracting it turns a log density of the study's y into one in the user's units."""
-        offset, unit = self.y_scale
-        return np.log(unit) + (offset + unit * y if self.scaling.target.is_log else np.zeros_like(y))
-
     def scaled_for(self, study: Study) -> "Problem":
         """This problem on the scales of one of its studies. Only a table's scales can change."""
         return self

@@ -14,7 +14,8 @@ from amsel.study import Study, is_exploring
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """For K values of y, in the user's units. With labels, densities are probabilities."""
+    """For K values of y, in the user's units. On a log scale, densities are those of ln y. With labels, they are
+    probabilities."""
 
     y: Array  # (K,)
     log_before: Array  # (M,)
@@ -130,12 +131,12 @@ def arithmetic(run: Scene, answer: Answers) -> list[dict[str, str]]:
 
 def _between(run: Scene, before: Study, after: Study) -> Answers:
     """The observation that `after` adds, with each likelihood as the ratio of two evidences."""
-    log_density = after.log_evidence - before.log_evidence - run.scaled.log_jacobian(after.y[-1])
+    log_density = after.log_evidence - before.log_evidence - np.log(run.scaled.y_scale[1])
     return Answers(run.scaled.shown_y(after.y[-1:]), before.log_probabilities, log_density[:, None])
 
 
 def _answers(run: Scene, forecast: Forecast, y: Array) -> Answers:
     if forecast.labels:
         return Answers(y, forecast.log_weights, log_ndtr((2 * y - 1) * forecast.mean / forecast.sd))
-    log_density = norm.logpdf(y, forecast.mean, forecast.sd) - run.scaled.log_jacobian(y)
+    log_density = norm.logpdf(y, forecast.mean, forecast.sd) - np.log(run.scaled.y_scale[1])
     return Answers(run.scaled.shown_y(y), forecast.log_weights, log_density)

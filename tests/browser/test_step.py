@@ -1,5 +1,6 @@
 import pytest
 
+from tests.measurements.tables import DILUTION, SLIP
 from tests.support import shared
 
 
@@ -142,3 +143,18 @@ def test_arrow_keys_step_after_using_a_control(visit):
     v.key("ArrowRight")
     v.sees("Query 3 (Mix")
     assert v.page.evaluate("history.length") <= 2
+
+
+def test_a_tables_log_axis_takes_clicks_and_its_slip_is_named(visit):
+    v = visit()
+    v.click("Truth, seed or your table")
+    v.upload("CSV", DILUTION)
+    v.click_plot("curves", 0.4, 50)
+    v.sees("at x = 1. Families say nothing")
+    v.sees("On a log scale: dose.")
+    v.upload("CSV", SLIP)
+    v.press("Step ×10")
+    v.click_plot("curves", 30, 100)
+    v.sees("Left out as a likely slip: y = 340 at x = 30.")
+    v.press("Undo")
+    assert v.trace("curves", "slip, left out") is None

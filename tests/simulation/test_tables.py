@@ -86,9 +86,9 @@ def test_the_trace_holds_the_belief_that_each_step_showed(power_law):
     assert np.exp(trace) == pytest.approx(np.array([run.study.probabilities for run in afresh]))
 
 
-def test_densities_are_those_of_the_tables_units(power_law):
+def test_densities_are_those_of_the_axes_on_show(power_law):
     every = why.every_answer(power_law)
-    assert np.trapezoid(every.averaged, every.y) == pytest.approx(1, abs=0.01)
+    assert np.trapezoid(every.averaged, np.log(every.y)) == pytest.approx(1, abs=0.01)
     fits = evidence.parts(power_law)[0]
     shown = power_law.scaled.shown_y
     slopes = (shown(power_law.study.y + 1e-6) - shown(power_law.study.y - 1e-6)) / 2e-6

@@ -137,7 +137,8 @@ def _racers(run: Scene) -> dict[str, Scene]:
 
 def _side(run: Scene, key: str) -> None:
     name, racer = list(_racers(run).items())[SIDES.index(key)]
-    prose.sentence(f"name-{key}", bold=name, after="" if key == "own" else narration.treatment(racer))
+    treatment = narration.treatment(racer) if key == "rival" else ""  # the run's own stands above
+    prose.sentence(f"name-{key}", bold=name, after=treatment and f"· {treatment}")
     _world(racer, f"race-{key}", 300, clickable=key == "own")
     is_crowded = run.problem.inputs > 1 or len(run.problem.hypotheses) > 4 or bool(run.tour)
     _belief(racer, f"belief-{key}", f"The belief of {name}", compact=is_crowded)
