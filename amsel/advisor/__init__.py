@@ -1,5 +1,5 @@
 """A study of the user's own data.
 
-`target` and `dataset` decide what a table means, and `scales` how it is modelled. `campaign` is the state, `advice`
-says what to measure next, `conclusion` what is known, and `account` puts it all in words.
+`setup` holds what is stored, and `campaign` makes a study of it. `advice` says what to measure next, `conclusion` what
+is known, and `account` puts it all in words.
 """

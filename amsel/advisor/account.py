@@ -6,8 +6,9 @@ import numpy as np
 
 from amsel._util.words import listing, percent
 from amsel.advisor import advice, conclusion, effects, guesses
-from amsel.advisor.campaign import Campaign, Proposal
+from amsel.advisor.campaign import Campaign
 from amsel.advisor.effects import Effect
+from amsel.advisor.entries import Proposal
 from amsel.advisor.estimates import estimates, fits
 from amsel.formulas import marginals
 from amsel.formulas.bound import RELATIVE_NOISE
@@ -58,7 +59,7 @@ def reading(campaign: Campaign) -> str:
         f"{name} ({len(levels)} levels)" if levels else name
         for name, levels in zip(data.inputs, data.levels, strict=True)
     ]
-    used, labelled = len(set(map(campaign.numbering.row, data.rows.tolist()))), (~np.isnan(data.y)).sum()
+    used, labelled = len(set(map(campaign.numbering.row, data.cells.tolist()))), (~np.isnan(data.y)).sum()
     values = f"with {labelled:,} values in {len(campaign.targets)} columns"
     values = values if campaign.replicates else f"{labelled:,} labelled"
     return (
@@ -124,13 +125,13 @@ def _rounded(value: float, spread: float = np.inf) -> str:
 
 
 def suspects(campaign: Campaign) -> dict[int, str]:
-    """By the row's index."""
+    """A sentence for each slip, by its cell."""
     data, back, said = campaign.data, campaign.scaling.target.back, {}
     for position in campaign.slips:
         expected = back(campaign.study.predict(campaign.points(data.x[[position]])).average)[0]
-        row, spread = int(data.rows[position]), np.ptp(data.y[campaign.used])
-        said[row] = (
-            f"Row {campaign.numbering.label(row)} looks like a slip, and is left out: it holds "
+        cell, spread = int(data.cells[position]), np.ptp(data.y[campaign.used])
+        said[cell] = (
+            f"Row {campaign.numbering.label(cell)} looks like a slip, and is left out: it holds "
             f"{data.y[position]:.10g}, where the other rows suggest {_rounded(expected, spread)}."
         )
     return said
@@ -143,8 +144,8 @@ def set_aside(campaign: Campaign) -> list[str]:
         *(f"Column '{name}': {reason}" for name, reason in data.columns_aside.items()),
         *(f"Row {row + 1}: {reason}" for row, reason in data.rows_aside.items()),
         *(
-            f"Row {campaign.numbering.label(row)}: failed or skipped, so never proposed"
-            for row in sorted(campaign.measured.failed)
+            f"Row {campaign.numbering.label(cell)}: failed or skipped, so never proposed"
+            for cell in sorted(campaign.measured.failed)
         ),
     ]
 
@@ -184,7 +185,7 @@ def summary(campaign: Campaign) -> dict[str, Any]:
     numbering = campaign.numbering
     batch = [each.row for each in advice.proposals(campaign) if each.row is not None]
     cells = {
-        "suspects": data.rows[campaign.slips].tolist(),
+        "suspects": data.cells[campaign.slips].tolist(),
         "next": list(map(campaign.cell_to_fill, batch)),
         "again": found.again,
     }

@@ -6,7 +6,8 @@ import numpy as np
 
 from amsel._util import lattices
 from amsel._util.checks import Array
-from amsel.advisor.campaign import Campaign, Proposal
+from amsel.advisor.campaign import Campaign
+from amsel.advisor.entries import Proposal
 from amsel.criteria.batches import Batch
 from amsel.tables import ranges
 
@@ -40,7 +41,7 @@ def _proposals(campaign: Campaign) -> list[Proposal]:
         x = campaign.candidates[best]
         if campaign.ranges and batch.rank and campaign.strategy != "random":
             x = _refined(campaign, batch, x, taken)
-        row = None if campaign.ranges else campaign.numbering.row(campaign.data.rows[best])
+        row = None if campaign.ranges else campaign.numbering.row(campaign.data.cells[best])
         found.append(Proposal(tuple(x.tolist()), row))
     return found
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from amsel._util.words import counted, listing
 from amsel.advisor import starts
-from amsel.advisor.campaign import Campaign, Dispute, Entry, Proposal
+from amsel.advisor.campaign import Campaign
+from amsel.advisor.entries import Dispute, Entry, Proposal
 from amsel.measurements import target
 from amsel.measurements.replicates import Numbering, under_one_name
 from amsel.tables import Column, Table, matching, ranges

@@ -125,5 +125,5 @@ def residuals(campaign: Campaign) -> Residuals:
     if aside:
         predicted = np.r_[predicted, study.predict(campaign.points(data.x[aside])).average]
     positions = [*campaign.used, *aside]
-    rows = np.array([campaign.numbering.label(row) for row in data.rows[positions]])
+    rows = np.array([campaign.numbering.label(row) for row in data.cells[positions]])
     return Residuals(rows, data.y[positions], back(predicted), np.isin(positions, aside))

@@ -44,9 +44,9 @@ def at_random(campaign: Campaign, count: int, order: int = 0) -> Study:
     """The study of `count` rows in a random order, on the campaign's present scales."""
     y, scale = campaign.data.y, campaign.scaling.target
     usable = ~np.isnan(y) & ((y > 0) | ((y == 0) & (scale.zero > 0)) | (not scale.is_log))
-    rows = np.setdiff1d(np.flatnonzero(usable), campaign.slips).astype(int)
+    positions = np.setdiff1d(np.flatnonzero(usable), campaign.slips).astype(int)
     rng = np.random.default_rng([campaign.seed, order, keyed.ORDER])
-    return campaign.observed(rng.permutation(rows)[:count].tolist())
+    return campaign.observed(rng.permutation(positions)[:count].tolist())
 
 
 def over_random(campaign: Campaign) -> Gain:

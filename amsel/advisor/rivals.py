@@ -1,4 +1,4 @@
-"""A campaign's equations beside its data, from which their input and their ranges follow."""
+"""A campaign's formulas beside its data, from which their input and their ranges follow."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from amsel.measurements.dataset import Dataset
 
 @dataclass(frozen=True, eq=False)
 class Rivals:
-    """`told` and all `rows` are positions in `data`. `noise` is the user's own, if any."""
+    """`told` and all `positions` count in `data`. `noise` is the user's own, if any."""
 
     equations: tuple[FormulaSpec, ...]
     noise: Interval | None
@@ -41,9 +41,9 @@ class Rivals:
     def of_catalogue(self, entry: str) -> FormulaSpec:
         return FormulaSpec.of(entry, self.columns, self.along)
 
-    def formulas(self, rows: Sequence[int]) -> tuple[Formula, ...]:
-        """With the ranges that follow from these rows."""
-        extents, noise = self.extents(rows), self.noise_prior(rows)
+    def formulas(self, positions: Sequence[int]) -> tuple[Formula, ...]:
+        """With the ranges that follow from the values at these positions."""
+        extents, noise = self.extents(positions), self.noise_prior(positions)
         made = tuple(each.formula(extents, noise) for each in self.equations)
         if len(made) < FEWEST:
             raise ValueError(
@@ -52,25 +52,25 @@ class Rivals:
             )
         return made
 
-    def extents(self, rows: Sequence[int]) -> Extents:
-        """Of each input in these rows, once they lie at three places."""
+    def extents(self, positions: Sequence[int]) -> Extents:
+        """Of each input at these positions, once they lie at three places."""
         data, found = self.data, {}
         for column in sorted(range(len(data.inputs)), key=lambda column: column in data.factors):
-            x = data.x[list(rows), column]
+            x = data.x[list(positions), column]
             x = x if len(np.unique(x)) >= 3 else self.candidates[:, column]
-            found[data.inputs[column]] = catalogue.Extent(x, data.y[list(rows)], self.labels)
+            found[data.inputs[column]] = catalogue.Extent(x, data.y[list(positions)], self.labels)
         return found
 
-    def noise_prior(self, rows: Sequence[int]) -> Interval | None:
-        return None if self.labels else self.noise or catalogue.noise(self.data.y[list(rows)])
+    def noise_prior(self, positions: Sequence[int]) -> Interval | None:
+        return None if self.labels else self.noise or catalogue.noise(self.data.y[list(positions)])
 
     def _most_followed(self) -> str:
         """The input of numbers that the target follows most closely, by Spearman's correlation. Every formula of
         the catalogue only rises or only falls."""
-        data, rows = self.data, self.told
-        if len(rows) < 3 or len(data.factors) == len(data.inputs):
+        data, positions = self.data, self.told
+        if len(positions) < 3 or len(data.factors) == len(data.inputs):
             return data.inputs[data.first_number]
-        x, y = (rankdata(values[rows], axis=0) - (len(rows) + 1) / 2 for values in (data.x, data.y))
+        x, y = (rankdata(values[positions], axis=0) - (len(positions) + 1) / 2 for values in (data.x, data.y))
         closeness = np.abs(y @ x) / np.maximum(np.linalg.norm(x, axis=0), 1e-9)
         closeness[list(data.factors)] = -1
         return data.inputs[int(closeness.round(9).argmax())]

@@ -21,9 +21,9 @@ class Suspicion(NamedTuple):
     log_evidence: float
 
 
-def find(study_of: Callable[[list[int]], Study], rows: list[int]) -> list[int]:
-    """Of `rows`, one by one: those that are likelier a slip than not, averaged over the formulas."""
-    kept = list(rows)
+def find(study_of: Callable[[list[int]], Study], positions: list[int]) -> list[int]:
+    """Of `positions`, one by one: those that are likelier a slip than not, averaged over the formulas."""
+    kept = list(positions)
     for _ in range(MOST_SLIPS):
         study = study_of(kept)
         suspected = [each for each in suspicions(study) if each]
@@ -38,7 +38,7 @@ def find(study_of: Callable[[list[int]], Study], rows: list[int]) -> list[int]:
         if evidences.pop(worst) < logsumexp([*no_slip, *evidences.values()]):
             break
         del kept[worst]
-    return [row for row in rows if row not in kept]
+    return [position for position in positions if position not in kept]
 
 
 def suspicions(study: Study) -> list[Suspicion | None]:

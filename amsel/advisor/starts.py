@@ -3,7 +3,8 @@
 from functools import cache
 from typing import Any
 
-from amsel.advisor.campaign import MOST_LABELS, Campaign
+from amsel.advisor.campaign import Campaign
+from amsel.advisor.setup import MOST_LABELS
 from amsel.measurements import dataset, replicates
 from amsel.tables import ranges
 from amsel.tables.examples import EXAMPLES, OPENING

@@ -6,7 +6,8 @@ from typing import TypeVar
 
 from amsel._util import merging
 from amsel.advisor import edits
-from amsel.advisor.campaign import Campaign, Dispute, Entry
+from amsel.advisor.campaign import Campaign
+from amsel.advisor.entries import Dispute, Entry
 from amsel.tables.renaming import Renaming
 
 E = TypeVar("E", bound=Entry)

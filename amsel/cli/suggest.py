@@ -12,9 +12,11 @@ from tqdm import tqdm
 from amsel._util import checks, progress
 from amsel._util.words import percent
 from amsel.advisor import account, advice, conclusion, effects, specs
-from amsel.advisor.campaign import MOST_LABELS, Campaign, Entry
+from amsel.advisor.campaign import Campaign
 from amsel.advisor.catalogue import CATALOGUE
+from amsel.advisor.entries import Entry
 from amsel.advisor.estimates import parameter_rows
+from amsel.advisor.setup import MOST_LABELS
 from amsel.advisor.specs import FormulaSpec
 from amsel.cli import output
 from amsel.figures import report

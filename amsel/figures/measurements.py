@@ -11,7 +11,8 @@ from amsel import belief
 from amsel._util.checks import Array, Indices
 from amsel._util.spacing import subsample
 from amsel.advisor import conclusion, specs
-from amsel.advisor.campaign import Campaign, Proposal
+from amsel.advisor.campaign import Campaign
+from amsel.advisor.entries import Proposal
 from amsel.advisor.estimates import fits
 from amsel.figures import beliefs, maps, parameters, placeholders, scored, style, text
 from amsel.figures.log_axes import log_input_axis

@@ -5,8 +5,9 @@ from html import escape
 from pathlib import Path
 
 from amsel.advisor import account, advice, conclusion, effects
-from amsel.advisor.campaign import QUESTIONS, Campaign
+from amsel.advisor.campaign import Campaign
 from amsel.advisor.estimates import parameter_rows
+from amsel.advisor.setup import QUESTIONS
 from amsel.figures import checks, measurements, style
 from amsel.figures.style import Figure
 from amsel.study import is_exploring

@@ -11,7 +11,8 @@ from amsel.measurements import levels, replicates
 from amsel.measurements.copies import copies
 from amsel.measurements.replicates import Numbering
 from amsel.measurements.target import Target
-from amsel.tables import Column, Table, cells
+from amsel.tables import Column, Table
+from amsel.tables.cells import date_texts
 from amsel.tables.ranges import Range
 
 MOST_LEVELS = 12
@@ -28,18 +29,22 @@ _REPLICATE = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`x` and `y` are those of the target's cells that are in use, and `rows` has their numbers: see `Numbering`.
+    """`x` and `y` are those of the target's cells that are in use, and `cells` has their numbers: see `Numbering`.
     A factor has `levels`, which its x indexes."""
 
     inputs: tuple[str, ...]
     dates: tuple[bool, ...]
     levels: tuple[tuple[str, ...], ...]
-    rows: Indices
+    cells: Indices
     x: Array
     y: Array
     columns_aside: dict[str, str]  # name → reason
     rows_aside: dict[int, str]  # the index of a row of the table → reason
     filled: tuple[str, ...] = ()  # inputs whose empty cells take the value above them
+
+    @property
+    def rows(self) -> Indices:
+        return self.cells
 
     @property
     def factors(self) -> tuple[int, ...]:
@@ -48,7 +53,7 @@ class Dataset:
     def value(self, column: int, x: float, digits: int = 10) -> str:
         if self.levels[column]:
             return self.levels[column][int(x)]
-        return cells.date_texts(np.array([x]))[0] if self.dates[column] else f"{x:.{digits}g}"
+        return date_texts(np.array([x]))[0] if self.dates[column] else f"{x:.{digits}g}"
 
     @property
     def first_number(self) -> int:
@@ -111,10 +116,10 @@ def prepare(
         for row in np.flatnonzero(gaps.any(axis=1))
     }
     x = np.repeat(x, len(numbering.columns), axis=0)
-    rows = np.flatnonzero(~np.isnan(x).any(axis=1))
-    if not len(rows):
+    in_use = np.flatnonzero(~np.isnan(x).any(axis=1))
+    if not len(in_use):
         raise ValueError("No row has a value for every input. Fill the gaps, or choose fewer inputs.")
-    labelled = np.setdiff1d(rows[~np.isnan(target.y[rows])], [*typed, *target.bounded]).astype(np.intp)
+    labelled = np.setdiff1d(in_use[~np.isnan(target.y[in_use])], [*typed, *target.bounded]).astype(np.intp)
     copied = copies(
         table, numbering.columns, x, target.y, labelled, [i for i, each in enumerate(spelled) if each]
     )
@@ -122,10 +127,10 @@ def prepare(
         which = f"{numbering.column(copy)} is " if len(numbering.columns) > 1 else ""
         said = f"{which}a copy of row {numbering.label(original)}, so it counts once"
         aside[numbering.row(copy)] = "; ".join(filter(None, [aside.get(numbering.row(copy)), said]))
-    rows = np.setdiff1d(rows, list(copied)).astype(np.intp)
+    in_use = np.setdiff1d(in_use, list(copied)).astype(np.intp)
     names, dates = tuple(column.name for column in used), tuple(column.kind == "date" for column in used)
     aside, filled = dict(sorted(aside.items())), tuple(name for name in filled if name in names)
-    return Dataset(names, dates, spelled, rows, x[rows], target.y[rows], reasons, aside, filled)
+    return Dataset(names, dates, spelled, in_use, x[in_use], target.y[in_use], reasons, aside, filled)
 
 
 def _filled_down(table: Table, targets: Sequence[str]) -> tuple[Table, tuple[str, ...]]:

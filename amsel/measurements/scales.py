@@ -131,7 +131,7 @@ def decide(
     order, parts, slips = np.lexsort([y, *x.T[::-1]]), max(len(y) - 1, 0) // MOST_ROWS + 1, list[int]()
     # Each stretch of rows is dealt to the parts in a random order: every k-th row of a grid can share a value.
     dealt = np.random.default_rng(0).random((len(y) // parts + 1, parts)).argsort(axis=1).ravel()[: len(y)]
-    exact = ~np.isin(data.rows[told], target.bounded)[order]
+    exact = ~np.isin(data.cells[told], target.bounded)[order]
     for part in range(parts):
         progress.report("Looking for scales and slips", part / parts)
         rows = order[(dealt == part) & exact]

@@ -137,7 +137,7 @@ def from_table(table: Table, x_name: str, y_name: str) -> Pool:
         x=data.x[has_y],
         y=data.y[has_y],
         classes=measured.classes,
-        bounded=tuple(np.flatnonzero(np.isin(data.rows[has_y], measured.bounded)).tolist()),
+        bounded=tuple(np.flatnonzero(np.isin(data.cells[has_y], measured.bounded)).tolist()),
         unmeasured=None if has_y.all() else data.x[~has_y],
     )
 

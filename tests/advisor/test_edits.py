@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from amsel._util import documents
-from amsel.advisor import advice, conclusion, edits, tabs
+from amsel.advisor import advice, conclusion, edits, recording, tabs
 from amsel.advisor.campaign import Campaign
 from amsel.advisor.specs import FormulaSpec
 from amsel.advisor.starts import on_ranges, on_upload
@@ -94,7 +94,7 @@ def test_where_the_file_has_another_value_both_are_shown():
     assert [(each.row, each.value) for each in new.disputed] == [(20, "0.7"), (40, "<0.1")]
     assert f"row 1 from {ROWS[0].split(',')[2]} to 9" in carried.said
     assert new.measured.y[[0, 1, 20]].tolist() == [9, 7, 0.5]
-    settled = new.settled(new.disputed[0]).conceded(new.disputed[1])
+    settled = recording.settled(new, new.disputed[0]).conceded(new.disputed[1])
     assert (settled.disputes, settled.measured.y[[20, 40]].tolist()) == ((), [0.5, 0.05])
     assert not edits.on_upload(new, source(filled(ROWS, r20="0.5") + MORE)).campaign.disputes
 
@@ -108,7 +108,7 @@ def test_a_disputed_value_holds_back_the_verdict():
         old.but(question="formula", formulas=formulas), source(filled(rows, r3="1"), header)
     ).campaign
     assert "two values for row 4" in conclusion.conclude(new).details[0]
-    assert conclusion.conclude(new.settled(new.disputed[0])).winner == "Michaelis-Menten"
+    assert conclusion.conclude(recording.settled(new, new.disputed[0])).winner == "Michaelis-Menten"
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -55,7 +55,7 @@ def test_no_level_is_lost(name, target, factor, levels, rows):
 )
 def test_a_word_is_missing_only_where_it_cannot_be_a_level(cells, levels, rows):
     data = of_levels(cells.split()).data
-    assert (data.levels[0], len(data.rows)) == (tuple(levels.split()), rows)
+    assert (data.levels[0], len(data.cells)) == (tuple(levels.split()), rows)
 
 
 def test_a_level_in_doubt_is_kept_and_asked_about():
@@ -87,9 +87,9 @@ def test_an_entry_follows_its_level_when_the_rows_are_sorted():
 
 def test_notes_cost_no_row():
     data = fault("operator-note", "yield").data
-    assert (len(data.rows), "operator note" in data.columns_aside) == (30, True)
+    assert (len(data.cells), "operator note" in data.columns_aside) == (30, True)
     data = of_levels(["", "cloudy", "ok", "ok", "cloudy"] * 4).data
-    assert (len(data.rows), data.inputs) == (20, ("x",))
+    assert (len(data.cells), data.inputs) == (20, ("x",))
     assert of_levels(["", *["red", "blue"] * 4]).data.inputs == ("kind", "x")
 
 

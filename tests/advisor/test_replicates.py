@@ -90,7 +90,7 @@ def test_numbered_settings_stay_inputs(suggest):
 
 def test_a_table_beyond_an_empty_column_costs_no_row():
     data = campaign("x,y,,conc,abs\n1.5,2,,1,3\n2,4,,5,6\n4,7,,,\n").data
-    assert (data.inputs, len(data.rows)) == (("x",), 3)
+    assert (data.inputs, len(data.cells)) == (("x",), 3)
 
 
 def test_replicates_come_back_with_their_target():

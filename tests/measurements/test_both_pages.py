@@ -38,7 +38,7 @@ def test_the_same_columns_are_guessed(name, x, y):
 
 def replay_of(run, campaign):
     """Your data, with the same rows revealed."""
-    cells = campaign.data.rows[~np.isnan(campaign.data.y)][[seen.index for seen in run.queries]]
+    cells = campaign.data.cells[~np.isnan(campaign.data.y)][[seen.index for seen in run.queries]]
     return campaign.but(replay=True, revealed=tuple(cells.tolist()), choosers=("",) * run.count)
 
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from amsel.advisor import account, advice, edits, starts, tabs
-from amsel.advisor.campaign import MOST_BATCH, MOST_LABELS, QUESTIONS, Campaign
+from amsel.advisor.campaign import Campaign
+from amsel.advisor.setup import MOST_BATCH, MOST_LABELS, QUESTIONS
 from amsel.families.family import MOST_ASKED
 from amsel.figures import glossary, report
 from amsel.measurements.target import KINDS

@@ -7,8 +7,9 @@ from functools import partial
 import streamlit as st
 
 from amsel._util.words import listing
-from amsel.advisor import account, advice, edits, guesses
-from amsel.advisor.campaign import ORIGINS, Campaign, Dispute, Entry, Proposal
+from amsel.advisor import account, advice, edits, guesses, recording
+from amsel.advisor.campaign import Campaign
+from amsel.advisor.entries import ORIGINS, Dispute, Entry, Proposal
 from amsel.tables import matching
 from amsel.tables.ranges import Range
 from amsel.ui.data.data_settings import STORE, set_replicates
@@ -125,31 +126,31 @@ def replicates(now: Campaign) -> None:
 
 
 def suspects(now: Campaign, again: tuple[int, ...]) -> None:
-    """Each suspected slip, and each row to measure `again`, with a field to correct it and a button to keep it."""
+    """Each suspected slip, and each cell to measure `again`, with a field to correct it and a button to keep it."""
 
-    def correct(row: int, typed: str) -> None:
+    def correct(cell: int, typed: str) -> None:
         if not typed:
             raise ValueError("Type the right value first.")
-        _change(study, lambda old: old.enter(row, typed).but(revealed=old.revealed, choosers=old.choosers))
+        _change(study, lambda old: old.enter(cell, typed).but(revealed=old.revealed, choosers=old.choosers))
 
-    def keep(row: int, typed: str) -> None:
+    def keep(cell: int, typed: str) -> None:
         if typed:
             raise ValueError("The field holds text. Press “Correct” to enter it, or delete it first.")
-        _change(study, lambda old: old.but(trusted=(*old.trusted, row)))
+        _change(study, lambda old: old.but(trusted=(*old.trusted, cell)))
 
     study = frame(now)
     decisive = {
-        row: f"Row {now.numbering.label(row)} holds {now.measured.y[row]:.10g}, which decides the verdict."
-        for row in again
+        cell: f"Row {now.numbering.label(cell)} holds {now.measured.y[cell]:.10g}, which decides the verdict."
+        for cell in again
     }
     found = list((decisive | account.suspects(now)).items())
     rows = [
         Row(
-            [Field(f"{frame(now)} slip {row}", f"Right value of row {now.numbering.label(row)}")],
-            {"Correct": partial(correct, row), "Keep it": partial(keep, row)},
+            [Field(f"{frame(now)} slip {cell}", f"Right value of row {now.numbering.label(cell)}")],
+            {"Correct": partial(correct, cell), "Keep it": partial(keep, cell)},
             heading=said,
         )
-        for row, said in found[:3]
+        for cell, said in found[:3]
     ]
     forms.form("slips", rows)
     prose.notes([said for _, said in found[3:]], 3)
@@ -169,11 +170,8 @@ def disputes(now: Campaign) -> None:
         key = f"dispute-{zlib.crc32(repr((label, listed)).encode())}"
         controls.button(label, key, lambda: STORE.change(settled))
 
-    def keep(old: Campaign, dispute: Dispute) -> Campaign:
-        return old.settled(dispute)
-
     def count_both(old: Campaign, dispute: Dispute) -> Campaign:
-        return old.settled(dispute).enter(None, dispute.value, dispute.x)
+        return recording.settled(old, dispute).enter(None, dispute.value, dispute.x)
 
     for dispute in now.disputed[:3]:
         cell = now.numbering.cell(dispute.target, dispute.row)
@@ -181,14 +179,14 @@ def disputes(now: Campaign) -> None:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             said = f"Row {row} is {ours} here, and {theirs} in {ORIGINS[dispute.origin]}. Which is right?"
             prose.say(prose.markup(":orange[**{}**]", said), width="stretch")
-            answer(f"Keep {ours}", [dispute], keep)
+            answer(f"Keep {ours}", [dispute], recording.settled)
             answer(f"Use {theirs}", [dispute], Campaign.conceded)
             if now.ranges:
                 answer("Both were measured", [dispute], count_both)
     if len(now.disputed) > 3:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             prose.say(f"{len(now.disputed):,} rows have two values.", width="stretch")
-            answer("Keep all that are here", now.disputed, keep)
+            answer("Keep all that are here", now.disputed, recording.settled)
             answer("Use all the others", now.disputed, Campaign.conceded)
 
 

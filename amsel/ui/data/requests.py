@@ -4,7 +4,8 @@ import zlib
 from collections.abc import Mapping
 
 from amsel.advisor import account
-from amsel.advisor.campaign import Campaign, Proposal
+from amsel.advisor.campaign import Campaign
+from amsel.advisor.entries import Proposal
 from amsel.ui.shell import controls
 from amsel.ui.shell.forms import Request
 
