@@ -18,8 +18,8 @@ def proposals(campaign: Campaign) -> list[Proposal]:
 
 
 def held(campaign: Campaign, smallest: int = 2) -> Campaign:
-    """With its batch fixed, so that an edit leaves it alone: the rows may be in the middle of being measured. One
-    below the `smallest` size is left to follow the edit."""
+    """With its batch stored as pending, so that an edit does not change rows that the user may be measuring now. A
+    batch below the `smallest` size is not stored, and so is picked anew after the edit."""
     if campaign.batch >= smallest and not campaign.replay:
         with suppress(ValueError):  # settings that do not fit the data propose nothing
             return campaign.but(pending=tuple(proposals(campaign)))

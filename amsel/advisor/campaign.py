@@ -30,7 +30,8 @@ class Campaign(CampaignSetup, Steppable):
 
     @cached
     def scaling(self) -> Scaling:
-        """Formulas see no scale. For them it only spaces the plots and picks, and follows from the inputs alone."""
+        """Formulas work in the user's units. For them, the scales only space the plots and the picks, and follow from
+        the inputs alone."""
         if self.question != "formula":
             return self._scaling_by(self.told)
         if dict(self.scales).get(self.target) == "log":
@@ -148,7 +149,8 @@ class Campaign(CampaignSetup, Steppable):
         )
 
     def planned(self, size: int) -> Batch:
-        """Picks fill the space at the start, and while a leader has passed the threshold untested."""
+        """The picks fill the space at the start. They also do while a hypothesis is above the threshold, but the
+        measurements cover too little to have refuted it."""
         batch = replace(plan_batch(self.study, size, self.strategy, self.alpha), scale=self._spaced)
         untested = self.study.probabilities.max() > self.threshold and not self.coverage.could_refute
         fills = self.strategy != "random" and (untested or not self.coverage.has_started)
@@ -174,7 +176,7 @@ class Campaign(CampaignSetup, Steppable):
     def _check_values(self) -> None:
         strategies.named(self.strategy, self.study.labels)
 
-    # Entries. One that leaves no study to compute is refused.
+    # Entries. One is refused if no study could be computed with it.
 
     def record(self, batch: list[Proposal], values: dict[int, str | None]) -> Self:
         """Enter what was typed for these members of `batch`; None skips one. The others stay pending."""

@@ -47,9 +47,11 @@ def effects(campaign: Campaign) -> list[Effect]:
 
 
 def _steps(campaign: Campaign, column: int, backgrounds: int) -> Array:
-    """A factor keeps every level. A formula holds between the measured values too, and is quick to follow there.
-    Else they are values that the input really takes, spread evenly on its scale, and more of them the fewer
-    `backgrounds` there are to average over."""
+    """The values of an input at which its effect is computed.
+
+    A factor gets every level, and a formula a fine grid. A family gets values that the input really takes, spread
+    evenly on its scale. The fewer `backgrounds` there are to average over, the more such values are affordable.
+    """
     x, scale = np.unique(campaign.candidates[:, column]), campaign.scaling.inputs[column]
     if column in campaign.data.factors:
         return x
@@ -125,5 +127,5 @@ def residuals(campaign: Campaign) -> Residuals:
     if aside:
         predicted = np.r_[predicted, study.predict(campaign.points(data.x[aside])).average]
     positions = [*campaign.used, *aside]
-    rows = np.array([campaign.numbering.label(row) for row in data.cells[positions]])
+    rows = np.array([campaign.numbering.label(cell) for cell in data.cells[positions]])
     return Residuals(rows, data.y[positions], back(predicted), np.isin(positions, aside))

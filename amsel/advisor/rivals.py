@@ -19,7 +19,7 @@ from amsel.measurements.dataset import Dataset
 class Rivals:
     """`told` and all `positions` count in `data`. `noise` is the user's own, if any."""
 
-    equations: tuple[FormulaSpec, ...]
+    specs: tuple[FormulaSpec, ...]
     noise: Interval | None
     data: Dataset
     labels: bool
@@ -35,7 +35,7 @@ class Rivals:
     def along(self) -> str:
         """The input that the catalogue's formulas call x."""
         inputs = self.data.inputs
-        listed = [each.along or inputs[self.data.first_number] for each in self.equations if each.entry]
+        listed = [each.along or inputs[self.data.first_number] for each in self.specs if each.entry]
         return next((name for name in listed if name in inputs), None) or self._most_followed()
 
     def of_catalogue(self, entry: str) -> FormulaSpec:
@@ -44,7 +44,7 @@ class Rivals:
     def formulas(self, positions: Sequence[int]) -> tuple[Formula, ...]:
         """With the ranges that follow from the values at these positions."""
         extents, noise = self.extents(positions), self.noise_prior(positions)
-        made = tuple(each.formula(extents, noise) for each in self.equations)
+        made = tuple(each.formula(extents, noise) for each in self.specs)
         if len(made) < FEWEST:
             raise ValueError(
                 "This question takes two formulas or more. "

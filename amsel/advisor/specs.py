@@ -133,7 +133,7 @@ def typed_noise(text: str) -> Interval | None:
     return replace(priors.typed(text), log=True) if text.strip() else None
 
 
-def check(equations: Sequence[FormulaSpec]) -> None:
-    checks.whole(len(equations), "The number of formulas", 0, MOST)
-    if len({each.name for each in equations}) < len(equations):
+def check(specs: Sequence[FormulaSpec]) -> None:
+    checks.whole(len(specs), "The number of formulas", 0, MOST)
+    if len({each.name for each in specs}) < len(specs):
         raise ValueError("Two formulas have the same name. Give each its own.")

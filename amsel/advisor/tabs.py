@@ -55,7 +55,7 @@ def merged(ours: Campaign, theirs: Campaign, base: Campaign) -> Campaign:
 
 
 def _frame(campaign: Campaign) -> object:
-    """What gives rows and points their meaning."""
+    """The table or the ranges, to which the entries' rows and points refer."""
     return (campaign.ranges, campaign.target) if campaign.ranges else campaign.upload
 
 

@@ -93,10 +93,10 @@ def _campaign(args: argparse.Namespace) -> Campaign:
         )
     if unscaled := dict(campaign.scales).keys() - account.scales(campaign).keys():
         raise ValueError(f"'{min(unscaled)}' is no column of numbers in use. Leave it out of --scale.")
-    return campaign.but(formulas=_equations(args, campaign), noise=specs.typed_noise(args.noise or ""))
+    return campaign.but(formulas=_formulas(args, campaign), noise=specs.typed_noise(args.noise or ""))
 
 
-def _equations(args: argparse.Namespace, campaign: Campaign) -> tuple[FormulaSpec, ...]:
+def _formulas(args: argparse.Namespace, campaign: Campaign) -> tuple[FormulaSpec, ...]:
     """A range applies to every formula with that parameter."""
     data, entries = campaign.data, {name.lower(): name for name in CATALOGUE}
     along = campaign.table.column(args.x).name if args.x else campaign.rivals.along

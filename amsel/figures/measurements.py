@@ -109,11 +109,11 @@ def target_axis(campaign: Campaign, kind: str = "") -> dict[str, Any]:
     return style.log_axis(f"{title} (log scale)") if scale.is_log and not scale.zero else style.axis(title)
 
 
-def prior_curves(campaign: Campaign, equation: specs.FormulaSpec, rows: list[int], pen: Pen) -> Figure:
+def prior_curves(campaign: Campaign, spec: specs.FormulaSpec, rows: list[int], pen: Pen) -> Figure:
     """Along its first input, with the others at their medians, and under the values of these `rows`."""
     data, rivals = campaign.data, campaign.rivals
-    formula = equation.formula(rivals.extents(rows), rivals.noise_prior(rows))
-    along = next(map(data.inputs.index, equation.inputs(data.inputs).values()), data.first_number)
+    formula = spec.formula(rivals.extents(rows), rivals.noise_prior(rows))
+    along = next(map(data.inputs.index, spec.inputs(data.inputs).values()), data.first_number)
     scale, values = campaign.scaling.inputs[along], campaign.candidates[:, along]
     values = values[values > 0] if scale.is_log else values
     points = _line_through(campaign, along, scale.grid(values, 60))

@@ -1,4 +1,7 @@
-"""Rows that equal an earlier one: replicates, which all count, or copies, which would pass for noise-free repeats."""
+"""Tells copied rows from replicates that happen to be equal.
+
+Replicates all count. A copy must not, since it would make the measurements look free of noise.
+"""
 
 import re
 from collections.abc import Sequence
@@ -43,15 +46,19 @@ def _first_equal(table: Table, targets: Sequence[str], y: Array, rows: Indices) 
 
 
 def _rounding_explains(x: Array, y: Array, ties: np.ndarray, factors: Sequence[int]) -> bool:
-    """Ties beside replicates that differ are no evidence, since an instrument's steps need not show in its digits.
-    Elsewhere, two true replicates are equal with a chance of about erf(y's step / (4 × the noise's sd))."""
+    """Whether the equal rows can be true replicates that were rounded to the same value.
+
+    Two replicates are equal with a chance of about erf(y's step / (4 × the noise's sd)), which gives a binomial test.
+    It counts only points at which all replicates are equal. Where some differ, a tie may come from an instrument whose
+    steps are coarser than its digits.
+    """
     place = np.unique(x, axis=0, return_inverse=True)[1].ravel()
     scatter = pd.Series(y).groupby(place).transform("std").to_numpy()
     differ = scatter > 0
     counts = np.unique(np.c_[place, y][differ], axis=0, return_counts=True)[1]
     if 0.5 ** len(counts) < LEVEL and np.gcd.reduce(counts) > 1:  # the table is there twice
         return False
-    # Values pile up at a floor or a ceiling, whatever the noise elsewhere. Labels have nothing else.
+    # Ties at the lowest or highest value do not count: a floor or a ceiling causes them. All labels are such values.
     inside = (y > y.min()) & (y < y.max())
     equal, repeated = (len(np.unique(place[inside & rows])) for rows in (ties & ~differ, scatter >= 0))
     if (~ties).sum() < 4 or 2 * equal <= repeated:

@@ -29,8 +29,8 @@ _REPLICATE = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`x` and `y` are those of the target's cells that are in use, and `cells` has their numbers: see `Numbering`.
-    A factor has `levels`, which its x indexes."""
+    """The cells of the target that are in use: their numbers in `cells` (see `Numbering`), their inputs `x` and their
+    values `y`, which are NaN if not measured. The x of a factor is an index into its `levels`."""
 
     inputs: tuple[str, ...]
     dates: tuple[bool, ...]
@@ -71,8 +71,8 @@ def of_ranges(ranges: Sequence[Range], points: Sequence[tuple[float, ...]], targ
 
 
 def likely_target(table: Table) -> str:
-    """The last column of numbers or two classes; one with gaps first, since those are left to measure. Of several
-    measurements side by side, the first."""
+    """The last column of numbers or two classes. A column with gaps is preferred, since those are still to be
+    measured. If it is one of several measurements side by side, such as rep1 to rep3, the first of them is taken."""
 
     def rank(column: Column) -> tuple[bool, ...]:
         is_words = column.kind == "text"
@@ -134,8 +134,11 @@ def prepare(
 
 
 def _filled_down(table: Table, targets: Sequence[str]) -> tuple[Table, tuple[str, ...]]:
-    """A merged cell is saved in the first row of its group alone. Returns the table with such cells filled, and
-    their columns. They stand ahead of the target, and not just in the rows that have been measured."""
+    """The table with its merged cells filled in, and the names of their columns.
+
+    A file holds a merged cell's text in its first row only. To count as merged, a column must stand left of the
+    target, and be empty in some row that has been measured.
+    """
     measured, filled = table.column(targets[0]), {}
     for column in table.columns[: table.columns.index(measured)]:
         empty = column.texts == ""
@@ -148,7 +151,8 @@ def _filled_down(table: Table, targets: Sequence[str]) -> tuple[Table, tuple[str
 
 
 def _group_sizes(table: Table, column: Column) -> list[int]:
-    """None unless it looks merged: unlike notes, its groups are of one size, or are named in the first column."""
+    """The number of rows in each merged cell, or [] if the column does not look merged. It looks merged if all groups
+    have one size, or if it is the first column and holds text."""
     starts = np.flatnonzero(column.texts != "")
     sizes = np.diff([*starts, len(table)])
     if len(starts) < 2 or starts[0] or sizes.min() < 2 or _REMARK.search(column.name):
@@ -232,7 +236,8 @@ def _names_replicates(column: Column) -> bool:
 
 
 def _levels(table: Table, column: Column) -> tuple[tuple[str, ...], Array]:
-    """With each cell's index. Numbers and dates have none. A column of nothing but Na and none looks empty."""
+    """A column's levels, and each cell's index in them. Numbers and dates have no levels. A column that was read as
+    empty may have some, since "Na" and "none" are also words for a missing value."""
     is_words = column.kind in ("text", "empty")
     return levels.read(column.texts.tolist() if is_words else [], table.missing)
 

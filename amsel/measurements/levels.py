@@ -12,8 +12,8 @@ from amsel.tables import cells
 
 
 def keys(texts: list[str], missing: Collection[str] = ()) -> list[str]:
-    """For each cell, what it shares with the others of its level, or "" for a gap. The user has named the words in
-    `missing`. Letter case tells levels apart, as in AA and Aa, unless just one spelling recurs."""
+    """For each cell, a key that is the same for all cells of its level, or "" for a gap. The user has named the words
+    in `missing`. Spellings that differ in letter case are one level, unless several of them recur, as AA and Aa do."""
     counts = Counter(texts)
     gaps = _gaps(counts) | ({*missing} - {"none"})  # as a missing value, "none" says that there is none
     spelled = {text: "" if text in gaps else " ".join(normalize("NFKC", text).split()) for text in counts}

@@ -14,16 +14,17 @@ from amsel.measurements.target import Target
 
 SCALES = ("linear", "log")
 FOLD = 10  # the least ratio of a column's largest to its smallest positive value, for a log scale to be tried
-ODDS = np.log(4)  # for the scale on which the values lie more evenly
+ODDS = np.log(4)  # log prior odds for the scale on which the values lie more evenly
 MOST_ROWS = 150  # screened at once
 MOST_SLIPS = 3  # among those
-# A slip misses by at least this many sd of the other values. A part of a table predicts less well than the whole.
+# A slip misses its prediction by at least this many sd of the other values. The bar is higher when a large table is
+# screened in parts, since a part predicts less well than the whole.
 GROSS, GROSS_IN_A_PART = 0.5, 5.0
 
 
 @dataclass(frozen=True)
 class Scale:
-    """On a log scale, 0 counts as `zero`. That is itself 0 where there are no zeros."""
+    """On a log scale, the small positive number `zero` stands in for 0. It is 0 if the column has no zeros."""
 
     is_log: bool = False
     zero: float = 0.0
@@ -50,7 +51,7 @@ class Scale:
 
 @dataclass(frozen=True)
 class Scaling:
-    """`slips` counts in the observations."""
+    """The scale of each input and of the target, and the indices of the observations that are slips."""
 
     inputs: tuple[Scale, ...]
     target: Scale = Scale()
@@ -112,8 +113,10 @@ def decide(
     chosen: Mapping[str, str],
     trusted: Collection[int] = (),
 ) -> Scaling:
-    """The best scale of each column that has none `chosen`, and the slips among the rows `told`, but for `trusted`.
-    A limit is no measured value, so it has no say in either.
+    """The scales and slips that the values at the positions `told` favour. No other value of y is looked at.
+
+    A column keeps a scale that the user has `chosen`. The observations `trusted` are never slips. A value that gives
+    only a limit is left out of the screening.
 
     Many observations are screened in interleaved parts, of which the first decides the scales.
     """

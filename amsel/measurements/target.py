@@ -63,8 +63,8 @@ class _Alone(Table):
 def read(
     table: Table, numbering: Numbering, typed: Mapping[int, str | None], kind: str, failed: Collection[str]
 ) -> Target:
-    """`typed` replaces cells: its numbers have a decimal point, "" is not measured, and None is skipped. So are the
-    cells that hold a word of `failed`."""
+    """`typed` overrides cells of the file: with a number that has a decimal point, a label, "" for not measured, or
+    None for skipped. A cell that holds a word of `failed` is skipped too."""
     columns = [table.column(name) for name in numbering.columns]
     if len(table) * len(columns) > MAX_ROWS:
         raise ValueError(f"The target has more than {MAX_ROWS:,} cells. Keep fewer rows or replicates.")
@@ -126,7 +126,8 @@ def _interpreted(alone: Table, typed: Mapping[int, str], kind: str, signs: Mappi
 
 
 def _in_place_of_limit(sign: str, limit: float, highest: float) -> float:
-    """Half of a detection limit, which is near 0 beside the other values. Any other limit stands for itself."""
+    """The value that stands for "<0.1" or ">50". A detection limit, which is small beside the other values, is halved.
+    Any other limit is taken as it is."""
     is_near_zero = limit > 0 and (highest >= 2 * limit or highest == limit)
     return limit / 2 if sign in "<≤" and is_near_zero else limit
 
@@ -218,6 +219,8 @@ def as_typed(column: Column, row: int) -> str:
 
 
 def _labels(table: Table, name: str, typed: Mapping[int, str]) -> Target:
+    """A target has at most two classes, so its rules differ from those for an input's levels. Letter case is ignored
+    even if "Yes" and "yes" both recur, and a word that could be a third class is taken for a gap."""
     column = table.column(name)
     texts, missing = column.texts.tolist(), column.missing.copy()
     for row, text in typed.items():

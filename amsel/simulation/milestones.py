@@ -6,7 +6,8 @@ import numpy as np
 
 
 def milestones(last: int, most: int, is_known: Callable[[int], bool], first: int = 0) -> list[int]:
-    """Counts for an affordable `trace`: those known already, and enough to leave no wide gap."""
+    """The numbers of observations at which to trace the belief: those for which it is known already, and up to `most`
+    others that fill the wide gaps."""
     if last - first <= most:
         return list(range(first, last + 1))
     spaced = np.geomspace(first + 1, last + 1, most).round().astype(int) - 1

@@ -69,7 +69,7 @@ class Pool(Value):
         return np.array([self.candidates.min(axis=0), self.candidates.max(axis=0)])
 
     def scaling(self, revealed: Collection[int]) -> Scaling:
-        """The scales that these rows favour. Its slips count in the rows, in ascending order."""
+        """The scales that these rows favour. Its slips are indices into the sorted rows."""
         rows = sorted(revealed)
 
         def decide() -> Scaling:

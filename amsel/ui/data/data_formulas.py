@@ -40,7 +40,7 @@ def sidebar(store: Store[Campaign]) -> None:
         return
     _choice_of_x(store)
     index = _selected(now)
-    equation, key = now.formulas[index], "equation"
+    spec, key = now.formulas[index], "equation"
 
     def edit(change: Callable[[FormulaSpec], FormulaSpec]) -> None:
         old = store.value
@@ -50,33 +50,33 @@ def sidebar(store: Store[Campaign]) -> None:
         return old.with_range(name, formula_fields.typed_range(typed, name, old.parameters(inputs)))
 
     def remove() -> None:
-        store.set(formulas=tuple(each for each in store.value.formulas if each.name != equation.name))
+        store.set(formulas=tuple(each for each in store.value.formulas if each.name != spec.name))
 
     controls.choice(
         "Edit", {i: each.name for i, each in enumerate(now.formulas)}, index, select, "editing-formula"
     )
     forms.line(
         "Name",
-        equation.name,
+        spec.name,
         lambda name: edit(lambda e: replace(e, name=name.strip())),
         f"{key}-name",
-        owner=equation.name,
+        owner=spec.name,
     )
     formula_fields.editor(
-        equation.text,
-        dict.fromkeys(equation.parameters(inputs)) | equation.priors(now.rivals.extents(rows)),
+        spec.text,
+        dict.fromkeys(spec.parameters(inputs)) | spec.priors(now.rivals.extents(rows)),
         lambda typed: edit(lambda e: replace(e, text=typed)),
         lambda name, typed: edit(lambda e: with_range(e, name, typed)),
         key,
-        equation.name,
-        inputs=names.matched(equation.names, inputs),
+        spec.name,
+        inputs=names.matched(spec.names, inputs),
     )
-    if equation.entry:
+    if spec.entry:
         prose.caption("Ranges that you have not typed follow from the data's scales.")
     with st.container(), suppress(ValueError):  # the page shows the cause
-        figure = measurements.prior_curves(now, equation, rows, style.HYPOTHESES[index])
+        figure = measurements.prior_curves(now, spec, rows, style.HYPOTHESES[index])
         chart(figure, "prior-curves", "Curves drawn from the prior", 180, fixed=True)
-    controls.button(f"Remove {equation.name}", f"remove-formula-{index}", remove)
+    controls.button(f"Remove {spec.name}", f"remove-formula-{index}", remove)
     if noise := now.rivals.noise_prior(rows):
         forms.line(
             "Noise (sd)",

@@ -25,7 +25,9 @@ def plots(run: Scene, rivals: dict[str, Run]) -> None:
     has_side = run.offers("probabilities") or run.offers("trace")
     left, *right = st.columns([2.2, 1] if has_side else 1, gap="small")
     with left:
-        live(run, lambda run: _world(run, "curves" if run.problem.inputs == 1 else "maps", HEIGHT, rivals))
+        live(
+            run, lambda run: _main_plot(run, "curves" if run.problem.inputs == 1 else "maps", HEIGHT, rivals)
+        )
     for column in right:
         with column:
             live(run, lambda run: _beliefs(run, rivals))
@@ -93,7 +95,7 @@ def why_here(shown: Scene) -> None:
 
 def race(run: Scene) -> None:
     if not run.tour:
-        _contest(run)
+        _race_controls(run)
     left, middle, *right = st.columns([1, 1, 0.65] if run.offers("trace") else 2, gap="small")
     for side, key in zip((left, middle), SIDES, strict=True):
         with side:
@@ -103,7 +105,7 @@ def race(run: Scene) -> None:
             live(run, _both_traces)
 
 
-def _contest(run: Scene) -> None:
+def _race_controls(run: Scene) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="contest"):
         titles = {
             name: f"Rival: {each.title}" for name, each in strategies.usable(run.problem.labels).items()
@@ -139,7 +141,7 @@ def _side(run: Scene, key: str) -> None:
     name, racer = list(_racers(run).items())[SIDES.index(key)]
     treatment = narration.treatment(racer) if key == "rival" else ""  # the run's own stands above
     prose.sentence(f"name-{key}", bold=name, after=treatment and f"· {treatment}")
-    _world(racer, f"race-{key}", 300, clickable=key == "own")
+    _main_plot(racer, f"race-{key}", 300, clickable=key == "own")
     is_crowded = run.problem.inputs > 1 or len(run.problem.hypotheses) > 4 or bool(run.tour)
     _belief(racer, f"belief-{key}", f"The belief of {name}", compact=is_crowded)
 
@@ -161,7 +163,7 @@ def _choose_yourself(on: bool) -> None:
     STORE.change(lambda run: run.by_hand() if on else run.but(you_choose=False), replaces=on)
 
 
-def _world(
+def _main_plot(
     run: Scene, key: str, height: int, rivals: dict[str, Run] | None = None, clickable: bool = True
 ) -> None:
     def clicked(click: Click) -> None:
