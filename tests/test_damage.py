@@ -19,6 +19,7 @@ from amsel.simulation.scene import Scene
 from amsel.tables.source import Source
 from tests.formulas.cases import GRID, rate_laws
 from tests.lessons import LESSONS
+from tests.measurements.tables import POWER_LAW, run_on
 from tests.support import ROOT, misleading_start
 from tests.ui.pages import open_page, press, words
 
@@ -71,6 +72,7 @@ def states():
     yield from (("data", each) for each in (table, ranged, table.but(question="formula", formulas=formulas)))
     for preset in ("misleading-start", "enzyme", "features-2d-labels", "length-scale", "diabetes"):
         yield "run", Scene.of(preset).for_students().after(2)
+    yield "run", run_on(POWER_LAW).after(5)
     yield from ((page, cls().after(2)) for page, cls in LESSONS.items())
     yield "compare", Comparison()
 
