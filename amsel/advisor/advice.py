@@ -6,7 +6,8 @@ import numpy as np
 
 from amsel._util import lattices
 from amsel._util.checks import Array
-from amsel.advisor.campaign import Campaign, Proposal
+from amsel.advisor.campaign import Campaign
+from amsel.advisor.entries import Proposal
 from amsel.criteria.batches import Batch
 from amsel.tables import ranges
 
@@ -17,8 +18,8 @@ def proposals(campaign: Campaign) -> list[Proposal]:
 
 
 def held(campaign: Campaign, smallest: int = 2) -> Campaign:
-    """With its batch fixed, so that an edit leaves it alone: the rows may be in the middle of being measured. One
-    below the `smallest` size is left to follow the edit."""
+    """With its batch stored as pending, so that an edit does not change rows that the user may be measuring now. A
+    batch below the `smallest` size is not stored, and so is picked anew after the edit."""
     if campaign.batch >= smallest and not campaign.replay:
         with suppress(ValueError):  # settings that do not fit the data propose nothing
             return campaign.but(pending=tuple(proposals(campaign)))
@@ -40,7 +41,7 @@ def _proposals(campaign: Campaign) -> list[Proposal]:
         x = campaign.candidates[best]
         if campaign.ranges and batch.rank and campaign.strategy != "random":
             x = _refined(campaign, batch, x, taken)
-        row = None if campaign.ranges else campaign.numbering.row(campaign.data.rows[best])
+        row = None if campaign.ranges else campaign.numbering.row(campaign.data.cells[best])
         found.append(Proposal(tuple(x.tolist()), row))
     return found
 

@@ -6,7 +6,8 @@ from typing import TypeVar
 
 from amsel._util import merging
 from amsel.advisor import edits
-from amsel.advisor.campaign import Campaign, Dispute, Entry
+from amsel.advisor.campaign import Campaign
+from amsel.advisor.entries import Dispute, Entry
 from amsel.tables.renaming import Renaming
 
 E = TypeVar("E", bound=Entry)
@@ -54,7 +55,7 @@ def merged(ours: Campaign, theirs: Campaign, base: Campaign) -> Campaign:
 
 
 def _frame(campaign: Campaign) -> object:
-    """What gives rows and points their meaning."""
+    """The table or the ranges, to which the entries' rows and points refer."""
     return (campaign.ranges, campaign.target) if campaign.ranges else campaign.upload
 
 

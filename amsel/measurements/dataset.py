@@ -11,7 +11,8 @@ from amsel.measurements import levels, replicates
 from amsel.measurements.copies import copies
 from amsel.measurements.replicates import Numbering
 from amsel.measurements.target import Target
-from amsel.tables import Column, Table, cells
+from amsel.tables import Column, Table
+from amsel.tables.cells import date_texts
 from amsel.tables.ranges import Range
 
 MOST_LEVELS = 12
@@ -28,18 +29,22 @@ _REPLICATE = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`x` and `y` are those of the target's cells that are in use, and `rows` has their numbers: see `Numbering`.
-    A factor has `levels`, which its x indexes."""
+    """The cells of the target that are in use: their numbers in `cells` (see `Numbering`), their inputs `x` and their
+    values `y`, which are NaN if not measured. The x of a factor is an index into its `levels`."""
 
     inputs: tuple[str, ...]
     dates: tuple[bool, ...]
     levels: tuple[tuple[str, ...], ...]
-    rows: Indices
+    cells: Indices
     x: Array
     y: Array
     columns_aside: dict[str, str]  # name → reason
     rows_aside: dict[int, str]  # the index of a row of the table → reason
     filled: tuple[str, ...] = ()  # inputs whose empty cells take the value above them
+
+    @property
+    def rows(self) -> Indices:
+        return self.cells
 
     @property
     def factors(self) -> tuple[int, ...]:
@@ -48,7 +53,7 @@ class Dataset:
     def value(self, column: int, x: float, digits: int = 10) -> str:
         if self.levels[column]:
             return self.levels[column][int(x)]
-        return cells.date_texts(np.array([x]))[0] if self.dates[column] else f"{x:.{digits}g}"
+        return date_texts(np.array([x]))[0] if self.dates[column] else f"{x:.{digits}g}"
 
     @property
     def first_number(self) -> int:
@@ -66,8 +71,8 @@ def of_ranges(ranges: Sequence[Range], points: Sequence[tuple[float, ...]], targ
 
 
 def likely_target(table: Table) -> str:
-    """The last column of numbers or two classes; one with gaps first, since those are left to measure. Of several
-    measurements side by side, the first."""
+    """The last column of numbers or two classes. A column with gaps is preferred, since those are still to be
+    measured. If it is one of several measurements side by side, such as rep1 to rep3, the first of them is taken."""
 
     def rank(column: Column) -> tuple[bool, ...]:
         is_words = column.kind == "text"
@@ -92,6 +97,11 @@ def likely_target(table: Table) -> str:
     return last if table.names[0] in alike else min(alike, key=table.names.index)
 
 
+def likely_inputs(table: Table, targets: Sequence[str]) -> list[Column]:
+    """Those that `prepare` uses unless the user chooses."""
+    return _inputs(_filled_down(table, targets)[0], targets, None)[0]
+
+
 def prepare(
     table: Table, numbering: Numbering, target: Target, inputs: Sequence[str] | None, typed: Collection[int]
 ) -> Dataset:
@@ -106,10 +116,10 @@ def prepare(
         for row in np.flatnonzero(gaps.any(axis=1))
     }
     x = np.repeat(x, len(numbering.columns), axis=0)
-    rows = np.flatnonzero(~np.isnan(x).any(axis=1))
-    if not len(rows):
+    in_use = np.flatnonzero(~np.isnan(x).any(axis=1))
+    if not len(in_use):
         raise ValueError("No row has a value for every input. Fill the gaps, or choose fewer inputs.")
-    labelled = np.setdiff1d(rows[~np.isnan(target.y[rows])], [*typed, *target.bounded]).astype(np.intp)
+    labelled = np.setdiff1d(in_use[~np.isnan(target.y[in_use])], [*typed, *target.bounded]).astype(np.intp)
     copied = copies(
         table, numbering.columns, x, target.y, labelled, [i for i, each in enumerate(spelled) if each]
     )
@@ -117,15 +127,18 @@ def prepare(
         which = f"{numbering.column(copy)} is " if len(numbering.columns) > 1 else ""
         said = f"{which}a copy of row {numbering.label(original)}, so it counts once"
         aside[numbering.row(copy)] = "; ".join(filter(None, [aside.get(numbering.row(copy)), said]))
-    rows = np.setdiff1d(rows, list(copied)).astype(np.intp)
+    in_use = np.setdiff1d(in_use, list(copied)).astype(np.intp)
     names, dates = tuple(column.name for column in used), tuple(column.kind == "date" for column in used)
     aside, filled = dict(sorted(aside.items())), tuple(name for name in filled if name in names)
-    return Dataset(names, dates, spelled, rows, x[rows], target.y[rows], reasons, aside, filled)
+    return Dataset(names, dates, spelled, in_use, x[in_use], target.y[in_use], reasons, aside, filled)
 
 
 def _filled_down(table: Table, targets: Sequence[str]) -> tuple[Table, tuple[str, ...]]:
-    """A merged cell is saved in the first row of its group alone. Returns the table with such cells filled, and
-    their columns. They stand ahead of the target, and not just in the rows that have been measured."""
+    """The table with its merged cells filled in, and the names of their columns.
+
+    A file holds a merged cell's text in its first row only. To count as merged, a column must stand left of the
+    target, and be empty in some row that has been measured.
+    """
     measured, filled = table.column(targets[0]), {}
     for column in table.columns[: table.columns.index(measured)]:
         empty = column.texts == ""
@@ -138,7 +151,8 @@ def _filled_down(table: Table, targets: Sequence[str]) -> tuple[Table, tuple[str
 
 
 def _group_sizes(table: Table, column: Column) -> list[int]:
-    """None unless it looks merged: unlike notes, its groups are of one size, or are named in the first column."""
+    """The number of rows in each merged cell, or [] if the column does not look merged. It looks merged if all groups
+    have one size, or if it is the first column and holds text."""
     starts = np.flatnonzero(column.texts != "")
     sizes = np.diff([*starts, len(table)])
     if len(starts) < 2 or starts[0] or sizes.min() < 2 or _REMARK.search(column.name):
@@ -222,7 +236,8 @@ def _names_replicates(column: Column) -> bool:
 
 
 def _levels(table: Table, column: Column) -> tuple[tuple[str, ...], Array]:
-    """With each cell's index. Numbers and dates have none. A column of nothing but Na and none looks empty."""
+    """A column's levels, and each cell's index in them. Numbers and dates have no levels. A column that was read as
+    empty may have some, since "Na" and "none" are also words for a missing value."""
     is_words = column.kind in ("text", "empty")
     return levels.read(column.texts.tolist() if is_words else [], table.missing)
 

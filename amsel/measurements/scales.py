@@ -14,16 +14,17 @@ from amsel.measurements.target import Target
 
 SCALES = ("linear", "log")
 FOLD = 10  # the least ratio of a column's largest to its smallest positive value, for a log scale to be tried
-ODDS = np.log(4)  # for the scale on which the values lie more evenly
+ODDS = np.log(4)  # log prior odds for the scale on which the values lie more evenly
 MOST_ROWS = 150  # screened at once
 MOST_SLIPS = 3  # among those
-# A slip misses by at least this many sd of the other values. A part of a table predicts less well than the whole.
+# A slip misses its prediction by at least this many sd of the other values. The bar is higher when a large table is
+# screened in parts, since a part predicts less well than the whole.
 GROSS, GROSS_IN_A_PART = 0.5, 5.0
 
 
 @dataclass(frozen=True)
 class Scale:
-    """On a log scale, 0 counts as `zero`. That is itself 0 where there are no zeros."""
+    """On a log scale, the small positive number `zero` stands in for 0. It is 0 if the column has no zeros."""
 
     is_log: bool = False
     zero: float = 0.0
@@ -33,10 +34,14 @@ class Scale:
         return SCALES[self.is_log]
 
     def __call__(self, values: Array) -> Array:
-        return np.log(np.where(values == 0, self.zero, values)) if self.is_log else values
+        return np.log(self.placed(values)) if self.is_log else values
+
+    def placed(self, values: Array) -> Array:
+        """Where values stand on an axis with this scale. A log axis has no 0."""
+        return np.where(values == 0, self.zero, values)
 
     def back(self, values: Array) -> Array:
-        return np.exp(np.minimum(values, 300)) if self.is_log else values
+        return np.exp(np.clip(values, -300, 300)) if self.is_log else values
 
     def grid(self, values: Array, count: int) -> Array:
         """Evenly spaced on this scale, from exactly the lowest of the values to exactly the highest."""
@@ -46,15 +51,26 @@ class Scale:
 
 @dataclass(frozen=True)
 class Scaling:
-    """`slips` counts in the observations."""
+    """The scale of each input and of the target, and the indices of the observations that are slips."""
 
     inputs: tuple[Scale, ...]
     target: Scale = Scale()
     slips: tuple[int, ...] = ()
 
     def __call__(self, x: Array) -> Array:
-        """Points (N, D) as the families see them."""
-        return np.stack([scale(column) for scale, column in zip(self.inputs, x.T, strict=True)], axis=1)
+        """Points (..., D) as the families see them."""
+        if self.has_linear_inputs:
+            return x
+        return np.stack([scale(x[..., i]) for i, scale in enumerate(self.inputs)], axis=-1)
+
+    def back(self, points: Array) -> Array:
+        if self.has_linear_inputs:
+            return points
+        return np.stack([scale.back(points[..., i]) for i, scale in enumerate(self.inputs)], axis=-1)
+
+    @property
+    def has_linear_inputs(self) -> bool:
+        return not any(scale.is_log for scale in self.inputs)
 
 
 def _for_input(name: str, values: Array, chosen: str | None) -> dict[Scale, float]:
@@ -95,10 +111,12 @@ def decide(
     candidates: Array,
     told: list[int],
     chosen: Mapping[str, str],
-    trusted: Collection[int],
+    trusted: Collection[int] = (),
 ) -> Scaling:
-    """The best scale of each column that has none `chosen`, and the slips among the rows `told`, but for `trusted`.
-    A limit is no measured value, so it has no say in either.
+    """The scales and slips that the values at the positions `told` favour. No other value of y is looked at.
+
+    A column keeps a scale that the user has `chosen`. The observations `trusted` are never slips. A value that gives
+    only a limit is left out of the screening.
 
     Many observations are screened in interleaved parts, of which the first decides the scales.
     """
@@ -116,7 +134,7 @@ def decide(
     order, parts, slips = np.lexsort([y, *x.T[::-1]]), max(len(y) - 1, 0) // MOST_ROWS + 1, list[int]()
     # Each stretch of rows is dealt to the parts in a random order: every k-th row of a grid can share a value.
     dealt = np.random.default_rng(0).random((len(y) // parts + 1, parts)).argsort(axis=1).ravel()[: len(y)]
-    exact = ~np.isin(data.rows[told], target.bounded)[order]
+    exact = ~np.isin(data.cells[told], target.bounded)[order]
     for part in range(parts):
         progress.report("Looking for scales and slips", part / parts)
         rows = order[(dealt == part) & exact]

@@ -8,5 +8,8 @@ from amsel.simulation.run import Run
 
 def parts(run: Run) -> tuple[Array, Array]:
     """The fits and the complexities in nats, each of shape (M,). A fit is of densities in the units on show."""
-    study = run.study
-    return study.fits - len(study.y) * np.log(run.problem.y_scale[1]), study.complexities
+    study, problem = run.study, run.scaled
+    log_jacobian = len(study.y) * np.log(problem.y_scale[1])
+    if problem.scaling.target.is_log:
+        log_jacobian += np.log(problem.shown_y(study.y)).sum()
+    return study.fits - log_jacobian, study.complexities
