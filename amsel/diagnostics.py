@@ -11,7 +11,7 @@ from scipy.stats import binom, kruskal, rankdata, sem
 from amsel import lack_of_fit
 from amsel._util.checks import Array
 from amsel.gp.left_out import LeftOut
-from amsel.study import Study, is_exploring
+from amsel.study import Study
 
 NOMINAL_COVERAGE = 0.95  # of the leave-one-out intervals
 COVERAGE_SIGNIFICANCE = 0.01  # of the binomial test that they cover too few values
@@ -34,7 +34,7 @@ class Adequacy:
     count: int
     explained: float  # the R² of the leave-one-out predictions
     beats_mean: bool  # whether their squared error is below the mean's by one standard error
-    uneven: str | None = None  # an input along which the noise is heteroscedastic
+    heteroscedastic_along: str | None = None  # an input along which the noise changes
     lacks_fit_along: tuple[str, ...] = ()  # the inputs on which the leading formula's residuals depend
     constant: bool = False  # whether the likely hypotheses use no input, and so claim no more than the mean
 
@@ -44,7 +44,7 @@ class Adequacy:
 
     @property
     def adequate(self) -> bool:
-        return self.covers and self.predicts and not (self.uneven or self.lacks_fit_along)
+        return self.covers and self.predicts and not (self.heteroscedastic_along or self.lacks_fit_along)
 
     @property
     def predicts(self) -> bool:
@@ -59,8 +59,8 @@ class Adequacy:
             return "None of these fits: their predictions of left-out values do no better than the mean."
         if not self.covers:
             return f"None of these fits: {cover}, which is too few."
-        if self.uneven:
-            return f"None of these fits: the noise changes along {self.uneven} more than they allow for."
+        if self.heteroscedastic_along:
+            return f"None of these fits: the noise changes along {self.heteroscedastic_along} more than they allow for."
         if self.constant:
             return f"The fit is adequate: {cover}."
         share = np.floor(100 * self.explained)
@@ -74,7 +74,7 @@ def adequacy(study: Study, factors: Sequence[int] = ()) -> Adequacy | None:
     """
     y = study.y
     count = len(y)
-    if count < 3 or not np.ptp(y) or is_exploring(study):
+    if count < 3 or not np.ptp(y) or study.in_initial_design:
         return None
     expected, quantile = left_out(study)
     squared_errors = (y - expected) ** 2
@@ -86,7 +86,7 @@ def adequacy(study: Study, factors: Sequence[int] = ()) -> Adequacy | None:
         count=count,
         explained=explained,
         beats_mean=bool(explained > 0 and improvement.mean() > sem(improvement)),
-        uneven=None if study.labels else _heteroscedastic_input(study, quantile),
+        heteroscedastic_along=None if study.labels else _heteroscedastic_input(study, quantile),
         lacks_fit_along=lack_of_fit.inputs(study, factors),
         constant=bool(study.input_probabilities.max() < 0.5),
     )

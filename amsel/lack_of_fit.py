@@ -39,7 +39,7 @@ def inputs(study: Study, factors: Sequence[int]) -> tuple[str, ...]:
     if log_evidence.max() - log_evidence[0] >= np.log(needed):  # the first family has no input
         return tuple(names[column] for column in families[log_evidence.argmax()].features or ())
     if not study.labels and _misses_replicates(leader):
-        return tuple(study.names[column] for column in leader.model.used or asked)
+        return tuple(study.names[column] for column in leader.formula.used or asked)
     return ()
 
 
@@ -51,13 +51,13 @@ def _misses_replicates(fit: FormulaPosterior) -> bool:
     _, group, sizes = np.unique(fit.x, axis=0, return_inverse=True, return_counts=True)
     mean_residuals = np.bincount(group, fit.residuals * fit.noise_sd) / sizes
     misses = np.where(sizes > 1, np.abs(mean_residuals), 0)
-    if not misses.any() or len(sizes) <= len(fit.model.free) + 1:  # the other groups must test the curve
+    if not misses.any() or len(sizes) <= len(fit.formula.free) + 1:  # the other groups must test the curve
         return False
     rows = np.flatnonzero(group == misses.argmax())
     rest = fit.without(*rows.tolist())
     y = fit.y[rows]
     # For each draw of the noise, ∫ Π N(y_i | μ, σ²) dμ / range = Π N(y_i | ȳ, σ²) · √(2πσ²/n) / range.
-    variance = rest.model.noise_variance(rest.drawn, np.full((1, 1), y.mean()))
+    variance = rest.formula.noise_variance(rest.drawn, np.full((1, 1), y.mean()))
     best_log_likelihood = norm.logpdf(y, y.mean(), np.sqrt(variance)).sum(axis=1, keepdims=True)
     log_occam_factor = np.log(np.sqrt(2 * np.pi * variance / len(y)) / np.ptp(fit.y))
     of_group = logsumexp(best_log_likelihood + log_occam_factor) - np.log(len(variance))

@@ -106,7 +106,7 @@ def sidebar() -> None:
 
 def surrogate(now: Optimising) -> None:
     clicked = lesson_page.clicker(STORE, len(now.box)) if now.objective else None
-    chart(surrogates.world(now), "world", "The surrogate and the acquisition functions", HEIGHT, clicked)
+    chart(surrogates.main_plot(now), "world", "The surrogate and the acquisition functions", HEIGHT, clicked)
 
 
 def progress(now: Optimising) -> None:

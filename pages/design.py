@@ -23,7 +23,7 @@ def sidebar() -> None:
     lesson_page.rare(STORE)
 
 
-def world(now: Designing) -> None:
+def main_plot(now: Designing) -> None:
     label = "The fit, the criterion and the design"
     chart(designs.design(now), "world", label, HEIGHT, lesson_page.clicker(STORE, 1))
 
@@ -37,7 +37,7 @@ def progress(now: Designing) -> None:
 
 def main() -> None:
     now = lesson_page.opening(STORE)
-    lesson_page.plots(now, 1.8, world, progress)
+    lesson_page.plots(now, 1.8, main_plot, progress)
     lesson_page.closing(STORE, "queries")
 
 

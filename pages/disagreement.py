@@ -29,7 +29,7 @@ def sidebar() -> None:
     lesson_page.rare(STORE, noise)
 
 
-def world(now: Disagreeing) -> None:
+def main_plot(now: Disagreeing) -> None:
     clicked = lesson_page.clicker(STORE, now.data_set.x.shape[1])
     chart(
         classifiers.disagreement(now),
@@ -47,7 +47,7 @@ def progress(now: Disagreeing) -> None:
 
 def main() -> None:
     now = lesson_page.opening(STORE)
-    lesson_page.plots(now, 2.4, world, progress)
+    lesson_page.plots(now, 2.4, main_plot, progress)
     lesson_page.closing(STORE, "queries")
 
 

@@ -90,7 +90,7 @@ def sidebar() -> None:
     lesson_page.rare(STORE)
 
 
-def world(now: Evolving) -> None:
+def main_plot(now: Evolving) -> None:
     contours = "The true and the surrogate's contours" if now.uses_surrogate else "The true contours"
     chart(generations.landscapes(now), "world", f"{contours}, and the offspring", HEIGHT)
 
@@ -103,7 +103,7 @@ def progress(now: Evolving) -> None:
 
 def main() -> None:
     now = lesson_page.opening(STORE)
-    lesson_page.plots(now, 2.6 if now.uses_surrogate else 1.2, world, progress)
+    lesson_page.plots(now, 2.6 if now.uses_surrogate else 1.2, main_plot, progress)
     lesson_page.closing(STORE, "true evaluations", comparison=comparison)
 
 

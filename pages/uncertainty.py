@@ -41,7 +41,7 @@ def sidebar() -> None:
     lesson_page.rare(STORE, start)
 
 
-def world(now: Sampling) -> None:
+def main_plot(now: Sampling) -> None:
     if now.is_curve:
         chart(
             classifiers.curve(now),
@@ -76,7 +76,7 @@ def progress(now: Sampling) -> None:
 
 def main() -> None:
     now = lesson_page.opening(STORE)
-    lesson_page.plots(now, 2.4, world, progress)
+    lesson_page.plots(now, 2.4, main_plot, progress)
     lesson_page.closing(STORE, "queries")
 
 

@@ -130,7 +130,7 @@ def test_a_label_is_a_miss_if_it_had_under_5_percent_and_labels_are_never_hetero
     y = np.ones(50)
     y[[0, 44, 46]] = 0  # these had 50%, 6% and 4%
     fit = adequacy(told([KnownLine(1)], x, y, task="classification"))
-    assert (fit.covered, fit.uneven) == (49, None)
+    assert (fit.covered, fit.heteroscedastic_along) == (49, None)
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_errors_that_are_larger_in_one_quarter_of_an_input(per_quarter, ratio, i
     a = np.arange(4.0 * per_quarter)
     x = {name: a if name == "a" else np.zeros(len(a)) for name in inputs}
     fit = adequacy(told([KnownLine(1)], x, a + sizes * alternating(len(a))))
-    assert (fit.uneven, fit.adequate) == (found, found is None)
+    assert (fit.heteroscedastic_along, fit.adequate) == (found, found is None)
 
 
 # Lack of fit

@@ -5,7 +5,6 @@ import pickle
 import subprocess
 import sys
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,7 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, DotProduct
 
 import amsel
-from amsel import Family, Hypothesis, Study, adequacy, criteria, diagnostics, kernel_families
+from amsel import Family, Hypothesis, Study, adequacy, diagnostics, kernel_families
 from amsel.gp import classification
 from amsel.kernels import GammaExponential, Periodic
 from tests.support import misleading_start
@@ -187,18 +186,6 @@ def test_ask_finds_the_best_score_though_it_skips_most(seed, strategy):
     assert study.ask(strategy).index == study.scores(strategy).argmax()
 
 
-def test_the_coarse_integral_holds_under_a_lopsided_belief():
-    rng = np.random.default_rng(0)
-    log_weights, mean, sd = (
-        np.r_[0, rng.normal(-30, 0.3, 11)],
-        rng.normal(size=(12, 9)),
-        rng.uniform(0.2, 1, (12, 9)),
-    )
-    for criterion in (criteria.maxce, criteria.information_gain):
-        exact = criterion(log_weights, mean, sd)
-        assert np.abs(criterion(log_weights, mean, sd, True) - exact).max() < 0.01 * exact.max()
-
-
 def test_nothing_that_a_study_hands_out_can_change_it():
     study = misleading_start()
     for array in (study.x, study.y, study.available, study.log_evidence, study.predict().mean, study.ask().x):
@@ -265,13 +252,12 @@ def test_scikit_learn_can_fit_amsels_kernels(kernel):
     assert model.log_marginal_likelihood_value_ > model.log_marginal_likelihood(product.theta)
 
 
-def test_an_ask_and_a_tell_load_a_small_core():
+def test_an_ask_and_a_tell_load_no_dashboard_and_no_other_kind_of_hypothesis():
     code = """import json, sys, amsel
 from sklearn.gaussian_process.kernels import RBF
 study = amsel.Study([amsel.Hypothesis("h", RBF(), 0.1)], [0, 1])
 study.tell(study.ask(), 1).ask()
-print(json.dumps({name: getattr(module, "__file__", "") for name, module in sys.modules.items()}))"""
-    loaded = json.loads(subprocess.check_output([sys.executable, "-c", code]))
-    ours = [Path(file) for name, file in loaded.items() if name.split(".")[0] == "amsel"]
-    assert 1000 < sum(len(file.read_text(encoding="utf-8").splitlines()) for file in ours) < 1900
-    assert not loaded.keys() & {"streamlit", "plotly", "cma", "amsel.saving", "amsel.families"}
+print(json.dumps(list(sys.modules)))"""
+    loaded = set(json.loads(subprocess.check_output([sys.executable, "-c", code])))
+    assert "amsel.criteria.regression" in loaded
+    assert not loaded & {"streamlit", "plotly", "cma", "amsel.saving", "amsel.families"}

@@ -19,7 +19,7 @@ def subsample(count: int, most: int, seed: int = 0) -> Indices:
     return np.sort(np.random.default_rng([seed, 0, keyed.SUBSAMPLE]).choice(count, most, replace=False))
 
 
-def by_shares(shares: Array, count: int) -> Indices:
+def systematic_resample(shares: Array, count: int) -> Indices:
     """`count` indices, each about as often as its share: systematic resampling."""
     return np.searchsorted(np.cumsum(shares), (np.arange(count) + 0.5) / count)
 

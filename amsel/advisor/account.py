@@ -103,9 +103,9 @@ def _about_formulas(campaign: Campaign) -> list[str]:
 
 def _where_undefined(campaign: Campaign, fit: FormulaPosterior) -> str:
     never = fit.x[np.isnan(fit.curves(fit.x)).all(axis=0)]
-    if not len(never) or not fit.model.columns:
+    if not len(never) or not fit.formula.columns:
         return ""
-    data, columns = campaign.data, fit.model.used
+    data, columns = campaign.data, fit.formula.used
     point = min(never.tolist())
     return f" (such as {', '.join(f'{data.inputs[i]} = {data.value(i, point[i])}' for i in columns)})"
 
@@ -113,7 +113,7 @@ def _where_undefined(campaign: Campaign, fit: FormulaPosterior) -> str:
 def proportional_noise(campaign: Campaign) -> float | None:
     """The probability that the noise grows with the value, where that is open."""
     each = list(fits(campaign.study).values())
-    if not each or RELATIVE_NOISE not in each[0].model.noise_priors:
+    if not each or RELATIVE_NOISE not in each[0].formula.noise_priors:
         return None
     return float(campaign.study.probabilities @ [marginals.proportional_share(fit) for fit in each])
 

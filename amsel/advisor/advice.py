@@ -8,7 +8,7 @@ from amsel._util import lattices
 from amsel._util.checks import Array
 from amsel.advisor.campaign import Campaign
 from amsel.advisor.entries import Proposal
-from amsel.criteria.batches import Batch
+from amsel.batches import Batch
 from amsel.tables import ranges
 
 
@@ -39,7 +39,7 @@ def _proposals(campaign: Campaign) -> list[Proposal]:
         if (best := batch.next(taken)) is None:
             break
         x = campaign.candidates[best]
-        if campaign.ranges and batch.rank and campaign.strategy != "random":
+        if campaign.ranges and not batch.fills_space and campaign.strategy != "random":
             x = _refined(campaign, batch, x, taken)
         row = None if campaign.ranges else campaign.numbering.row(campaign.data.cells[best])
         found.append(Proposal(tuple(x.tolist()), row))
@@ -49,11 +49,15 @@ def _proposals(campaign: Campaign) -> list[Proposal]:
 def _refined(campaign: Campaign, batch: Batch, start: Array, taken: Array) -> Array:
     """The search runs in the unit cube."""
 
-    def worth(unit: Array) -> Array:
-        return batch.worth(taken, campaign.points(ranges.point(campaign.ranges, unit)))[None]
+    def scores(unit: Array) -> Array:
+        points = campaign.points(ranges.point(campaign.ranges, unit))
+        return batch.scores(campaign.study.situation(campaign.alpha, points), taken)[None]
 
+    inputs = len(start)
     gap = np.full(
-        len(start), len(batch.candidates) ** (-1 / len(start))
+        inputs, len(campaign.candidates) ** (-1 / inputs)
     )  # between neighbouring candidates, roughly
     starts = ranges.unit(campaign.ranges, start)[None, None]
-    return ranges.point(campaign.ranges, lattices.refine(worth, starts, gap, lambda unit: unit.clip(0, 1))[0])
+    return ranges.point(
+        campaign.ranges, lattices.refine(scores, starts, gap, lambda unit: unit.clip(0, 1))[0]
+    )

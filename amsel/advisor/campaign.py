@@ -1,6 +1,6 @@
 """A study of one's own data: the setup's table, told to the hypotheses. It is what the "Your data" page saves."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -14,14 +14,13 @@ from amsel.advisor.coverage import Coverage
 from amsel.advisor.entries import Dispute, Entry, Proposal
 from amsel.advisor.estimates import fits
 from amsel.advisor.rivals import Rivals
-from amsel.advisor.setup import QUESTIONS as QUESTIONS
 from amsel.advisor.setup import CampaignSetup
-from amsel.criteria.batches import Batch
+from amsel.batches import Batch
 from amsel.families import Family, input_families
 from amsel.formulas import Formula
 from amsel.measurements import replay, scales
 from amsel.measurements.scales import Scaling
-from amsel.study import TASKS, Study, plan_batch
+from amsel.study import TASKS, Study
 
 
 @dataclass(frozen=True)
@@ -151,10 +150,12 @@ class Campaign(CampaignSetup, Steppable):
     def planned(self, size: int) -> Batch:
         """The picks fill the space at the start. They also do while a hypothesis is above the threshold, but the
         measurements cover too little to have refuted it."""
-        batch = replace(plan_batch(self.study, size, self.strategy, self.alpha), scale=self._spaced)
-        untested = self.study.probabilities.max() > self.threshold and not self.coverage.could_refute
-        fills = self.strategy != "random" and (untested or not self.coverage.has_started)
-        return replace(batch, rank=None) if fills else batch
+        study = self.study
+        strategy = study.acting_strategy(self.strategy)
+        untested = study.probabilities.max() > self.threshold and not self.coverage.could_refute
+        if strategy.needs_belief and (untested or not self.coverage.has_started):
+            strategy = strategies.SPACE_FILLING
+        return Batch(strategy, study.situation(self.alpha), study.available, size, self._spaced)
 
     @property
     def still_pending(self) -> list[Proposal]:
@@ -222,9 +223,9 @@ class Campaign(CampaignSetup, Steppable):
 
     def step(self) -> Self:
         batch = self.planned(1)
-        index = batch.next(batch.candidates[:0])
+        index = batch.next(taken=self.study.candidates[:0])
         assert index is not None
-        by = strategies.label(self.strategy, self.alpha) if batch.rank else strategies.FILLING
+        by = strategies.label(batch.strategy.id, self.alpha)
         return self.but(revealed=(*self.revealed, int(self.data.cells[index])), choosers=(*self.choosers, by))
 
     def head(self, count: int) -> Self:

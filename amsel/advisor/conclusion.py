@@ -159,8 +159,8 @@ def _remedy(campaign: Campaign, fit: Adequacy) -> str:
         return _remedy_for_formulas(campaign, fit)
     if not fit.predicts:
         return "Perhaps no input matters. Else add the input that drives the target, or widen the ranges."
-    if fit.uneven:
-        return f"{rescale}, or study the quiet and the noisy range of {fit.uneven} apart."
+    if fit.heteroscedastic_along:
+        return f"{rescale}, or study the quiet and the noisy range of {fit.heteroscedastic_along} apart."
     return f"{rescale}, add an input, or check the rows with the largest residuals."
 
 

@@ -88,7 +88,7 @@ def _integration_errors(campaign: Campaign, winner: int) -> Doubt | None:
 def _slips(campaign: Campaign, winner: int) -> Doubt | None:
     if not campaign.slips:
         return None
-    rows = tuple(campaign.data.rows[campaign.slips].tolist())
+    rows = tuple(campaign.data.cells[campaign.slips].tolist())
     kept = campaign.but(trusted=(*campaign.trusted, *rows))
     if _support(campaign, winner, kept.study) > campaign.threshold:
         return None
@@ -100,7 +100,7 @@ def _censored_values(campaign: Campaign, winner: int) -> Doubt | None:
     exact = campaign.exact(campaign.used)
     if exact == campaign.used or _support(campaign, winner, campaign.observed(exact)) > campaign.threshold:
         return None
-    rows = tuple(campaign.data.rows[sorted({*campaign.used} - {*exact})].tolist())
+    rows = tuple(campaign.data.cells[sorted({*campaign.used} - {*exact})].tolist())
     return Doubt(
         f"That rests on the limits in {_named(campaign, rows)}, which are no exact values.",
         "Measure more where the values lie within the limits.",
@@ -114,7 +114,7 @@ def _influential_row(campaign: Campaign, winner: int) -> Doubt | None:
     for rival, suspicion in enumerate(slips.suspicions(study)):
         if rival == winner or not suspicion or suspicion.log_evidence < study.log_evidence[rival]:
             continue
-        row = int(campaign.data.rows[campaign.used[suspicion.observation]])
+        row = int(campaign.data.cells[campaign.used[suspicion.observation]])
         if row not in campaign.trusted and slips.leader_without(study, suspicion.observation) == rival:
             reason = f"That rests on {_named(campaign, (row,))} alone: without it, “{campaign.titles[rival]}” leads."
             return _measure_again(campaign, reason, (row,))
@@ -150,8 +150,8 @@ def _equal_fit(campaign: Campaign, winner: int) -> Doubt | None:
                 f"{fits_too}, and these values do not pin down the leader's {' or '.join(loose)}.",
                 "Measure over a wider range, where the two part.",
             )
-        places = len(np.unique(study.x[:, fit.model.used], axis=0))
-        if fit.model.used and places <= len(fit.model.free):
+        places = len(np.unique(study.x[:, fit.formula.used], axis=0))
+        if fit.formula.used and places <= len(fit.formula.free):
             return Doubt(
                 f"{fits_too}, and values at {counted(places, 'place')} cannot put it to the test.",
                 "Measure at other places.",
@@ -165,8 +165,8 @@ def _unidentified(fit: FormulaPosterior) -> list[str]:
     found = marginals.estimates(fit)
     return [
         name
-        for name in fit.model.free
-        if not found[name].determined or (found[name].piles_up and not fit.model.labels)
+        for name in fit.formula.free
+        if not found[name].determined or (found[name].piles_up and not fit.formula.labels)
     ]
 
 

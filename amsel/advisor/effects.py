@@ -10,8 +10,9 @@ from amsel._util import progress
 from amsel._util.checks import Array
 from amsel.advisor.campaign import Campaign
 from amsel.formulas.posterior import FormulaPosterior
+from amsel.gp import draws
 from amsel.gp.variance import Correlated
-from amsel.study import Study, is_exploring
+from amsel.study import Study
 
 MOST_INPUTS = 12
 STEPS, BACKGROUND, DRAWS = 13, 12, 400
@@ -35,7 +36,7 @@ class Effect:
 
 def effects(campaign: Campaign) -> list[Effect]:
     """Of the inputs in question, or else of the first dozen that a hypothesis uses."""
-    if is_exploring(campaign.study) or not campaign.used:
+    if campaign.study.in_initial_design or not campaign.used:
         return []
     used = [campaign.data.inputs[column] for column in campaign.used_columns]
     names = campaign.in_question if campaign.question == "features" else used[:MOST_INPUTS]
@@ -102,12 +103,10 @@ def _draws(study: Study, points: Array) -> Array:
     counts = (DRAWS * study.probabilities).round().astype(int)
     for posterior, count in zip(study.posteriors, counts, strict=True):
         if count and isinstance(posterior, FormulaPosterior):
-            drawn.append(posterior.model.latent(rng.permutation(posterior.curves(points))[:count]))
+            drawn.append(posterior.formula.latent(rng.permutation(posterior.curves(points))[:count]))
         elif count:
             assert isinstance(posterior, Correlated)
-            values, vectors = np.linalg.eigh(posterior.between(points, points))
-            root = vectors * np.sqrt(values.clip(0))
-            drawn.append(posterior.predict(points)[0] + rng.standard_normal((count, len(points))) @ root.T)
+            drawn.append(draws.at_points(posterior, points, count, rng))
     return np.vstack(drawn)
 
 

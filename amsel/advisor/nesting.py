@@ -25,7 +25,7 @@ def nested(campaign: Campaign) -> tuple[int, list[int]] | None:
         return None
     order = np.argsort(-probabilities)
     count = np.searchsorted(np.cumsum(probabilities[order]), campaign.threshold, "right") + 1
-    simple, *others = sorted(order[:count].tolist(), key=lambda index: len(posteriors[index].model.free))
+    simple, *others = sorted(order[:count].tolist(), key=lambda index: len(posteriors[index].formula.free))
     if not others or probabilities.max() > CLEAR_ODDS * probabilities[simple]:
         return None
     return (simple, others) if all(_contains(posteriors[i], posteriors[simple]) for i in others) else None
@@ -35,10 +35,10 @@ def _contains(rival: FormulaPosterior, simple: FormulaPosterior) -> bool:
     """Whether the rival has more parameters, and within its ranges can follow a typical curve of the simple formula.
     With a parameter for each measured place it could follow any curve, which would prove nothing."""
     x = np.unique(simple.x, axis=0)
-    if not len(simple.model.free) < len(rival.model.free) < len(x):
+    if not len(simple.formula.free) < len(rival.formula.free) < len(x):
         return False
     curves = simple.curves(x)
     typical = np.argmin(((curves - curves.mean(axis=0)) ** 2).sum(axis=1))
-    sd = SAME_CURVE * float(np.sqrt(simple.model.noise_variance(simple.drawn, curves).mean()))
-    nearly_exact = replace(rival.model, noise_priors={NOISE: Interval(sd, sd)})
+    sd = SAME_CURVE * float(np.sqrt(simple.formula.noise_variance(simple.drawn, curves).mean()))
+    nearly_exact = replace(rival.formula, noise_priors={NOISE: Interval(sd, sd)})
     return bool(np.mean(condition(nearly_exact, rival.seed, x, curves[typical]).residuals ** 2) < 1)

@@ -98,7 +98,7 @@ class FormulaSpec:
         relative = catalogue.RELATIVE_NOISE if noise and not priors.is_fixed(noise) else None
         text = self.text if noise else f"{SLIP_CHANCE} + {1 - 2 * SLIP_CHANCE} * ({self.text})"
         made = Formula(self.name, text, self.priors(extents), noise, relative_noise=relative)
-        made.model(list(extents), noise is None)
+        made.bind(list(extents), noise is None)
         return made
 
     def _usual_ranges(self, extents: Extents) -> dict[str, Interval]:

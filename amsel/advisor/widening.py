@@ -32,7 +32,7 @@ def _widened(formula: object, given: Study) -> Formula:
     wide = {name: interval.widened(WIDER) for name, interval in own.items()}
 
     def best_fit(ranges: dict[str, Interval]) -> tuple[float, dict[str, float]]:
-        model = _with_ranges(formula, ranges).model(given.names, given.labels)
+        model = _with_ranges(formula, ranges).bind(given.names, given.labels)
         return search.best_fit(model, given.seed, given.x, given.y)
 
     chosen = wide

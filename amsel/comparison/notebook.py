@@ -46,7 +46,7 @@ def compare(
     for choice in named.values():
         catalogue.named(choice, study.labels)
     alpha = checks.within(alpha, "alpha", 0, 1)
-    setup = _Setup(study, named, queries, alpha, _given(study, truth, noise))
+    setup = _Experiment(study, named, queries, alpha, _given(study, truth, noise))
     plan = runner.Plan(_trial, setup, tuple(named), runs, study.seed)
     results: runner.Results = {}
     list(runner.execute(plan, results, checks.whole(workers, "The number of workers", 1, 64)))
@@ -71,7 +71,7 @@ class _TrueValues:
 
 
 @dataclass(frozen=True, eq=False)
-class _Setup(Value):
+class _Experiment(Value):
     study: Study
     strategies: dict[str, Choice]
     queries: int
@@ -86,7 +86,7 @@ def _named(strategies: Iterable[Choice] | Mapping[str, Choice]) -> dict[str, Cho
         strategies = [strategies]
     named: dict[str, Choice] = {}
     for choice in strategies:
-        name = catalogue.label(choice, 0) if callable(choice) else choice
+        name = catalogue.named(choice).id if callable(choice) else choice
         named[f"{name} {len(named) + 1}" if name in named else name] = choice
     return named
 
@@ -122,7 +122,7 @@ def _drawn(study: Study, seed: int) -> _TrueValues:
     return _TrueValues(function(study.candidates), noise_sd(study.candidates))
 
 
-def _trial(setup: _Setup, name: str, seed: int) -> Outcome:
+def _trial(setup: _Experiment, name: str, seed: int) -> Outcome:
     blank = setup.study
     truth = setup.given_truth or setup.memo.get("truth", seed, lambda: _drawn(blank, seed))
     candidates = dict(zip(blank.names, blank.candidates.T, strict=True))
@@ -137,6 +137,6 @@ def _trial(setup: _Setup, name: str, seed: int) -> Outcome:
         return study.tell(query, y)
 
     def error(study: Study) -> float:
-        return truths.error(study, expected)
+        return truths.error(study.predict().average, expected, study.labels)
 
     return trials.play(study, (setup.strategies[name], setup.alpha), setup.queries, measure, error, matches)

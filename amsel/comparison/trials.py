@@ -16,7 +16,7 @@ from amsel.simulation.problems import Problem
 from amsel.simulation.scene import Scene
 from amsel.simulation.unknowns import NEAR
 from amsel.strategies import Choice
-from amsel.study import Study, is_exploring
+from amsel.study import Study
 
 Finished = dict[str, list[Outcome]]
 
@@ -81,20 +81,17 @@ def reopen(plan: Plan, method: str, number: int, outcome: Outcome) -> Scene:
     strategy, alpha = from_label(method)
     run = Scene(plan.setup.problem.but(seed=plan.seed_of(number)), strategy=strategy, alpha=alpha)
     for index in outcome["index"]:
-        by = (
-            strategies.FILLING
-            if strategies.named(strategy).needs_belief and is_exploring(run.study)
-            else method
-        )
-        run = run.take(int(index), by if run.study.observations else "random")
+        acting = run.study.acting_strategy(strategy if run.study.observations else "random")
+        run = run.take(int(index), strategies.label(acting.id, alpha))
     return run
 
 
 def described(problem: Problem) -> str:
     if not problem.unknown:
-        return "; ".join(
-            f"{name} ({more})" for name, more in zip(problem.names, problem.details, strict=True)
-        )
+        said = [f"{name} ({more})" for name, more in zip(problem.names, problem.details, strict=True)]
+        if problem.families:
+            said.append("each run chooses log scales and leaves out slips by the rows that it has revealed")
+        return "; ".join(said)
     learned = " and ".join(unknown.words for unknown in problem.unknown)
     return f"learning the {learned}; p(true) is the belief within {NEAR:.0%} of the log range from the truth"
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from amsel._util.checks import Array, Indices
-from amsel._util.spacing import by_shares
+from amsel._util.spacing import systematic_resample
 
 ROUNDS = 12
 HOPELESS = 15.0  # a log evidence this far below the best
@@ -69,5 +69,5 @@ def thin(weights: Array, most: int) -> tuple[Indices, Array]:
     kept = np.flatnonzero(weights > 2e-3 * weights.max())
     if len(kept) <= most:
         return kept, weights[kept] / weights[kept].sum()
-    kept, counts = np.unique(by_shares(weights, most), return_counts=True)
+    kept, counts = np.unique(systematic_resample(weights, most), return_counts=True)
     return kept, counts / most

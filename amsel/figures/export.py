@@ -55,7 +55,7 @@ def _row(run: Scene, rival: Scene | None) -> dict[str, object]:
         side.append(_sized(occam.bars(run), occam.height(run)))
     elif run.offers("trace"):
         side.append(_sized(traces.compared(run, {run.rival: rival}) if rival else traces.course(run), 250))
-    return {"title": "", "figures": [_sized(run_maps.world(run), HEIGHT), *side]}
+    return {"title": "", "figures": [_sized(run_maps.main_plot(run), HEIGHT), *side]}
 
 
 def _sized(figure: Figure, height: int) -> Figure:

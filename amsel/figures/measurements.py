@@ -1,7 +1,6 @@
 """The figures of "Your data"."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -20,7 +19,7 @@ from amsel.figures.style import SUSPECT, Figure, Pen, Trace
 from amsel.simulation.choosers import from_label, title_of
 from amsel.simulation.milestones import milestones
 from amsel.strategies import STRATEGIES
-from amsel.study import Study, is_exploring, is_known
+from amsel.study import Study
 from amsel.tables.cells import date_texts
 
 MOST_DOTS = 600
@@ -72,7 +71,7 @@ def trace(campaign: Campaign, at_random: Study | None = None) -> Figure:
 
 def _stretch(study: Study, start: int, end: int, name: str, pen: Pen) -> Trace:
     slow = len(study.hypotheses) > 8 or len(study.y) > 200 or fits(study)
-    affordable = milestones(len(study.y), 6 if slow else 12, partial(is_known, study))
+    affordable = milestones(len(study.y), 6 if slow else 12, study.has_traced)
     counts = sorted({start, end, *(count for count in affordable if start < count < end)})
     return style.trail(counts, belief.entropy(study.trace(counts).T), name, pen)
 
@@ -145,7 +144,7 @@ def predictions(campaign: Campaign, along: int, batch: Sequence[Proposal]) -> Fi
 
     rows = np.flatnonzero(study.available) if study.available.any() else np.arange(len(study.candidates))
     rows = rows[_spread(study.candidates[rows, along], MOST_DOTS)]
-    if is_exploring(study):
+    if study.in_initial_design:
         traces = []
     elif campaign.used_columns in ([], [along]) and along not in data.factors:
         scale, count = campaign.scaling.inputs[along], 300 if len(study.y) < 300 else 900
@@ -163,7 +162,7 @@ def predictions(campaign: Campaign, along: int, batch: Sequence[Proposal]) -> Fi
     panels = []
     if study.available.any():
         traces.append(style.line([None], [None], "next", Pen(pen.colour), 2, opacity=0.4))
-        if campaign.planned(1).rank:
+        if not campaign.planned(1).fills_space:
             strategy, scores = STRATEGIES[campaign.strategy], study.scores(campaign.strategy, campaign.alpha)
             best = np.union1d(rows, [scores.argmax()])
             dots = style.dots(at(campaign.candidates[best]), scores[best], strategy.title, pen, 5, 0.7)

@@ -24,7 +24,7 @@ def prior_curves(
     along: int = 0,
 ) -> Figure:
     """Along one column of `points`. The curves keep their random numbers while the ranges change."""
-    model = formula.model(inputs, formula.noise is None)
+    model = formula.bind(inputs, formula.noise is None)
     z = np.random.default_rng(0).standard_normal((CURVES, len(model.unknown)))
     curves = model.curves(model.parameters(z), points)
     lines = style.thin_lines(points[:, along], curves, "prior", pen, 0.5)
@@ -40,7 +40,7 @@ def prior_curves(
 
 def posterior(fit: FormulaPosterior, name: str, pen: Pen) -> Figure:
     sample = marginals.shown(fit, name)
-    prior, values = fit.model.priors[name], fit.model.parameters(sample.z)[name][:, 0]
+    prior, values = fit.formula.priors[name], fit.formula.parameters(sample.z)[name][:, 0]
     low, high = np.quantile(values, [0.001, 0.999], weights=sample.weights, method="inverted_cdf")
     log = isinstance(prior, Interval) and prior.log and 0 < 10 * low < high
     edges = (np.geomspace if log else np.linspace)(low, high, 21)

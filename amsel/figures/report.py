@@ -10,7 +10,6 @@ from amsel.advisor.estimates import parameter_rows
 from amsel.advisor.setup import QUESTIONS
 from amsel.figures import checks, measurements, style
 from amsel.figures.style import Figure
-from amsel.study import is_exploring
 
 MOST_LISTED = 100  # of the things set aside
 
@@ -42,7 +41,7 @@ def html(campaign: Campaign) -> str:
             _list(account.formulas(campaign)),
             _table(estimated),
         ]
-    if not is_exploring(campaign.study):
+    if not campaign.study.in_initial_design:
         each, misses = effects.effects(campaign), effects.residuals(campaign)
         if each:
             parts += [

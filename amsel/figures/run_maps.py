@@ -22,7 +22,7 @@ def columns(run: Scene, panel: int) -> tuple[int, int]:
     return PAIRS[panel % 3 if run.problem.inputs == 3 else 0]
 
 
-def world(run: Scene, rivals: Mapping[str, Run] | None = None) -> Figure:
+def main_plot(run: Scene, rivals: Mapping[str, Run] | None = None) -> Figure:
     """A run's main figure, whatever its number of inputs."""
     if run.stop_has("apart") and run.problem.is_curve:
         return apart(run)

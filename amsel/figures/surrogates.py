@@ -10,13 +10,12 @@ from amsel.figures.scored import Score
 from amsel.figures.style import Figure, Pen, Trace
 from amsel.lecture.optimize import acquisition
 from amsel.lecture.optimize.bayesian import Optimising
-from amsel.study import is_exploring
 
 SURROGATE, FAILED = style.HYPOTHESES[0], Pen(style.HYPOTHESES[3].colour, "dot", "x")
 SHORT = {"ei": "EI", "pi": "PI", "lcb": "LCB"}
 
 
-def world(lesson: Optimising) -> Figure:
+def main_plot(lesson: Optimising) -> Figure:
     if not len(lesson.study.y):
         return placeholders.figure("Your values will be plotted here. Type the first one above.")
     return _line(lesson) if len(lesson.box) == 1 else _plane(lesson)
@@ -24,7 +23,7 @@ def world(lesson: Optimising) -> Figure:
 
 def _line(lesson: Optimising) -> Figure:
     study, x, traces, scores = lesson.study, lesson.grid[:, 0], [], []
-    if not is_exploring(study):
+    if not study.in_initial_design:
         mean, sd = acquisition.moments(study.predict())
         traces += [
             style.band(
@@ -81,7 +80,7 @@ def _plane(lesson: Optimising) -> Figure:
     ]
     if len(failed):
         marks.append(style.dots(failed[:, 0], failed[:, 1], "failed", FAILED))
-    if is_exploring(study):
+    if study.in_initial_design:
         return maps.figure([[panel("", maps.ring(np.array(lesson.coming)))]], str(lesson.box))
     mean, sd = acquisition.moments(study.predict())
     truth = objective.function(grid) if objective else mean

@@ -105,10 +105,10 @@ class Formula:
         """x has the inputs in the order in which the formula names them. With no noise, y holds labels."""
         context = Context.alone(self, x, labels=self.noise is None)
         inputs = self.inputs if len(self.inputs) == x.shape[1] else context.names
-        return posterior.condition(self.model(inputs, context.labels), context.seed, x, y)
+        return posterior.condition(self.bind(inputs, context.labels), context.seed, x, y)
 
     def prepare(self, context: Context) -> Learner:
-        bound = self.model(context.names, context.labels)
+        bound = self.bind(context.names, context.labels)
         return Learner(partial(posterior.condition, bound, context.seed), bound.used)
 
     def parameter_table(self, fitted: FormulaPosterior) -> pd.DataFrame:
@@ -121,7 +121,7 @@ class Formula:
         index = pd.Index(found, name="parameter")
         return pd.DataFrame(list(found.values()), index, marginals.Estimate._fields)
 
-    def model(self, inputs: Sequence[str], labels: bool) -> BoundFormula:
+    def bind(self, inputs: Sequence[str], labels: bool) -> BoundFormula:
         """The formula, tied to a study's `inputs`."""
         if self.noise is None and not labels:
             raise ValueError(

@@ -38,11 +38,11 @@ def estimates(posterior: FormulaPosterior) -> dict[str, Estimate]:
     sample, multimodal = _one_solution(posterior)
     partners = _confounded(posterior)
     found = {}
-    for name in posterior.model.curve_priors:
+    for name in posterior.formula.curve_priors:
         found[name] = _estimate(posterior, name, sample, partners.get(name), name in multimodal)
     noise_sample, noise_names = _likelier_noise(posterior)
     for name in noise_names:
-        if name in posterior.model.unknown:
+        if name in posterior.formula.unknown:
             found[name] = _estimate(posterior, name, noise_sample)
     return found
 
@@ -54,11 +54,11 @@ def _estimate(
     partner: str | None = None,
     multimodal: bool = False,
 ) -> Estimate:
-    prior = posterior.model.priors[name]
-    if name not in posterior.model.unknown:
+    prior = posterior.formula.priors[name]
+    if name not in posterior.formula.unknown:
         value = prior.from_normal(np.zeros(1)).item()
         return Estimate(value, value, value, False, True, "fixed")
-    column = sample.z[:, posterior.model.unknown.index(name)]
+    column = sample.z[:, posterior.formula.unknown.index(name)]
     z = np.quantile(column, [0.5, 0.025, 0.975, 0.05, 0.95], weights=sample.weights, method="inverted_cdf")
     median, low, high, fifth, ninety_fifth = ndtr(z)  # as quantiles of the prior
     piles_up = isinstance(prior, Interval) and _piles_up(median, fifth, ninety_fifth)
@@ -79,7 +79,7 @@ def _estimate(
 
 def shown(posterior: FormulaPosterior, name: str) -> Sample:
     """The draws behind a parameter's estimate."""
-    if name in posterior.model.noise_priors:
+    if name in posterior.formula.noise_priors:
         return _likelier_noise(posterior)[0]
     return _one_solution(posterior)[0]
 
@@ -91,7 +91,7 @@ def proportional_share(posterior: FormulaPosterior) -> float:
 
 def _is_proportional(posterior: FormulaPosterior) -> Mask:
     """For each draw, whether the proportional part of the noise is the larger one at the largest value."""
-    parameters = posterior.model.parameters(posterior.sample.z)
+    parameters = posterior.formula.parameters(posterior.sample.z)
     if RELATIVE_NOISE not in parameters:
         return np.zeros(len(posterior.sample.z), bool)
     return (parameters[RELATIVE_NOISE] * np.abs(posterior.y).max(initial=0) > parameters[NOISE])[:, 0]
@@ -99,8 +99,8 @@ def _is_proportional(posterior: FormulaPosterior) -> Mask:
 
 def _likelier_noise(posterior: FormulaPosterior) -> tuple[Sample, list[str]]:
     """The draws with the likelier kind of noise, even or proportional, and the names of that kind's parameters."""
-    if not isinstance(posterior.model.noise_priors.get(RELATIVE_NOISE), ZeroOr):
-        return posterior.sample, list(posterior.model.noise_priors)
+    if not isinstance(posterior.formula.noise_priors.get(RELATIVE_NOISE), ZeroOr):
+        return posterior.sample, list(posterior.formula.noise_priors)
     if proportional_share(posterior) > 0.5:
         return posterior.sample.where(_is_proportional(posterior)), [NOISE, RELATIVE_NOISE]
     return posterior.sample.where(~_is_proportional(posterior)), [NOISE]
@@ -112,7 +112,7 @@ def _one_solution(posterior: FormulaPosterior) -> tuple[Sample, set[str]]:
     sample = _relabelled(posterior)
     multimodal = set()
     # Twice, since a cut in one parameter can open a gap in another.
-    for column, name in [*enumerate(posterior.model.free)] * 2:
+    for column, name in [*enumerate(posterior.formula.free)] * 2:
         while (border := _gap(sample.draws(CURVES)[:, column])) is not None:
             below = sample.z[:, column] < border
             sample = sample.where(below if sample.weights @ below > 0.5 else ~below)
@@ -122,7 +122,7 @@ def _one_solution(posterior: FormulaPosterior) -> tuple[Sample, set[str]]:
 
 def _relabelled(posterior: FormulaPosterior) -> Sample:
     """Undo label switching. If terms with equal priors can be swapped, give them the same order in every draw."""
-    formula = posterior.model
+    formula = posterior.formula
     sample = posterior.sample
     p = len(formula.free)
     if p < 2 or len(np.unique(posterior.x, axis=0)) < p:
@@ -168,7 +168,7 @@ def _confounded(posterior: FormulaPosterior) -> dict[str, str]:
     root = Laplace.at(posterior.likelihood, posterior.sample.draws(15)).root
     information = root.mT @ root - np.eye(root.shape[1])
     partners: dict[str, str] = {}
-    for (i, first), (j, second) in combinations(enumerate(posterior.model.free), 2):
+    for (i, first), (j, second) in combinations(enumerate(posterior.formula.free), 2):
         pair = information[:, [i, j]][:, :, [i, j]]
         on_each = np.minimum(pair[:, 0, 0], pair[:, 1, 1])
         on_combination = np.linalg.eigvalsh(pair)[:, 0]

@@ -19,7 +19,7 @@ CURVES = 512  # draws that stand for the posterior in predictions
 
 @dataclass(frozen=True, eq=False)
 class FormulaPosterior:
-    model: BoundFormula
+    formula: BoundFormula
     seed: int
     x: Array
     y: Array
@@ -46,23 +46,23 @@ class FormulaPosterior:
     @cached
     def drawn(self) -> dict[str, Array]:
         """Parameters from the posterior, of equal weight."""
-        return self.model.parameters(self.sample.draws(CURVES))
+        return self.formula.parameters(self.sample.draws(CURVES))
 
     def curves(self, points: Array) -> Array:
         """Those of the `drawn` parameters, shape (CURVES, N), with NaN where one is undefined."""
-        return np.broadcast_to(self.model.curves(self.drawn, points), (CURVES, len(points)))
+        return np.broadcast_to(self.formula.curves(self.drawn, points), (CURVES, len(points)))
 
     def predict(self, points: Array) -> tuple[Array, Array, Array]:
         """One Gaussian with the curves' mean and variance. For labels, it has their mean chance of class 1."""
         parts = [self._moments(points[block]) for block in blocks(len(points), 4096)]
         mean, variance, noise = np.hstack(parts)
-        if self.model.labels:  # since E Φ(f) = Φ(mean / √(1 + variance))
-            return self.model.latent(mean) * np.sqrt(1 + variance), variance, np.ones(len(points))
+        if self.formula.labels:  # since E Φ(f) = Φ(mean / √(1 + variance))
+            return self.formula.latent(mean) * np.sqrt(1 + variance), variance, np.ones(len(points))
         return mean, variance, noise
 
     def between(self, a: Array, b: Array) -> Array:
         """The latent function's posterior covariance: (A, D), (B, D) → (A, B)."""
-        left, right = (_centred(self.model.latent(self.curves(points))) for points in (a, b))
+        left, right = (_centred(self.formula.latent(self.curves(points))) for points in (a, b))
         return left.T @ right / CURVES
 
     @cached
@@ -89,7 +89,9 @@ class FormulaPosterior:
         """The posterior given all observations but these."""
 
         def refit() -> FormulaPosterior:
-            return condition(self.model, self.seed, np.delete(self.x, rows, axis=0), np.delete(self.y, rows))
+            return condition(
+                self.formula, self.seed, np.delete(self.x, rows, axis=0), np.delete(self.y, rows)
+            )
 
         return self._refits.get("without", rows, refit, most=32)
 
@@ -99,15 +101,15 @@ class FormulaPosterior:
         That fails for an influential observation, so the formula is then fitted again without it. An observation is
         influential if its leverage is over ½, or if its weights leave an effective eighth of the curves or less.
         """
-        weights = softmax(-self.model.log_densities(self.drawn, self.curves(self.x), self.y), axis=0)
+        weights = softmax(-self.formula.log_densities(self.drawn, self.curves(self.x), self.y), axis=0)
         found = self._predictive(self.x, self.y, weights)
         influence = np.maximum(2 * self.leverages, CURVES * (weights**2).sum(axis=0) / 8)
-        refits = min((influence > 1).sum(), 2 * len(self.model.unknown))
+        refits = min((influence > 1).sum(), 2 * len(self.formula.unknown))
         for index in np.argsort(-influence)[:refits]:
             others = self.without(index)
             found[:, [index]] = others._predictive(self.x[[index]], self.y[[index]], np.ones((CURVES, 1)))
         expected, log_density, quantile = found[:, None]
-        if self.model.labels:
+        if self.formula.labels:
             return LeftOut.of_labels(np.ones(1), expected, self.y)
         return LeftOut(np.ones(1), expected, log_density, quantile)
 
@@ -125,9 +127,9 @@ class FormulaPosterior:
         weights = np.where(np.isnan(curves), 1e-300, weights)
         weights = weights / weights.sum(axis=0)
         curves = np.nan_to_num(curves)
-        log_density = logsumexp(self.model.log_densities(self.drawn, curves, y), axis=0, b=weights)
-        quantiles = ndtr((y - curves) / np.sqrt(self.model.noise_variance(self.drawn, curves)))
-        if self.model.labels:
+        log_density = logsumexp(self.formula.log_densities(self.drawn, curves, y), axis=0, b=weights)
+        quantiles = ndtr((y - curves) / np.sqrt(self.formula.noise_variance(self.drawn, curves)))
+        if self.formula.labels:
             predicted = (weights * curves).sum(axis=0)
         else:  # the median, since a few wild curves can dominate a mean
             predicted = np.quantile(curves, 0.5, axis=0, weights=weights, method="inverted_cdf")
@@ -139,8 +141,8 @@ class FormulaPosterior:
         curves = self.curves(points)
         defined = np.isfinite(curves)
         mean = _mean(curves, defined)
-        variance = _mean(_centred(self.model.latent(curves)) ** 2, defined)
-        noise = self.model.noise_variance(self.drawn, np.where(defined, curves, mean)).mean(axis=0)
+        variance = _mean(_centred(self.formula.latent(curves)) ** 2, defined)
+        noise = self.formula.noise_variance(self.drawn, np.where(defined, curves, mean)).mean(axis=0)
         fallback = [[self.y.mean()], [self.y.var()]] if len(self.y) else [[0.5], [1.0]]
         moments = np.where(defined.any(axis=0), [mean, variance], fallback)
         return np.vstack([moments, np.broadcast_to(noise, mean.shape)])

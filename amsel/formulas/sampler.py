@@ -11,7 +11,7 @@ from scipy.special import softmax
 
 from amsel._util import keyed, progress
 from amsel._util.checks import Array, Indices, Mask
-from amsel._util.spacing import by_shares
+from amsel._util.spacing import systematic_resample
 from amsel.formulas import proposals, search
 from amsel.formulas.laplace import Laplace
 from amsel.formulas.likelihood import FormulaLikelihood, log_prior
@@ -53,7 +53,7 @@ class Sample:
 
     def draws(self, count: int) -> Array:
         """`count` points of equal weight, by systematic resampling."""
-        return self.z[by_shares(self.weights, count)]
+        return self.z[systematic_resample(self.weights, count)]
 
 
 def integrate(likelihood: FormulaLikelihood, seed: int) -> Sample:
@@ -82,7 +82,7 @@ def _adapted(likelihood: FormulaLikelihood, modes: Laplace, rng: np.random.Gener
     for done in range(1, MOST_ROUNDS):
         progress.report("Integrating over the parameters", done / MOST_ROUNDS)
         last = sample
-        rows, counts = np.unique(by_shares(last.weights, COMPONENTS * done), return_counts=True)
+        rows, counts = np.unique(systematic_resample(last.weights, COMPONENTS * done), return_counts=True)
         centres = Laplace.at(likelihood, np.vstack([modes.z, last.z[rows]]))
         sample = _round(likelihood, centres, np.r_[0.25 * shares, 0.75 * counts / counts.sum()], rng)
         change = abs(sample.log_evidence - last.log_evidence)
@@ -98,7 +98,7 @@ def _round(
     no harm (the balance heuristic of Veach and Guibas 1995)."""
     dimensions = centres.z.shape[1]
     is_curved = shares @ (centres.nonlinearity(likelihood) > CURVED) > 0.1
-    component = by_shares(shares, RIDGE_DRAWS if is_curved else DRAWS)
+    component = systematic_resample(shares, RIDGE_DRAWS if is_curved else DRAWS)
     linear = LinearProposal(centres)
     rto = RtoProposal(centres, likelihood)
     drawn = [rng.standard_normal((PRIOR_DRAWS, dimensions))]

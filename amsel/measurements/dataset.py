@@ -43,10 +43,6 @@ class Dataset:
     filled: tuple[str, ...] = ()  # inputs whose empty cells take the value above them
 
     @property
-    def rows(self) -> Indices:
-        return self.cells
-
-    @property
     def factors(self) -> tuple[int, ...]:
         return tuple(column for column, listed in enumerate(self.levels) if listed)
 

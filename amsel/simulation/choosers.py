@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from amsel.candidates import Observation
-from amsel.strategies import FILLING, STRATEGIES
+from amsel.strategies import SPACE_FILLING, STRATEGIES
 
 TYPED = "typed"  # the user gave y too
 # A starting point is given by its example, and the truth is drawn through it. Or it is a query that a teacher kept.
@@ -28,4 +28,5 @@ def title_of(by: str) -> str:
     strategy, _, setting = by.partition(" ")
     if strategy in STRATEGIES:
         return f"{STRATEGIES[strategy].title} {setting}".strip()
-    return {GIVEN: "starting point", TYPED: "typed by you", FILLING: FILLING}.get(strategy, "your choice")
+    titles = {GIVEN: "starting point", TYPED: "typed by you", SPACE_FILLING.id: SPACE_FILLING.title}
+    return titles.get(strategy, "your choice")

@@ -13,8 +13,7 @@ from amsel.simulation.choosers import title_of
 from amsel.simulation.pools import Pool
 from amsel.simulation.problems import GridProblem, Problem
 from amsel.simulation.scene import Scene
-from amsel.strategies import FILLING, label
-from amsel.study import is_exploring
+from amsel.strategies import SPACE_FILLING, label
 
 
 def last_query(run: Scene) -> str:
@@ -44,14 +43,14 @@ def _last_query(run: Scene) -> str:
     if not run.count:
         top = study.probabilities.max()
         if np.ptp(study.probabilities) < 1e-9:
-            level = not is_exploring(study) and np.ptp(study.scores("box-hill")[study.available]) < 1e-12
+            level = not study.in_initial_design and np.ptp(study.scores("box-hill")[study.available]) < 1e-12
             tie = ", and all queries tie" if level and run.offers("objectives") else ""
             return f"No query yet: each hypothesis has {percent(top)}{tie}."
         return f"No query yet: “{problem.names[study.probabilities.argmax()]}” leads with {percent(top)}."
     before = run.head(run.count - 1).study.log_probabilities
     after = study.log_probabilities
     seen = _seen(run)
-    if is_exploring(study):
+    if study.in_initial_design:
         return f"{seen}. Families say nothing until there are three values that are not all the same."
     gain = np.exp(after) - np.exp(before)
     if gain.max() < 5e-4:
@@ -129,7 +128,7 @@ def judgement(problem: Problem, leader: int, truth_shown: bool) -> str:
 
 def player(run: Scene) -> str:
     """Who has chosen a run's queries, or before the first who will."""
-    choosers = {seen.by for seen in run.queries} - {FILLING}
+    choosers = {seen.by for seen in run.queries} - {SPACE_FILLING.id}
     if not choosers:
         return "You" if run.you_choose else title_of(label(run.strategy, run.alpha))
     names = {"You" if by in ("user", "typed") else title_of(by) for by in choosers}

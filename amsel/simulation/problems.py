@@ -273,11 +273,8 @@ class SimulatedProblem(Problem):
         """The noise-free truth."""
         if not self.true_settings:
             return truths.named(self.truth.function or "")
-        anchors = lattice(10**DECIMALS + 1, 1) if self.inputs == 1 else self._points
-        if isinstance(true := self.true_settings.hypothesis("The truth", self.axes), Formula):
-            rng = np.random.default_rng([self.seed, 1, keyed.DRAW])
-            return truths.draw_formula(true.model(("x",), self.labels), anchors, rng)[0]
-        return truths.draw(self.true_settings, anchors, self.seed, self._given)
+        true = self.true_settings.hypothesis("The truth", self.axes)
+        return truths.from_hypothesis(true, self._points, ("x",), self.labels, self.seed, self._given)[0]
 
     @cached
     def true_values(self) -> Array:
@@ -298,7 +295,7 @@ class SimulatedProblem(Problem):
         return study.extend(answers)
 
     def error(self, study: Study) -> float:
-        return truths.error(study, self.true_values) * self.y_scale[1] ** 2
+        return truths.error(study.predict().average, self.true_values, self.labels) * self.y_scale[1] ** 2
 
 
 @dataclass(frozen=True)
@@ -447,13 +444,10 @@ class TableProblem(Problem):
         return sorted(row for row in {*study.skipped} - {*self.held_out.tolist()} if row < len(self.pool.y))
 
     def error(self, study: Study) -> float:
-        """On the rows held out, if any are. For labels it is the accuracy, and an even guess is half right."""
+        """On the rows held out, if any are."""
         rows = self.held_out if self.hold_out else np.arange(len(self.pool.y))
         predicted = self.scaled_for(study).shown_y(study.predict().average[rows])
-        true = self.pool.y[rows]
-        if self.labels:
-            return float(np.mean(1 + np.sign(predicted.round(12) - 0.5) * np.sign(true - 0.5)) / 2)
-        return float(np.mean((predicted - true) ** 2))
+        return truths.error(predicted, self.pool.y[rows], self.labels)
 
     def _revealed(self, study: Study) -> dict[int, str]:
         """Each revealed row, with what chose it. Of a slip, the study does not know that."""

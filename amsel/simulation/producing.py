@@ -22,7 +22,7 @@ def by_formula(formula: Formula, labels: bool, points: Array, values: Array) -> 
     """Whether some parameters within its ranges give the truth's noise-free `values`."""
     spread = float(np.ptp(values)) or 1.0
     tight = Interval(spread * SAME / 10, spread * SAME / 10)
-    model = replace(formula.model(("x",), labels), noise_priors={NOISE: tight})
+    model = replace(formula.bind(("x",), labels), noise_priors={NOISE: tight})
     best = search.best_fit(model, 0, points, values)[1]
     parameters = model.parameters(np.zeros((1, len(model.unknown))))
     parameters |= {name: np.array([[value]]) for name, value in best.items()}

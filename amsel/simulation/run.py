@@ -1,7 +1,7 @@
 """A run: a problem, a strategy and the queries so far."""
 
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +15,7 @@ from amsel.candidates import Observation, Query
 from amsel.simulation.choosers import TYPED, is_typed
 from amsel.simulation.milestones import milestones
 from amsel.simulation.problems import DECIMALS, Problem
-from amsel.study import Study, is_known
+from amsel.study import Study
 
 MAX_QUERIES = 200
 MAX_SAVED_CELLS = 3_500_000
@@ -92,9 +92,9 @@ class Run(Steppable):
             return self._trace_on_changing_scales()
         first = len(self.problem.start)
         most = SLOW_TRACE if self.problem.unknown or self.problem.has_formulas else MAX_QUERIES
-        counts = [*range(first), *milestones(len(self.study.y), most, partial(is_known, self.study), first)]
+        counts = [*range(first), *milestones(len(self.study.y), most, self.study.has_traced, first)]
         for count in counts:
-            if not is_known(self.study, count):
+            if not self.study.has_traced(count):
                 progress.report("Tracing the run", count / max(counts[-1], 1))
                 self.study.trace([count])
         return np.array(counts) - first, self.study.trace(counts)

@@ -36,4 +36,4 @@ def _of_formula(posterior: FormulaPosterior, rng: np.random.Generator) -> Array:
     centred = z - z.mean(axis=0)
     targets = draws.centred_normal(centred.T @ centred / len(z), COUNT, rng)
     nearest = cdist(targets, centred).argmin(axis=1)
-    return posterior.model.curves(posterior.model.parameters(z[nearest]), POINTS)
+    return posterior.formula.curves(posterior.formula.parameters(z[nearest]), POINTS)

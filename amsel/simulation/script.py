@@ -8,7 +8,6 @@ from typing import Any
 from sklearn.gaussian_process import kernels as sk
 from sklearn.gaussian_process.kernels import Kernel, Product, Sum
 
-import amsel
 from amsel import kernels
 from amsel._util import keyed
 from amsel.simulation import unknowns
@@ -55,10 +54,14 @@ def script(run: Run) -> str:
         *(_next_query(run) if study.available.any() else []),
     ]
     code = "\n".join(body)
-    modules = {"sklearn.gaussian_process.kernels": sk, "amsel": amsel, "amsel.kernels": kernels}
+    modules = {
+        "sklearn.gaussian_process.kernels": dir(sk),
+        "amsel": ["Family", "Formula", "Hypothesis", "Observation", "Query", "Study"],
+        "amsel.kernels": dir(kernels),
+    }
     imports, called = [], set(re.findall(r"\b([A-Z]\w+)\(", code))
-    for name, module in modules.items():
-        if found := sorted(called.intersection(dir(module))):
+    for name, offered in modules.items():
+        if found := sorted(called.intersection(offered)):
             imports.append(f"from {name} import {', '.join(found)}")
             called -= set(found)
     scaled = _about_table(run) if problem.pool else ""

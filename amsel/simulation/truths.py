@@ -86,15 +86,9 @@ def from_hypothesis(
         noise = 1.0 if labels else hypothesis.noise
         return _draw_process(hypothesis, points, given, rng), lambda x: np.full(len(x), noise)
     if isinstance(hypothesis, Formula):
-        return draw_formula(hypothesis.model(names, labels), points, rng)
+        return _draw_formula(hypothesis.bind(names, labels), points, rng)
     study = Study([hypothesis], dict(zip(names, candidates.T, strict=True)), TASKS[labels])
     return _draw_by_simulation(study, rng)
-
-
-def draw(settings: Settings, anchors: Array, seed: int, given: Sequence[Observation] = ()) -> Function:
-    """`from_hypothesis`, for a kernel's settings."""
-    labels = settings.noise is None
-    return from_hypothesis(settings.hypothesis("The truth"), anchors, (), labels, seed, given)[0]
 
 
 def _draw_process(
@@ -112,7 +106,9 @@ def _draw_process(
     return draws.conditioned(function, covariance, hypothesis.noise, x, y, rng)
 
 
-def draw_formula(formula: BoundFormula, points: Array, rng: np.random.Generator) -> tuple[Function, Function]:
+def _draw_formula(
+    formula: BoundFormula, points: Array, rng: np.random.Generator
+) -> tuple[Function, Function]:
     """The parameters come from the prior, given that the formula is defined at all the `points`."""
     parameters = formula.draw(points, rng)
 
@@ -168,10 +164,9 @@ def measured(value: float, noise: float, study: Study, x: Array) -> float:
     return float(y > 0) if study.labels else y
 
 
-def error(study: Study, true: Array) -> float:
-    """The averaged prediction's mean squared error at the candidates. For labels, `true` is the chance of class 1,
-    and the result is the share of candidates whose likelier class it names."""
-    predicted = study.predict().average
-    if study.labels:  # an even guess is half right
+def error(predicted: Array, true: Array, labels: bool) -> float:
+    """The mean squared error. For labels both are chances of class 1, and the result is the accuracy: the share of
+    points whose likelier class is predicted."""
+    if labels:  # an even guess is half right
         return float(np.mean(1 + np.sign(predicted.round(12) - 0.5) * np.sign(true - 0.5)) / 2)
     return float(np.mean((predicted - true) ** 2))

@@ -9,7 +9,7 @@ from scipy.stats import norm
 from amsel._util.checks import Array
 from amsel.belief import Forecast, normalise
 from amsel.simulation.scene import Scene
-from amsel.study import Study, is_exploring
+from amsel.study import Study
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,7 @@ def _told(run: Scene, y: float) -> Answers:
     study, x = run.study, point(run)
     if run.problem.families or run.problem.has_formulas or run.problem.labels:
         after = study.tell(x, y)
-        if not is_exploring(after):
+        if not after.in_initial_design:
             return _between(run, study, after)
     return _answers(run, study.predict([x]), np.array([y]))
 
@@ -103,7 +103,7 @@ def likely_range(run: Scene) -> tuple[float, float]:
 def last_step(run: Scene) -> Answers | None:
     """The answer that the last query got, on the present scales."""
     study = run.study
-    if not run.count or run.queries[-1].index in run.slips or is_exploring(before := study.undo()):
+    if not run.count or run.queries[-1].index in run.slips or (before := study.undo()).in_initial_design:
         return None
     return _between(run, before, study)
 

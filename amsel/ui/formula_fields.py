@@ -85,7 +85,7 @@ def estimates(study: Study, pens: Sequence[Pen]) -> None:
     fits = {
         i: each
         for i, each in enumerate(study.posteriors)
-        if isinstance(each, FormulaPosterior) and each.model.unknown and each.defined
+        if isinstance(each, FormulaPosterior) and each.formula.unknown and each.defined
     }
     if not fits:
         return
@@ -99,7 +99,7 @@ def estimates(study: Study, pens: Sequence[Pen]) -> None:
         "posterior-of",
         width=320,
     )
-    names = [name for name in marginals.estimates(fits[index]) if name in fits[index].model.unknown]
+    names = [name for name in marginals.estimates(fits[index]) if name in fits[index].formula.unknown]
     for first in range(0, len(names), 4):
         for number, column in zip(range(first, len(names)), st.columns(4), strict=False):
             with column:

@@ -118,7 +118,7 @@ def test_with_no_table_a_point_is_refined_beyond_the_grid():
     gains = []
     for _ in range(8):
         (proposal,), study = advice.proposals(campaign), campaign.study
-        if campaign.planned(1).rank:
+        if not campaign.planned(1).fills_space:
             gains.append(study.scores(at=[proposal.x])[0] - study.scores().max())
         campaign = campaign.record([proposal], {0: f"{np.sin(proposal.x[0] / 9) * proposal.x[1]:.4f}"})
     assert min(gains) > -1e-9

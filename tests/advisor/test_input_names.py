@@ -31,7 +31,7 @@ OPTIONS += ["--parameter", "Vmax=0..300", "--parameter", "Km=0.1..10:log"]
 
 
 def used(formula, *titles):
-    return formula.model(titles, labels=False).used
+    return formula.bind(titles, labels=False).used
 
 
 def table(other="pH"):

@@ -176,7 +176,7 @@ def test_the_wine_table_gives_the_same_with_and_without_its_copies():
 
 def test_uneven_noise_gives_no_verdict_and_a_remedy():
     found = conclusion.conclude(campaign(shared("mcycle.csv").read_text(), target="accel"))
-    assert (found.fit.uneven, found.winner, found.stop) == ("times", None, "pool-empty")
+    assert (found.fit.heteroscedastic_along, found.winner, found.stop) == ("times", None, "pool-empty")
     assert "Try" in found.details[0] and "You can stop" not in " ".join(found.details)
 
 
@@ -184,7 +184,7 @@ def test_even_noise_is_not_called_uneven():
     rng = np.random.default_rng(0)
     for _ in range(15):
         rows = "".join(f"{x:.3f},{np.sin(x) + rng.normal(0, 0.2):.3f}\n" for x in rng.uniform(-3, 3, 60))
-        assert conclusion.conclude(campaign("x,y\n" + rows)).fit.uneven is None
+        assert conclusion.conclude(campaign("x,y\n" + rows)).fit.heteroscedastic_along is None
 
 
 def test_co2_is_a_trend_and_a_season(suggest):
@@ -250,7 +250,7 @@ def test_a_column_that_tells_replicates_apart_is_no_input_unless_named(name, mar
     rows = [f"{dose},{mark},{3 * dose + rng.normal():.2f}" for dose in range(6) for mark in marks]
     text = "\n".join([f"dose,{name},y", *rows])
     data = campaign(text).data
-    assert (data.inputs, len(data.rows)) == (("dose",), 18)
+    assert (data.inputs, len(data.cells)) == (("dose",), 18)
     assert "replicates" in data.columns_aside[name]
     assert campaign(text, inputs=("dose", name)).data.inputs == ("dose", name)
 

@@ -24,7 +24,7 @@ from amsel.ui.shell import frame
 
 
 Scene.step = functools.cache(Scene.step)
-for module, name in [(run_maps, "world"), (beliefs, "probabilities"), (traces, "course")]:
+for module, name in [(run_maps, "main_plot"), (beliefs, "probabilities"), (traces, "course")]:
     cached = functools.cache(getattr(module, name))
     setattr(module, name, functools.wraps(cached)(lambda run, *_, cached=cached: cached(run)))
 

@@ -6,8 +6,9 @@ from amsel.comparison import runner
 from amsel.comparison.summaries import stack
 from amsel.lecture import lesson
 from amsel.lecture.optimize import evolution
-from amsel.lecture.optimize.bayesian import START, Optimising
+from amsel.lecture.optimize.bayesian import Optimising
 from amsel.lecture.optimize.evolution import Evolving
+from amsel.lecture.optimize.loop import START
 
 SEEDS = 20
 

@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from amsel.advisor import campaign
+from amsel.advisor import setup
 from amsel.cli import main, parser
 from amsel.comparison.experiments import EXPERIMENTS
 from amsel.measurements import target
@@ -61,5 +61,5 @@ def test_help_and_errors_load_no_numerical_library(arguments, status, said):
 
 def test_the_parsers_choices_are_the_catalogues():
     assert tuple(name for name in EXPERIMENTS if name != "step") == parser.EXPERIMENTS
-    assert tuple(campaign.QUESTIONS) == parser.QUESTIONS
+    assert tuple(setup.QUESTIONS) == parser.QUESTIONS
     assert tuple(target.KINDS) == parser.KINDS

@@ -25,7 +25,7 @@ def test_the_next_x_is_the_one_to_measure_at():
     run = Optimising("own", ranges=(Range("t", 1550, 1551),))
     for _ in range(5):
         run = run.tell((run.coming[0] - 1550.38) ** 2)
-    heading = surrogates.world(run)["layout"]["annotations"][0]["text"]
+    heading = surrogates.main_plot(run)["layout"]["annotations"][0]["text"]
     assert float(heading.split("next t = ")[1]) == run.coming[0]
 
 

@@ -72,7 +72,7 @@ def test_with_more_parameters_than_values_the_mode_is_ridge_regressions():
     """The prior alone decides some directions, and in eight dimensions no start lies near the mode by chance."""
     text = " + ".join(f"a{i} * cos({i} * x)" for i in range(8))
     formula = Formula("f", text, {f"a{i}": stats.norm(0, 1) for i in range(8)}, NOISE)
-    likelihood = FormulaLikelihood.of(formula.model(["x"], labels=False), X, Y)
+    likelihood = FormulaLikelihood.of(formula.bind(["x"], labels=False), X, Y)
     modes, _ = search.modes(likelihood, np.random.default_rng(0))
     ridge = Ridge(alpha=NOISE**2, fit_intercept=False).fit(np.cos(X * np.arange(8)), Y)
     assert modes.z == pytest.approx(ridge.coef_[None], abs=0.05)
@@ -100,7 +100,7 @@ def test_the_chance_of_a_label_agrees_with_quadrature():
 
 
 def test_the_score_and_the_noises_information_under_relative_noise():
-    formula = Formula("f", "a * x", {"a": (0, 4)}, (0.1, 2), relative_noise=(0.1, 1)).model(
+    formula = Formula("f", "a * x", {"a": (0, 4)}, (0.1, 2), relative_noise=(0.1, 1)).bind(
         ["x"], labels=False
     )
     likelihood = FormulaLikelihood(formula, X, Y)

@@ -5,7 +5,7 @@ from scipy.stats import multivariate_normal, norm
 from sklearn.gaussian_process.kernels import RBF
 
 from amsel import Hypothesis, Observation, Study, strategies
-from amsel.criteria import labels as label_criteria
+from amsel.criteria import classification as label_criteria
 from tests.support import expectations, reference
 
 

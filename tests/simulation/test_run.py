@@ -18,7 +18,9 @@ from tests.support import SAMPLES
 def test_conditioned_truths_follow_the_posterior():
     problem, anchors = Scene.of().problem, np.linspace(0, 1, 41)[:, None]
     at, model = anchors[::8], problem.true_settings
-    draws = np.array([truths.draw(model, anchors, seed, problem.start)(at) for seed in range(1500)])
+    true = model.hypothesis("true")
+    drawn = (truths.from_hypothesis(true, anchors, ["x"], False, seed, problem.start) for seed in range(1500))
+    draws = np.array([function(at) for function, _ in drawn])
     theirs = GaussianProcessRegressor(model.covariance(), alpha=0.05**2, optimizer=None)
     mean, sd = theirs.fit([[0.4], [0.7]], [-0.4, 1.6]).predict(at, return_std=True)
     assert (np.abs(draws.mean(axis=0) - mean) < 4 * sd / np.sqrt(1500)).all()

@@ -16,7 +16,7 @@ from amsel.families import kernel_families
 from amsel.lecture.lesson import Lesson
 from amsel.lecture.optimize import acquisition
 from amsel.lecture.optimize.functions import OBJECTIVES, Objective
-from amsel.study import Study, is_exploring
+from amsel.study import Study
 from amsel.tables import ranges as input_ranges
 from amsel.tables.ranges import Range
 
@@ -120,7 +120,7 @@ class BayesianLoop(Lesson):
         """The best point so far, and its value. If values may be noisy, the surrogate's mean judges them. If no value
         lies in the ranges, it is the best point of the grid."""
         x = np.array([each.x for each in self.inside]) if self.inside else self.grid
-        is_exact = (self.objective and not self.noise) or is_exploring(self.study)
+        is_exact = (self.objective and not self.noise) or self.study.in_initial_design
         if is_exact and self.inside:
             values = np.array([each.y for each in self.inside])
         else:
@@ -153,9 +153,9 @@ class BayesianLoop(Lesson):
         low, span = self.limits
         key = self.seed, self.count
         picks = {"random": low + span * np.random.default_rng([*key, 1]).random(len(span))}
-        if is_exploring(self.study):
+        if self.study.in_initial_design:
             tried = np.reshape([each.x for each in self.evaluations], (-1, len(span)))
-            farthest = self.grid[spacing.pick(spacing.filling(self.grid, tried), key)]
+            farthest = self.grid[spacing.pick(spacing.maximin(self.grid, tried, self.grid), key)]
             return picks | dict.fromkeys(acquisition.METHODS, farthest)
         on_grid = {name: self._allowed(self.grid, values) for name, values in self.scores().items()}
         # Ties are judged relative to the best score, so y's unit and offset are taken out first.

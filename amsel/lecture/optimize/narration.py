@@ -9,7 +9,6 @@ from amsel._util import spacing
 from amsel._util.checks import Array
 from amsel._util.words import coordinate
 from amsel.lecture.optimize.loop import BayesianLoop
-from amsel.study import is_exploring
 
 # Distances are shares of the ranges.
 SAME = 5e-4  # points this near each other count as one
@@ -25,7 +24,7 @@ def story(run: BayesianLoop) -> str:
         said = f"Step {run.count}, at {named(run, last.x)}, {fate}."
     else:
         said = f"No step yet; the start has {len(run.start)} points." if run.start else "No value yet."
-    if is_exploring(run.study):
+    if run.study.in_initial_design:
         meanwhile = "" if run.method == "random" else " Until then, points fill the space."
         return f"{said} The surrogate needs three different values.{meanwhile}"
     if not run.inside:

@@ -6,7 +6,6 @@ import streamlit as st
 from amsel.advisor import account, edits, effects, gain
 from amsel.advisor.campaign import Campaign
 from amsel.figures import checks, measurements, style
-from amsel.study import is_exploring
 from amsel.ui import formula_fields
 from amsel.ui.data.data_settings import STORE
 from amsel.ui.shell import controls, prose
@@ -36,7 +35,7 @@ def each_input(now: Campaign) -> None:
 
 
 def residuals(now: Campaign) -> None:
-    if is_exploring(now.study):
+    if now.study.in_initial_design:
         prose.caption(TOO_FEW)
         return
     found, (left, right) = effects.residuals(now), st.columns(2)
@@ -47,7 +46,7 @@ def residuals(now: Campaign) -> None:
 
 
 def over_random(now: Campaign) -> None:
-    found = None if is_exploring(now.study) else now.memo.get("gain", now, lambda: gain.over_random(now))
+    found = None if now.study.in_initial_design else now.memo.get("gain", now, lambda: gain.over_random(now))
     prose.say(str(found or TOO_FEW))
     if found:
         figure = measurements.trace(now, gain.at_random(now, len(now.study.y)))

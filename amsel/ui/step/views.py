@@ -174,7 +174,7 @@ def _main_plot(
                 STORE, lambda shown: shown.click((click.x, click.y), run_maps.columns(shown, click.panel))
             )
 
-    figure = run_maps.world(run, rivals) if rivals else shared.figure(run_maps.world, run)
+    figure = run_maps.main_plot(run, rivals) if rivals else shared.figure(run_maps.main_plot, run)
     chart(
         figure,
         key,
