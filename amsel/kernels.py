@@ -22,13 +22,17 @@ Bounds = tuple[float, float] | str
 class _Fittable(StationaryKernelMixin, NormalizedKernelMixin, Kernel):
     """What scikit-learn needs to fit a kernel: its gradient by the log of each parameter that is not fixed."""
 
+    @property
+    def hyperparameter_length_scale(self) -> Hyperparameter:
+        return Hyperparameter("length_scale", "numeric", self.length_scale_bounds)
+
     def __call__(self, X: Array, Y: Array | None = None, eval_gradient: bool = False) -> Any:
         x = np.atleast_2d(X)
         gram = self.gram(x, x if Y is None else np.atleast_2d(Y))
         if not eval_gradient:
             return gram
-        slopes = self.log_slopes(x)
-        free = [gram * slopes[each.name] for each in self.hyperparameters if not each.fixed]
+        log_gradients = self.log_gradients(x)
+        free = [gram * log_gradients[each.name] for each in self.hyperparameters if not each.fixed]
         return gram, np.moveaxis(np.reshape(free, (-1, *gram.shape)), 0, -1)
 
     def __repr__(self) -> str:
@@ -39,7 +43,7 @@ class _Fittable(StationaryKernelMixin, NormalizedKernelMixin, Kernel):
     def gram(self, a: Array, b: Array) -> Array: ...
 
     @abstractmethod
-    def log_slopes(self, x: Array) -> dict[str, Array]:
+    def log_gradients(self, x: Array) -> dict[str, Array]:
         """∂ log k / ∂ log θ, for each parameter θ."""
 
 
@@ -59,17 +63,13 @@ class GammaExponential(_Fittable):
         self.length_scale_bounds, self.gamma_bounds = length_scale_bounds, gamma_bounds
 
     @property
-    def hyperparameter_length_scale(self) -> Hyperparameter:
-        return Hyperparameter("length_scale", "numeric", self.length_scale_bounds)
-
-    @property
     def hyperparameter_gamma(self) -> Hyperparameter:
         return Hyperparameter("gamma", "numeric", self.gamma_bounds)
 
     def gram(self, a: Array, b: Array) -> Array:
         return np.exp(-((cdist(a, b) / self.length_scale) ** self.gamma))
 
-    def log_slopes(self, x: Array) -> dict[str, Array]:
+    def log_gradients(self, x: Array) -> dict[str, Array]:
         power = (cdist(x, x) / self.length_scale) ** self.gamma
         return {"length_scale": self.gamma * power, "gamma": -xlogy(power, power)}
 
@@ -94,10 +94,6 @@ class Periodic(_Fittable):
         self.length_scale_bounds, self.period_bounds = length_scale_bounds, period_bounds
 
     @property
-    def hyperparameter_length_scale(self) -> Hyperparameter:
-        return Hyperparameter("length_scale", "numeric", self.length_scale_bounds)
-
-    @property
     def hyperparameter_period(self) -> Hyperparameter:
         return Hyperparameter("period", "numeric", self.period_bounds)
 
@@ -107,8 +103,9 @@ class Periodic(_Fittable):
         left, right = (np.hstack([np.cos(angle), np.sin(angle)]) for angle in angles)
         return np.exp(-0.5 * cdist(left, right, "sqeuclidean") / self.length_scale**2)
 
-    def log_slopes(self, x: Array) -> dict[str, Array]:
-        angle, weight = np.pi * (x[:, None] - x) / self.period, 2 / self.length_scale**2
+    def log_gradients(self, x: Array) -> dict[str, Array]:
+        angle = np.pi * (x[:, None] - x) / self.period
+        weight = 2 / self.length_scale**2
         return {
             "length_scale": 2 * weight * (np.sin(angle) ** 2).sum(axis=-1),
             "period": weight * (angle * np.sin(2 * angle)).sum(axis=-1),

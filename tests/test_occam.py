@@ -9,8 +9,9 @@ from scipy.stats import norm
 from sklearn.gaussian_process.kernels import RBF, Matern
 
 from amsel import Family, Formula, Hypothesis, Study, input_families, kernel_families
-from amsel.families import members, strengths
-from amsel.families.likelihoods import AMPLITUDES, Labels, Numbers
+from amsel.families import ard, members
+from amsel.families.gaussian_likelihood import GaussianLikelihood
+from amsel.families.probit_likelihood import AMPLITUDES, ProbitLikelihood
 
 UNIT = np.linspace(0, 1, 11)
 
@@ -20,7 +21,7 @@ def split(hypothesis, x, y, task="regression"):
     return study.fits.item(), study.complexities.item()
 
 
-def by_weighing(log_likelihoods):
+def by_importance_sampling(log_likelihoods):
     """The fit and the KL divergence, from points that are equally likely under the prior."""
     log_posterior = log_likelihoods - logsumexp(log_likelihoods)
     posterior = np.exp(log_posterior)
@@ -91,7 +92,9 @@ LABELS = {
 def test_a_classifier_agrees_with_importance_sampling(case, amplitude):
     x, y = map(np.array, LABELS[case])
     kernel = amplitude**2 * RBF(0.4)
-    wanted = by_weighing(probit_log_likelihoods(kernel(x[:, None]), y, 400_000, np.random.default_rng(0)))
+    wanted = by_importance_sampling(
+        probit_log_likelihoods(kernel(x[:, None]), y, 400_000, np.random.default_rng(0))
+    )
     assert split(Hypothesis("h", kernel), x, y, "classification") == pytest.approx(wanted, abs=0.15)
 
 
@@ -99,7 +102,7 @@ def test_a_classifier_agrees_with_importance_sampling(case, amplitude):
 def test_one_label_is_exact_at_any_amplitude(amplitude):
     f = norm.ppf(midpoints(0, 1, 1_000_000), scale=amplitude)
     found = split(Hypothesis("h", amplitude**2 * RBF()), [0.5], [1], "classification")
-    assert found == pytest.approx(by_weighing(log_ndtr(f)), abs=1e-5)
+    assert found == pytest.approx(by_importance_sampling(log_ndtr(f)), abs=1e-5)
 
 
 # Formulas
@@ -127,7 +130,7 @@ def test_a_formula_with_unknown_noise_agrees_with_a_grid():
     formula = Formula("f", "V * x / (K + x)", {"V": (1, 4), "K": (0.05, 2, "log")}, noise=(0.03, 1))
     axes = midpoints(1, 4, 120), np.exp(midpoints(*np.log([0.05, 2]), 100)), np.geomspace(0.03, 1, 81)[1::2]
     v, k, noise = (each.reshape(-1, 1) for each in np.meshgrid(*axes))
-    wanted = by_weighing(norm.logpdf(y, v * x / (k + x), noise).sum(axis=1))
+    wanted = by_importance_sampling(norm.logpdf(y, v * x / (k + x), noise).sum(axis=1))
     assert split(formula, x, y) == pytest.approx(wanted, abs=0.1)
 
 
@@ -136,7 +139,7 @@ def test_a_formula_for_labels_agrees_with_a_grid():
     y = np.random.default_rng(4).random(len(x)) < x
     formula = Formula("f", "1 / (1 + exp(-k * (x - c)))", {"k": (0, 20), "c": (0, 1)})
     k, c = (each.reshape(-1, 1) for each in np.meshgrid(midpoints(0, 20, 200), midpoints(0, 1, 200)))
-    wanted = by_weighing(-np.logaddexp(0, np.where(y, -1, 1) * k * (x - c)).sum(axis=1))
+    wanted = by_importance_sampling(-np.logaddexp(0, np.where(y, -1, 1) * k * (x - c)).sum(axis=1))
     assert split(formula, x, y, "classification") == pytest.approx(wanted, abs=0.1)
 
 
@@ -228,7 +231,7 @@ def test_families_with_separate_length_scales_agree_with_a_grid():
     x = np.vstack([[0, 0], [1, 1], rng.random((5, 2))])
     y = np.sin(3 * x[:, 0]) + 0.1 * rng.standard_normal(len(x))
     study = Study(input_families("ab"), x).tell_many(x, y)
-    scales = strengths.LENGTH_SCALES[1:]
+    scales = ard.LENGTH_SCALES[1:]
     grams = {
         "(none)": [np.zeros((len(x), len(x)))],
         "a": [Matern(scale, nu=2.5)(x[:, :1]) for scale in scales],
@@ -241,9 +244,9 @@ def test_families_with_separate_length_scales_agree_with_a_grid():
 
 def test_a_seasonal_member_agrees_with_a_grid():
     x, y = wave(0.3)
-    member = members.seasonal(members.Basis(members.linear([0]).functions), 0.5, 0, 2.2, 1.0)
+    member = members.trend_plus_season(members.linear([0]), members.periodic(0, 2.2, 1.0), 0.5)
     wanted = on_a_grid([member.between(x, x)], y)[0]
-    assert Numbers(x, y).expected_log_likelihood(member) == pytest.approx(wanted, abs=0.03)
+    assert GaussianLikelihood(x, y).expected_log_likelihood(member) == pytest.approx(wanted, abs=0.03)
 
 
 @pytest.mark.parametrize("kernel", ["periodic", "linear + periodic", "smooth + periodic"])
@@ -253,8 +256,8 @@ def test_a_seasonal_family_counts_its_many_light_members(kernel):
     y = np.sin(20 * x[:, 0]) + 0.3 * rng.standard_normal(len(x))
     study = Study([Family("f", kernel)], x).tell_many(x, y)
     (posterior,) = study.posteriors
-    every = [posterior.likelihood.expected_log_likelihood(each) for each in posterior.weighed.members]
-    assert study.fits.item() == pytest.approx(softmax(posterior.weighed.log_weights) @ every, abs=0.03)
+    every = [posterior.likelihood.expected_log_likelihood(each) for each in posterior.weighted.members]
+    assert study.fits.item() == pytest.approx(softmax(posterior.weighted.log_weights) @ every, abs=0.03)
 
 
 def test_a_change_of_unit_moves_every_familys_complexity_alike():
@@ -269,7 +272,9 @@ def test_a_family_for_labels_agrees_with_importance_sampling(case):
     x, y = map(np.array, LABELS[case])
     rng = np.random.default_rng(0)
     grams = [a**2 * RBF(scale)(x[:, None]) + 1 for a, scale in product(AMPLITUDES, length_scales(30))]
-    wanted = by_weighing(np.concatenate([probit_log_likelihoods(gram, y, 10_000, rng) for gram in grams]))
+    wanted = by_importance_sampling(
+        np.concatenate([probit_log_likelihoods(gram, y, 10_000, rng) for gram in grams])
+    )
     assert split(Family("f"), x, y, "classification") == pytest.approx(wanted, abs=0.1)
 
 
@@ -281,7 +286,7 @@ def test_a_line_through_many_labels_agrees_with_a_grid():
     normals = norm.ppf(midpoints(0, 1, 200))
     offset, slope = (each.reshape(-1, 1) for each in np.meshgrid(normals, normals))
     lines = (offset + a * slope * np.sqrt(12) * (x - 0.5) for a in AMPLITUDES)
-    wanted = by_weighing(np.concatenate([log_ndtr(np.where(y, f, -f)).sum(axis=1) for f in lines]))
+    wanted = by_importance_sampling(np.concatenate([log_ndtr(np.where(y, f, -f)).sum(axis=1) for f in lines]))
     assert split(Family("f", "linear"), x, y, "classification") == pytest.approx(wanted, abs=0.1)
 
 
@@ -320,7 +325,9 @@ def test_a_hypothesis_of_ones_own_may_offer_its_fit():
     np.testing.assert_array_equal(summary[["fit", "complexity"]], [[np.nan, np.nan], [-1, 2]])
 
 
-@pytest.mark.parametrize(("task", "likelihood"), [("regression", Numbers), ("classification", Labels)])
+@pytest.mark.parametrize(
+    ("task", "likelihood"), [("regression", GaussianLikelihood), ("classification", ProbitLikelihood)]
+)
 def test_a_step_does_not_compute_a_familys_fit(task, likelihood, monkeypatch):
     monkeypatch.delattr(likelihood, "expected_log_likelihood")
     study = Study(kernel_families(1)[:2], UNIT, task).tell_many(UNIT[:4], [0, 1, 1, 0])

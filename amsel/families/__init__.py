@@ -1,7 +1,7 @@
 """Hypotheses that integrate over their hyperparameters.
 
-`members` are the kernels of a family, `grids`, `strengths` and `seasons` choose among them, `likelihoods` weigh
-each, `learning` puts those together, and `mixture` averages them.
+A family's `members` are kernels, one for each setting of the hyperparameters. `length_scales` and `periods` choose
+the members, a likelihood gives the evidence of each, and `mixture` averages them. `learning` puts these together.
 """
 
 from amsel.families.family import Family, input_families, kernel_families

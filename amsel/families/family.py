@@ -8,21 +8,24 @@ from itertools import combinations
 from amsel._util import checks, words
 from amsel._util.checks import Array
 from amsel.families import learning
+from amsel.families.members import STATIONARY, FamilySpec
 from amsel.hypothesis import Context, Learner, Posterior, check_name_and_prior, used_columns
 
-STATIONARY = ("squared-exponential", "matern-52", "matern-32", "exponential")
 FAMILY_KERNELS = ("linear", *STATIONARY, "periodic")
+SUMS = ("linear + periodic", "smooth + periodic")
 MOST_ASKED = 6
-TITLES = {
-    "linear": "straight line (linear kernel)",
-    "squared exponential": "very smooth (squared exponential kernel)",
-    "Matérn 5/2": "smooth (Matérn 5/2 kernel)",
-    "Matérn 3/2": "fairly smooth (Matérn 3/2 kernel)",
-    "exponential": "rough (exponential kernel)",
-    "periodic": "repeating (periodic kernel)",
-    "linear + periodic": "line + season",
-    "smooth + periodic": "smooth trend + season",
+# For each kernel, its family's name and title.
+_WORDS = {
+    "linear": ("linear", "straight line (linear kernel)"),
+    "squared-exponential": ("squared exponential", "very smooth (squared exponential kernel)"),
+    "matern-52": ("Matérn 5/2", "smooth (Matérn 5/2 kernel)"),
+    "matern-32": ("Matérn 3/2", "fairly smooth (Matérn 3/2 kernel)"),
+    "exponential": ("exponential", "rough (exponential kernel)"),
+    "periodic": ("periodic", "repeating (periodic kernel)"),
+    "linear + periodic": ("linear + periodic", "line + season"),
+    "smooth + periodic": ("smooth + periodic", "smooth trend + season"),
 }
+TITLES = dict(_WORDS.values())  # by name
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Family:
     factors: Sequence[int] = ()
 
     def __post_init__(self) -> None:
-        checks.one_of(self.kernel, "kernel family", (*FAMILY_KERNELS, *learning.SUMS))
+        checks.one_of(self.kernel, "kernel family", (*FAMILY_KERNELS, *SUMS))
         object.__setattr__(self, "separate", checks.columns(self.separate))
         object.__setattr__(self, "factors", checks.columns(self.factors))
         checks.whole(len(self.separate), "The number of inputs in question", 0, MOST_ASKED)
@@ -50,37 +53,41 @@ class Family:
             checks.one_of(self.kernel, "kernel for separate length scales", STATIONARY)
         object.__setattr__(self, "prior", check_name_and_prior(self))
         if self.features is not None:
-            object.__setattr__(
-                self, "features", checks.columns(self.features, fewest=0 if self.separate else 1)
-            )
+            fewest = 0 if self.separate else 1
+            object.__setattr__(self, "features", checks.columns(self.features, fewest=fewest))
 
     @property
     def title(self) -> str:
         """The words on screen: what its kernel means, if it is named after that, and otherwise its name."""
-        named_after_kernel = self.name == _name_of(self.kernel) and not self.separate
-        return TITLES[self.name] if named_after_kernel else self.name
+        name, title = _WORDS[self.kernel]
+        return title if self.name == name and not self.separate else self.name
 
     def condition(self, x: Array, y: Array) -> Posterior:
         """For numbers. Outside a study, inputs are scaled by the range of `x`."""
         return self.prepare(Context.alone(self, x, labels=False)).condition(x, y)
 
     def prepare(self, context: Context) -> Learner:
-        rivals = [each for each in context.rivals if isinstance(each, Family)]
+        rivals = [each._spec(context) for each in context.rivals if isinstance(each, Family)]
         if len(rivals) < len(context.rivals):
             raise ValueError(
                 "A Family's evidence cannot be compared with another kind of hypothesis's. Use families alone."
             )
         used_columns(self.name, self.separate, context)
         used_columns(self.name, self.factors, context)
-        used = used_columns(self.name, self.features, context)
-        repeats = self.kernel in ("periodic", *learning.SUMS)
-        if repeats and len(used) != 1:
+        spec = self._spec(context)
+        is_periodic = self.kernel in ("periodic", *SUMS)
+        if is_periodic and len(spec.columns) != 1:
             raise ValueError(f"The periodic family {self.name!r} takes one input. List it as features=[0].")
-        if repeats and used[0] in self.factors:
+        if is_periodic and spec.columns[0] in self.factors:
             raise ValueError(
                 f"The periodic family {self.name!r} has a factor as its input. Choose another kernel."
             )
-        return Learner(partial(learning.condition, self, rivals, context), used, learning.informative)
+        condition = partial(learning.condition, spec, rivals, context)
+        return Learner(condition, spec.columns, learning.has_enough_data)
+
+    def _spec(self, context: Context) -> FamilySpec:
+        columns = used_columns(self.name, self.features, context)
+        return FamilySpec(self.name, self.kernel, columns, list(self.separate), tuple(self.factors))
 
 
 def kernel_families(inputs: int, factors: Sequence[int] = (), sums: bool = False) -> list[Family]:
@@ -89,8 +96,8 @@ def kernel_families(inputs: int, factors: Sequence[int] = (), sums: bool = False
     checks.whole(inputs, "The number of inputs", 1, 10**6)
     kernels = ["linear", "squared-exponential", "matern-32", "exponential"]
     if inputs == 1 and not checks.columns(factors):
-        kernels += ["periodic", *learning.SUMS] if sums else ["periodic"]
-    return [Family(_name_of(kernel), kernel, factors=factors) for kernel in kernels]
+        kernels += ["periodic", *SUMS] if sums else ["periodic"]
+    return [Family(_WORDS[kernel][0], kernel, factors=factors) for kernel in kernels]
 
 
 def input_families(
@@ -108,12 +115,3 @@ def input_families(
         Family(title, "matern-52", sorted([*subset, *rest]), separate=asked, factors=factors)
         for title, subset in zip(titles, subsets, strict=True)
     ]
-
-
-def _name_of(kernel: str) -> str:
-    """The name of the family of a kernel, in `kernel_families`."""
-    return (
-        kernel.replace("squared-", "squared ")
-        .replace("matern-52", "Matérn 5/2")
-        .replace("matern-32", "Matérn 3/2")
-    )

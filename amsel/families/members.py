@@ -1,180 +1,155 @@
-"""A member of a family: a kernel of unit amplitude on inputs scaled to 0–1."""
+"""A member of a family: one kernel of unit amplitude, on inputs scaled to 0–1."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
 from scipy.special import ive
+from sklearn.gaussian_process.kernels import RBF, Matern
 
 from amsel._util.checks import Array
+from amsel._util.spacing import blocks
 
+STATIONARY = {
+    "squared-exponential": RBF(),
+    "matern-52": Matern(nu=2.5),
+    "matern-32": Matern(nu=1.5),
+    "exponential": Matern(nu=0.5),
+}
+LEAST_CORRELATION = 1e-26  # products of smaller ones underflow, which is slow
+BLOCK_ENTRIES = 8000  # a Gram matrix is computed in blocks that fit in the processor's cache
 HARMONICS = np.arange(1, 11)
-CACHED = 8000  # entries of a Gram matrix that are computed at once, so that they stay in the cache
 
 
-class Member(Protocol):
-    def between(self, a: Array, b: Array) -> Array: ...
+class FamilySpec(NamedTuple):
+    """What decides a family's members in one study. `columns` are the inputs that it uses."""
 
-    def diagonal(self, points: Array) -> Array: ...
-
-    def spectrum(self, x: Array) -> tuple[Array, Array]:
-        """The Gram matrix's eigenvalues (r,) and eigenvectors (n, r). Any other eigenvalue is 0."""
-
-
-class Weighed(NamedTuple):
-    """Members, each one's log evidence plus log prior weight, and the error of the log of the sum."""
-
-    members: list[Member]
-    log_weights: Array
-    error: float = 0.0
+    name: str
+    kernel: str
+    columns: list[int]
+    separate: list[int]
+    factors: tuple[int, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Stationary:
-    """A catalogue kernel. `strengths` holds 1/ℓ for each input, and 0 for one that is not used.
-
-    Any two levels of a column in `factors` are as far apart as the ends of another input's range.
-    """
+    """A kernel of STATIONARY. An input that it does not use has an inverse length scale of 0."""
 
     kernel: str
-    strengths: Array
+    inverse_length_scales: Array
     factors: tuple[int, ...] = ()
 
     def between(self, a: Array, b: Array) -> Array:
-        if not self.strengths.any():
-            return np.zeros((len(a), len(b)))
-        both = self._stretched(np.vstack([a, b]))
+        gram = np.zeros((len(a), len(b)))
+        if not self.inverse_length_scales.any():
+            return gram
+        both = self._in_length_scales(np.vstack([a, b]))
         left, right = both[: len(a)], both[len(a) :]
-        gram = np.empty((len(a), len(b)))
-        rows = CACHED // max(len(b), 1) + 1
-        for start in range(0, len(a), rows):
-            gram[start : start + rows] = _correlation(self.kernel, cdist(left[start : start + rows], right))
+        for rows in blocks(len(a), BLOCK_ENTRIES // max(len(b), 1) + 1):
+            gram[rows] = np.maximum(STATIONARY[self.kernel](left[rows], right), LEAST_CORRELATION)
         return gram
 
     def diagonal(self, points: Array) -> Array:
-        return np.full(len(points), float(self.strengths.any()))
+        return np.full(len(points), float(self.inverse_length_scales.any()))
 
-    def spectrum(self, x: Array) -> tuple[Array, Array]:
+    def eigendecomposition(self, x: Array) -> tuple[Array, Array]:
         values, vectors = np.linalg.eigh(self.between(x, x))
         return np.maximum(values, 0), vectors
 
-    def _stretched(self, x: Array) -> Array:
-        """Coordinates in which the length scale is 1."""
-        return np.hstack(
-            [
-                self.strengths[i] * (corners(x[:, i], np.unique(x[:, i])) if i in self.factors else x[:, [i]])
-                for i in np.flatnonzero(self.strengths)
-            ]
-        )
+    def _in_length_scales(self, x: Array) -> Array:
+        columns = []
+        for i in np.flatnonzero(self.inverse_length_scales):
+            column = one_hot(x[:, i], np.unique(x[:, i])) if i in self.factors else x[:, [i]]
+            columns.append(self.inverse_length_scales[i] * column)
+        return np.hstack(columns)
 
 
 @dataclass(frozen=True, eq=False)
 class Basis:
-    """The inner product of a few functions, so that its cost is linear in the observations."""
+    """The kernel φ(a)ᵀφ(b) of a few basis functions φ (Rasmussen and Williams 2006, §2.1.2).
+
+    Its cost is linear in the observations. For a periodic kernel on 500 of them, that is 40 times as fast as
+    decomposing the whole Gram matrix (the `shortcuts` benchmark).
+    """
 
     functions: Callable[[Array], Array]  # (N, D) → (N, r)
+    cycles: float = 0.0  # of its periodic part, if any, over the input's range
 
     def between(self, a: Array, b: Array) -> Array:
-        return self.functions(a) @ self.functions(b).T
+        both = self.functions(np.vstack([a, b]))  # in one call, so that both get a factor's same levels
+        return both[: len(a)] @ both[len(a) :].T
 
     def diagonal(self, points: Array) -> Array:
         return (self.functions(points) ** 2).sum(axis=1)
 
-    def spectrum(self, x: Array) -> tuple[Array, Array]:
-        vectors, singular, _ = np.linalg.svd(self.functions(x), full_matrices=False)
-        return singular**2, vectors
+    def eigendecomposition(self, x: Array) -> tuple[Array, Array]:
+        """The Gram matrix's r leading eigenvalues (r,) and eigenvectors (n, r). Its other eigenvalues are 0."""
+        vectors, singular_values, _ = np.linalg.svd(self.functions(x), full_matrices=False)
+        return singular_values**2, vectors
 
 
-@dataclass(frozen=True, eq=False)
-class Season(Basis):
-    """A basis with a periodic part."""
-
-    cycles: float  # over the input's range
+Member = Stationary | Basis
+LogEvidence = Callable[[Member], float]
 
 
-@dataclass(frozen=True, eq=False)
-class Linear:
-    """A slope for each of `columns`, or for a factor an offset for each level. Its variance is about 1."""
+class WeightedMembers(NamedTuple):
+    """The terms of a family's evidence. Each log weight is a member's log evidence plus its log prior."""
 
-    columns: list[int]
-    factors: tuple[int, ...]
-
-    def between(self, a: Array, b: Array) -> Array:
-        both = self.functions(np.vstack([a, b]))
-        return both[: len(a)] @ both[len(a) :].T
-
-    def diagonal(self, points: Array) -> Array:
-        return Basis(self.functions).diagonal(points)
-
-    def spectrum(self, x: Array) -> tuple[Array, Array]:
-        return Basis(self.functions).spectrum(x)
-
-    def functions(self, x: Array) -> Array:
-        """A factor has one for each level that occurs in `x`."""
-        slopes = x[:, [i for i in self.columns if i not in self.factors]] - 0.5
-        offsets = [corners(x[:, i], np.unique(x[:, i])) for i in self.columns if i in self.factors]
-        # As with a distance, a change of level counts as much as crossing a range.
-        return np.hstack([slopes, *offsets]) * np.sqrt(12 / len(self.columns))
+    members: list[Member]
+    log_weights: Array
+    error: float = 0.0  # of the log of their sum
 
 
-def corners(codes: Array, levels: Array) -> Array:
-    """Puts each level at a corner of a simplex with edges of 1: (N,) → (N, levels)."""
+def one_hot(codes: Array, levels: Array) -> Array:
+    """(N,) → (N, levels). Any two levels are 1 apart, like the two ends of another input's range."""
     return (codes[:, None] == levels) / np.sqrt(2)
 
 
-def linear(columns: list[int], factors: tuple[int, ...] = ()) -> Linear:
-    return Linear(columns, factors)
-
-
-def periodic(column: int, cycles: float, length_scale: float) -> Season:
-    """The periodic kernel's Fourier series, without its constant, scaled to variance 1."""
-    weights = _harmonic_weights(length_scale)
+def linear(columns: list[int], factors: tuple[int, ...] = ()) -> Basis:
+    """A slope for each of `columns`, or for a factor an offset for each level."""
+    scale = np.sqrt(12 / len(columns))  # a uniform input has variance 1/12, so the sum has about 1
 
     def functions(x: Array) -> Array:
-        angles = 2 * np.pi * cycles * x[:, [column]] * HARMONICS
-        return np.hstack([np.cos(angles), np.sin(angles)]) * weights
-
-    return Season(functions, cycles)
-
-
-@cache
-def _harmonic_weights(length_scale: float) -> Array:
-    """For the cosines and then the sines. Hundreds of periods share each length scale."""
-    weights = ive(HARMONICS, length_scale**-2)
-    return np.tile(np.sqrt(weights / weights.sum()), 2)
-
-
-def smooth(column: int, length_scale: float, extent: float) -> Basis:
-    """The squared exponential kernel's Fourier series, for points within `extent` of each other."""
-    lowest = 2 * np.pi / (extent + 5 * length_scale)
-    frequencies = np.arange(0, 5 / length_scale, lowest)
-    weights = np.exp(-0.5 * (frequencies * length_scale) ** 2) * np.where(frequencies > 0, 2, 1)
-    weights = np.tile(np.sqrt(weights / weights.sum()), 2)
-
-    def functions(x: Array) -> Array:
-        angles = x[:, [column]] * frequencies
-        return np.hstack([np.cos(angles), np.sin(angles)]) * weights
+        slopes = x[:, [i for i in columns if i not in factors]] - 0.5
+        offsets = [one_hot(x[:, i], np.unique(x[:, i])) for i in columns if i in factors]
+        return scale * np.hstack([slopes, *offsets])
 
     return Basis(functions)
 
 
-def seasonal(trend: Basis, share: float, column: int, cycles: float, length_scale: float) -> Season:
-    """A trend plus a periodic part of `share` times its amplitude, scaled to a variance of about 1."""
-    season, scale = periodic(column, cycles, length_scale), np.hypot(1, share)
-    return Season(lambda x: np.hstack([trend.functions(x), share * season.functions(x)]) / scale, cycles)
+def periodic(column: int, cycles: float, length_scale: float) -> Basis:
+    """The periodic kernel's Fourier series, without its constant term."""
+    power = ive(HARMONICS, length_scale**-2)  # modified Bessel functions
+    return Basis(_fourier_series(column, 2 * np.pi * cycles * HARMONICS, power), cycles)
 
 
-def _correlation(kernel: str, distance: Array) -> Array:
-    """At a distance in length scales. It levels off near 1e-26, since numbers that underflow are slow."""
-    if kernel == "squared-exponential":
-        return np.exp(-0.5 * np.minimum(distance, 11) ** 2)
-    if kernel == "exponential":
-        return np.exp(-np.minimum(distance, 60))
-    if kernel == "matern-32":
-        r = np.minimum(np.sqrt(3) * distance, 64)
-        return (1 + r) * np.exp(-r)
-    r = np.minimum(np.sqrt(5) * distance, 67)
-    return (1 + r + r * r / 3) * np.exp(-r)
+def smooth(column: int, length_scale: float, extent: float) -> Basis:
+    """The squared exponential kernel's Fourier series, for points within `extent` of each other."""
+    reach = 5  # a Gaussian is negligible beyond this many sd: both the kernel and its spectrum
+    lowest = 2 * np.pi / (extent + reach * length_scale)
+    frequencies = np.arange(0, reach / length_scale, lowest, dtype=float)
+    power = np.exp(-0.5 * (frequencies * length_scale) ** 2)
+    power[1:] *= 2  # for the negative frequencies
+    return Basis(_fourier_series(column, frequencies, power))
+
+
+def trend_plus_season(trend: Basis, season: Basis, amplitude_ratio: float) -> Basis:
+    """The season has `amplitude_ratio` times the trend's amplitude, and their sum has a variance of about 1."""
+
+    def functions(x: Array) -> Array:
+        both = np.hstack([trend.functions(x), amplitude_ratio * season.functions(x)])
+        return both / np.hypot(1, amplitude_ratio)
+
+    return Basis(functions, season.cycles)
+
+
+def _fourier_series(column: int, frequencies: Array, power: Array) -> Callable[[Array], Array]:
+    """A cosine and a sine for each angular frequency, with a total variance of 1."""
+    amplitudes = np.sqrt(power / power.sum())
+
+    def functions(x: Array) -> Array:
+        angles = x[:, [column]] * frequencies
+        return np.hstack([amplitudes * np.cos(angles), amplitudes * np.sin(angles)])
+
+    return functions

@@ -1,4 +1,4 @@
-"""A kernel on some of the inputs, which remembers its covariances with the candidates."""
+"""A kernel on some of the inputs, which caches its covariances with the candidates."""
 
 from collections.abc import Callable, Sequence
 
@@ -9,7 +9,7 @@ from amsel._util.caching import cached
 from amsel._util.checks import Array
 from amsel._util.spacing import blocks
 
-REMEMBERED = 11_000_000  # floats kept, at most
+MOST_CACHED = 11_000_000  # floats
 
 
 class Covariance:
@@ -42,7 +42,7 @@ class Covariance:
         self, x: Array, points: Array, reduce: Callable[[Array], tuple[Array, Array]]
     ) -> tuple[Array, Array]:
         """Apply `reduce`, (n, B) → two of (B,), to the covariances of `x` with each block of `points`."""
-        if points is self.candidates and 0 < len(x) * len(points) <= REMEMBERED:
+        if points is self.candidates and 0 < len(x) * len(points) <= MOST_CACHED:
             return reduce(self._with_candidates(x))
         parts = [reduce(self.between(x, points[block])) for block in blocks(len(points))]
         mean, explained = (np.concatenate(part) for part in zip(*parts, strict=True))
@@ -50,11 +50,11 @@ class Covariance:
 
     @cached
     def _diagonal(self) -> Array:
-        return self.diagonal(self.candidates[:])
+        return self.diagonal(self.candidates[:])  # a view, which `diagonal` does not take for the candidates
 
     def _with_candidates(self, x: Array) -> Array:
         keys = [point.tobytes() for point in x]
-        known = self._rows
+        known = self._rows  # read once: another thread may replace it
         rows = {key: known[key] for key in keys if key in known}
         new = [i for i, key in enumerate(keys) if key not in known]
         if new:

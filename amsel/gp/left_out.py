@@ -19,7 +19,7 @@ class LeftOut:
 
     @classmethod
     def of_labels(cls, weights: Array, chance: Array, y: Array) -> "LeftOut":
-        """From the chances of class 1. A label's quantile is half its probability: an unlikely one is in the tail."""
+        """From the chances of class 1. A label's quantile is half its chance, so an unlikely one lies in a tail."""
         chance = chance.clip(1e-15, 1 - 1e-15)
         seen = np.where(y == 1, chance, 1 - chance)
         return cls(weights, chance, np.log(seen), seen / 2)

@@ -11,8 +11,8 @@ from amsel._util.checks import Array
 from amsel.gp.covariance import Covariance
 from amsel.gp.left_out import LeftOut
 
-# Per observation, the share of the prior variance that rounding can eat. A smaller noise variance is
-# raised to it, which keeps the Gram matrix positive definite and the predictive variance above zero.
+# Rounding errors reach this share of the prior variance for each observation. A smaller noise variance is raised to
+# that, which keeps the Gram matrix positive definite and the predictive variance above zero.
 ROUNDING = 8 * np.finfo(float).eps
 
 
@@ -34,9 +34,9 @@ class Regression:
         noise_variance = _noise_variance(self.noise, self.covariance.diagonal(self.x), len(self.y))
         # With C = K + σ² I: y − mean = σ² C⁻¹y, and variance_i = σ² − σ⁴ (C⁻¹)_ii. Unlike the differences that
         # `predict` takes, these keep their digits when σ is tiny.
-        inverse = solve_lower(self.factor, np.eye(len(self.y)))
-        residual = noise_variance * (self.whitened @ inverse)
-        variance = noise_variance - noise_variance**2 * (inverse**2).sum(axis=0)
+        solved_y, precision = self._inverse_terms()
+        residual = noise_variance * solved_y
+        variance = noise_variance - noise_variance**2 * precision
         terms = np.log(2 * np.pi * noise_variance) + (residual**2 + variance) / noise_variance
         return float(-terms.sum() / 2)
 
@@ -58,12 +58,16 @@ class Regression:
 
     def left_out(self) -> LeftOut:
         """Rasmussen and Williams 2006, Eq. 5.12."""
-        inverse = solve_lower(self.factor, np.eye(len(self.y)))
-        precision = (inverse**2).sum(axis=0)
-        miss = self.whitened @ inverse / precision
-        z = miss * np.sqrt(precision)
+        solved_y, precision = self._inverse_terms()
+        residual = solved_y / precision
+        z = residual * np.sqrt(precision)
         log_density = (np.log(precision / (2 * np.pi)) - z**2) / 2
-        return LeftOut(np.ones(1), (self.y - miss)[None], log_density[None], ndtr(z)[None])
+        return LeftOut(np.ones(1), (self.y - residual)[None], log_density[None], ndtr(z)[None])
+
+    def _inverse_terms(self) -> tuple[Array, Array]:
+        """C⁻¹y and the diagonal of C⁻¹, for C = K + σ² I."""
+        inverse_factor = solve_lower(self.factor, np.eye(len(self.y)))
+        return self.whitened @ inverse_factor, (inverse_factor**2).sum(axis=0)
 
 
 def condition(covariance: Covariance, noise: float, x: Array, y: Array) -> Regression:

@@ -38,8 +38,11 @@ def reduction(posterior: Correlated, points: Array, reference: Array) -> Array:
 def entropy_reduction(posterior: Correlated, points: Array, reference: Array) -> Array:
     """The fall in the entropy of a noisy y, in nats, for each of `points`."""
     _, variance, noise = posterior.predict(reference)
-    left = (np.maximum(variance - fall, 0) + noise for fall in _falls(posterior, points, reference))
-    return np.concatenate([0.5 * np.log((variance + noise) / each).mean(axis=1) for each in left])
+    gains = []
+    for fall in _falls(posterior, points, reference):
+        after = np.maximum(variance - fall, 0) + noise
+        gains.append(0.5 * np.log((variance + noise) / after).mean(axis=1))
+    return np.concatenate(gains)
 
 
 def _falls(posterior: Correlated, points: Array, reference: Array) -> Iterator[Array]:

@@ -8,9 +8,6 @@ from amsel.advisor import account, advice, conclusion, effects, gain
 from amsel.advisor.edits import reread
 from amsel.advisor.starts import on_ranges, on_upload
 from amsel.cli import main
-from amsel.families.likelihoods import Numbers
-from amsel.families.members import Stationary
-from amsel.measurements import screening
 from amsel.tables import ranges
 from amsel.tables.source import Source
 from tests.advisor.truths import TRUTHS, campaign, table, trials
@@ -137,15 +134,6 @@ def test_a_slip_is_named_and_can_be_kept(suggest):
     assert (result["suspects"], result["scales"]["y"], result["adequate"]) == ([5], "linear", True)
     assert suggest(text, "--target", "y", "--keep", "5")["suspects"] == []
     assert campaign(text).enter(4, "41.2").slips == []
-
-
-def test_leaving_a_row_out_in_closed_form_equals_weighing_the_others():
-    rng = np.random.default_rng(0)
-    x, y, member = rng.random((9, 1)), rng.normal(size=9), Stationary("matern-52", np.array([2.0]))
-    fit = screening._Fit(*member.spectrum(x), y, Numbers(x, y).ratios)
-    others = [Numbers(np.delete(x, i, 0), np.delete(y, i)).weigh(member) for i in range(9)]
-    ours = np.logaddexp.reduce(fit.log_joint_without) - np.logaddexp.reduce(fit.log_joint)
-    assert ours == pytest.approx(np.array(others) - Numbers(x, y).weigh(member))
 
 
 @pytest.mark.parametrize("truth", ["dilution series", "growing", "one slip"])

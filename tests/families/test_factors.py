@@ -49,3 +49,17 @@ def test_titles():
     assert kernel_families(1)[3].title == "rough (exponential kernel)"
     assert all(each.name != each.title and len(each.title) <= 40 for each in kernel_families(1, sums=True))
     assert [each.title for each in input_families(["Matérn 5/2"])] == ["(none)", "Matérn 5/2"]
+
+
+def test_the_linear_kernel_has_unit_variance_on_uniform_inputs():
+    x = np.random.default_rng(0).random((20_000, 3))
+    assert members.linear([0, 1, 2]).diagonal(x).mean() == pytest.approx(1, abs=0.02)
+
+
+def test_inputs_not_in_question_count_together_as_one():
+    rng = np.random.default_rng(0)
+    x = rng.random((12, 2))
+    y = np.sin(4 * x[:, 1]) + 0.1 * rng.standard_normal(12)
+    once = told(input_families("ab", asked=[0]), x, y)
+    thrice = told(input_families("abcd", asked=[0]), x[:, [0, 1, 1, 1]], y)
+    assert thrice.log_evidence == pytest.approx(once.log_evidence)

@@ -3,11 +3,12 @@ import pytest
 from scipy.special import logsumexp, softmax
 from scipy.stats import multivariate_normal, norm
 from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import RBF, ConstantKernel
+from sklearn.gaussian_process.kernels import RBF
 
 from amsel import Family, Hypothesis, Observation, Study, adequacy, criteria, input_families, kernel_families
-from amsel.families import grids, members, strengths
-from amsel.families.likelihoods import AMPLITUDES, Labels, Numbers
+from amsel.families import ard, members, quadrature
+from amsel.families.gaussian_likelihood import GaussianLikelihood
+from amsel.families.probit_likelihood import AMPLITUDES, ProbitLikelihood
 from amsel.kernels import Periodic
 from amsel.simulation.kernel_types import KERNELS
 from amsel.strategies import usable
@@ -19,6 +20,12 @@ def told(families, x, y, candidates=None, **options):
     return study.extend(Observation(tuple(point), value) for point, value in zip(x, y, strict=True))
 
 
+def over_logs(grid, log_evidence, skip_hopeless=False):
+    """The adaptive integral under a uniform prior, with numbers in the place of members."""
+    return quadrature.adaptive_trapezoid(np.exp(grid), np.log, log_evidence, skip_hopeless)
+
+
+@pytest.mark.slow
 def test_confident_verdicts_are_calibrated():
     families, verdicts = kernel_families(1)[:4], []
     for seed in range(200):
@@ -30,7 +37,7 @@ def test_confident_verdicts_are_calibrated():
         belief = told(families, x, y).probabilities
         verdicts += [belief.argmax() == true] * int(belief.max() > 0.95)
     assert len(verdicts) >= 20
-    assert np.mean(verdicts) >= 0.9
+    assert np.mean(verdicts) >= 0.95
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -53,29 +60,16 @@ MEMBERS = [
 def test_the_evidence_matches_quadrature_over_mean_scale_and_noise(member):
     rng = np.random.default_rng(0)
     x, y = rng.random((7, 1)), 3 + 2 * rng.standard_normal(7)
-    likelihood, terms = Numbers(x, y), []
+    likelihood, terms = GaussianLikelihood(x, y), []
     t, log_s = np.linspace(-12, 12, 121), np.linspace(-4, 14, 181)
-    for ratio, log_prior in zip(*likelihood.ratios, strict=True):
+    for ratio, log_prior in zip(*likelihood.noise_prior, strict=True):
         normal = multivariate_normal(cov=member.between(x, x) + ratio * np.eye(7))
         unit = np.linalg.solve(normal.cov, np.ones(7))
         s = np.exp(log_s)[:, None]
         mu = (unit @ y + s * t * np.sqrt(unit.sum())) / unit.sum()
         density = normal.logpdf((y - mu[..., None]) / s[..., None]) - 7 * np.log(s)
         terms.append(log_prior + logsumexp(density + np.log(0.1 * (mu[:, [1]] - mu[:, [0]]))))
-    assert likelihood.weigh(member) == pytest.approx(logsumexp(terms), abs=1e-3)
-
-
-def test_predictions_and_left_out_values_match_scikit_learn():
-    rng = np.random.default_rng(1)
-    x, at = rng.random((15, 1)), rng.random((5, 1))
-    y = 7 + np.sin(6 * x[:, 0]) + 0.2 * rng.standard_normal(15)
-    fit = Numbers(x, y).fit(members.Stationary("squared-exponential", np.array([4.0])))
-    theirs = GaussianProcessRegressor(RBF(0.25) + ConstantKernel(1e6), alpha=fit.ratio[0, 0], optimizer=None)
-    mean, sd = theirs.fit(x, y).predict(at, return_std=True)
-    scale, ours = y @ theirs.alpha_ / 12, fit.predict(at)
-    assert (ours.mean[0], ours.variance[0]) == (pytest.approx(mean), pytest.approx(scale * sd**2, rel=1e-3))
-    left_out = [theirs.fit(np.delete(x, i, 0), np.delete(y, i)).predict(x[[i]])[0] for i in range(15)]
-    assert fit.left_out().expected[0] == pytest.approx(left_out, rel=1e-5)
+    assert likelihood.log_marginal_likelihood(member) == pytest.approx(logsumexp(terms), abs=1e-3)
 
 
 def test_the_fourier_series_is_the_periodic_kernel():
@@ -87,24 +81,26 @@ def test_the_fourier_series_is_the_periodic_kernel():
 @pytest.mark.parametrize("width", [1, 0.1, 0.003])
 def test_a_refined_grid_finds_a_narrow_peak(width):
     for centre in np.random.default_rng(0).uniform(-3, 3, 20):
-        _, log_weights, _ = grids.refine(np.linspace(-8, 8, 10), norm(centre, width).logpdf)
+        _, log_weights, _ = over_logs(np.linspace(-8, 8, 10), norm(centre, width).logpdf)
         assert logsumexp(log_weights) == pytest.approx(-np.log(16), abs=0.35)
 
 
 @pytest.mark.parametrize("rows", [8, 40])
-def test_the_search_over_strengths_agrees_with_trying_all(rows):
+def test_the_search_over_length_scales_agrees_with_trying_all(rows):
     rng = np.random.default_rng(rows)
     x = rng.random((rows, 4))
-    likelihood = Numbers(x, np.sin(4 * x[:, 0]) + 0.2 * x[:, 1] + 0.1 * rng.standard_normal(rows))
+    likelihood = GaussianLikelihood(x, np.sin(4 * x[:, 0]) + 0.2 * x[:, 1] + 0.1 * rng.standard_normal(rows))
     subsets = [tuple(bool(n >> i & 1) for i in range(4)) for n in range(16)]
 
-    def weigh(setting):
-        return likelihood.weigh(members.Stationary("matern-52", 1 / strengths.LENGTH_SCALES[list(setting)]))
+    def log_evidence(setting):
+        return likelihood.log_marginal_likelihood(
+            members.Stationary("matern-52", 1 / ard.LENGTH_SCALES[list(setting)])
+        )
 
     some, every = (
-        softmax([logsumexp(weights) for _, weights, _ in strengths.integrate(subsets, weigh, effort)])
+        softmax([logsumexp(weights) for _, weights, _ in ard.integrate(subsets, log_evidence, budget, 0.6)])
         @ np.array(subsets)
-        for effort in (400, 20_000)
+        for budget in (400, 20_000)
     )
     np.testing.assert_allclose(some, every, atol=0.06)
 
@@ -142,6 +138,7 @@ def test_a_start_fills_the_space_and_says_nothing():
     assert {seen.by for seen in study.observations} == {"space-filling"}
 
 
+@pytest.mark.slow
 def test_noise_is_not_an_adequate_fit_and_a_signal_is():
     studies = []
     for seed in range(20):
@@ -194,6 +191,7 @@ def test_a_version_1_study_of_families_opens():
 
 
 @pytest.mark.parametrize("rows", [6, 15, 40])
+@pytest.mark.slow
 def test_the_coarse_integral_serves_the_inputs_question(rows):
     rng = np.random.default_rng(rows)
     x = rng.random((rows, 5))
@@ -208,9 +206,11 @@ def test_the_latent_covariance_is_that_of_a_regression_on_the_sites():
     rng = np.random.default_rng(0)
     x, at = rng.random((15, 1)), rng.random((4, 1))
     y = (x[:, 0] + 0.2 * rng.standard_normal(15) > 0.5) * 1.0
-    fit = Labels(x, y).fit(members.Stationary("squared-exponential", np.array([4.0])))
+    fit = ProbitLikelihood(x, y).condition(members.Stationary("squared-exponential", np.array([4.0])))
     theirs = [
-        GaussianProcessRegressor(amplitude**2 * RBF(0.25) + 1.0, alpha=sites.root**-2, optimizer=None)
+        GaussianProcessRegressor(
+            amplitude**2 * RBF(0.25) + 1.0, alpha=sites.sqrt_precision**-2, optimizer=None
+        )
         .fit(x, y)
         .predict(at, return_cov=True)[1]
         for amplitude, sites in zip(AMPLITUDES, fit.sites, strict=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.stats import norm
+from scipy.stats import bernoulli, norm
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF
 from sklearn.metrics import r2_score
@@ -37,6 +37,8 @@ def test_left_out_values_and_adequacy():
     mean, sd = np.squeeze(refits).T
     z, study = (y - mean) / np.hypot(sd, NOISE), study_of(x, y, 0.3)
     assert study.posteriors[0].left_out().quantile[0] == pytest.approx(norm.cdf(z))
+    log_density = norm.logpdf(y, mean, np.hypot(sd, NOISE))
+    assert study.posteriors[0].left_out().log_density[0] == pytest.approx(log_density)
     assert adequacy(study).covered == (np.abs(z) <= norm.ppf(0.975)).sum()
     assert adequacy(study).explained == pytest.approx(r2_score(y, mean))
 
@@ -45,11 +47,13 @@ def test_a_left_out_label():
     """The cavity only approximates a refit: the other sites have seen the label."""
     x, y = data(12)
     y, covariance = (y > 0).astype(float), Covariance(4 * RBF(0.3), None, POINTS)
-    held_out = classification.propagate(covariance.within(x), y).held_out
+    left_out = classification.condition(covariance, x, y).left_out()
     for i in range(len(y)):
         others = classification.condition(covariance, np.delete(x, i, 0), np.delete(y, i))
         mean, spread, noise = others.predict(x[[i]])
-        assert held_out[i] == pytest.approx(norm.cdf(mean / np.sqrt(spread + noise))[0], abs=0.04)
+        chance = norm.cdf(mean / np.sqrt(spread + noise))[0]
+        assert left_out.expected[0, i] == pytest.approx(chance, abs=0.04)
+        assert np.exp(left_out.log_density[0, i]) == pytest.approx(bernoulli.pmf(y[i], chance), abs=0.04)
 
 
 def test_conditioned_draws_have_the_posteriors_moments():

@@ -35,6 +35,16 @@ def test_evidence_and_prediction_match_scipys_orthants(seed):
     assert study.predict(x[4:]).average[0] == pytest.approx(next_too / seen, abs=0.01)
 
 
+def test_the_latent_covariance_agrees_with_rejection_sampling():
+    rng = np.random.default_rng(0)
+    x = np.array([[0.1], [0.4], [0.8], [0.25], [0.6]])
+    labels = [1, 0, 1]
+    latent = rng.multivariate_normal(np.zeros(5), RBF(0.3)(x), 400_000)
+    agrees = ((latent[:, :3] + rng.standard_normal((400_000, 3)) > 0) == labels).all(axis=1)
+    (posterior,) = told(x[:3], labels, [RBF(0.3)]).posteriors
+    assert posterior.between(x, x) == pytest.approx(np.cov(latent[agrees].T), abs=0.02)
+
+
 @pytest.mark.parametrize("lopsided", [0, 12])
 def test_criteria_match_their_definitions(lopsided):
     rng = np.random.default_rng(lopsided)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.optimize import approx_fprime
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ExpSineSquared, Matern, WhiteKernel
 
@@ -13,9 +14,9 @@ COMPOSED = {"sum": 2 * RBF([0.3, 0.9]) + WhiteKernel(0.1), "product": Matern(0.5
 
 
 @pytest.mark.parametrize("name", [*CATALOGUE, *COMPOSED])
-@pytest.mark.parametrize("remembered", [0, covariance.REMEMBERED])
-def test_agrees_with_scikit_learn(name, remembered, monkeypatch):
-    monkeypatch.setattr(covariance, "REMEMBERED", remembered)
+@pytest.mark.parametrize("most_cached", [0, covariance.MOST_CACHED])
+def test_agrees_with_scikit_learn(name, most_cached, monkeypatch):
+    monkeypatch.setattr(covariance, "MOST_CACHED", most_cached)
     rng, kernel = np.random.default_rng(0), (CATALOGUE | COMPOSED)[name]
     x, y, candidates = rng.random((15, 3)), rng.normal(size=15), rng.random((2500, 3))
     study = Study([Hypothesis(name, kernel, noise=0.1, features=[2, 0])], candidates)
@@ -45,6 +46,13 @@ def test_own_kernels_meet_scikit_learns_where_they_coincide():
     np.testing.assert_allclose(GammaExponential(0.4 * 2**0.5, 2)(x), RBF(0.4)(x))
     product = np.prod([ExpSineSquared(0.8, 0.3)(x[:, [i]]) for i in range(3)], axis=0)
     np.testing.assert_allclose(Periodic(0.8, 0.3)(x), product)
+
+
+@pytest.mark.parametrize("kernel", [Periodic(1.2, 0.45), GammaExponential(0.5, 1.3)])
+def test_own_kernels_gradients_match_finite_differences(kernel):
+    x = np.random.default_rng(0).random((6, 2))
+    numeric = approx_fprime(kernel.theta, lambda theta: kernel.clone_with_theta(theta)(x).ravel())
+    np.testing.assert_allclose(kernel(x, eval_gradient=True)[1].reshape(-1, 2), numeric, atol=1e-5)
 
 
 def test_a_kernel_that_is_not_positive_definite_is_named():

@@ -1,4 +1,4 @@
-"""The lessons' learners, all from scikit-learn."""
+"""The lessons' learners: scikit-learn's classifier and networks, and the core's Gaussian process."""
 
 import warnings
 from collections.abc import Callable
@@ -7,19 +7,20 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPRegressor
 
 from amsel._util.checks import Array, Indices
 from amsel._util.lattices import lattice
+from amsel.hypothesis import Hypothesis
 from amsel.lecture.classic.data_sets import DataSet
 
 Classifier = Callable[[Array], Array]  # (N, D) → (N, classes)
 
 NETWORKS = 5
-_BUMPS = lattice(7, 2)
+_CENTRES = lattice(7, 2)  # of the radial basis functions
+_WIDTH = 0.14
 _TAKES_ALPHA = "alpha" in LogisticRegression().get_params()
 
 
@@ -31,21 +32,20 @@ def logistic_regression(inverse_penalty: float, **options: Any) -> LogisticRegre
 
 
 def classifier(data_set: DataSet, x: Array, y: Indices, weights: Array | None = None) -> Classifier:
-    """Logistic regression, on radial bumps where the border is curved. A class never seen gets probability 0,
-    but until two are seen nothing can be fitted, and all are equally likely."""
+    """Logistic regression, on radial basis functions where the border is curved. A class never seen gets
+    probability 0. Until two are seen nothing can be fitted, and all are equally likely."""
     count = len(data_set.classes)
     if len(set(y.tolist())) < 2:
         return lambda points: np.full((len(points), count), 1 / count)
 
     def features(points: Array) -> Array:
-        return (
-            np.exp(-cdist(points, _BUMPS, "sqeuclidean") / (2 * 0.14**2)) if data_set.curved else points - 0.5
-        )
+        if data_set.curved:
+            return np.exp(-cdist(points, _CENTRES, "sqeuclidean") / (2 * _WIDTH**2))
+        return points - 0.5
 
     inverse_penalty = 1e5 if x.shape[1] == 1 else 100.0
-    model = logistic_regression(
-        inverse_penalty, solver="newton-cholesky" if count == 2 else "lbfgs", max_iter=500
-    )
+    solver = "newton-cholesky" if count == 2 else "lbfgs"
+    model = logistic_regression(inverse_penalty, solver=solver, max_iter=500)
     model.fit(features(x), y, weights)
 
     def predict(points: Array) -> Array:
@@ -58,25 +58,19 @@ def classifier(data_set: DataSet, x: Array, y: Indices, weights: Array | None = 
 
 def gaussian_process(x: Array, y: Array, at: Array, noise: float) -> tuple[Array, Array, Array]:
     """The mean and variance at `at`, and no members' curves."""
-    model = GaussianProcessRegressor(RBF(0.12), alpha=noise**2, optimizer=None).fit(x, y)
-    mean, sd = model.predict(at, return_std=True)
-    return mean, sd**2, np.empty((0, len(at)))
+    mean, variance, _ = Hypothesis("curve", RBF(0.12), noise).condition(x, y).predict(at)
+    return mean, variance, np.empty((0, len(at)))
 
 
 def networks(x: Array, y: Array, at: Array, _: float) -> tuple[Array, Array, Array]:
     """Small networks that differ in their starting weights: their mean, their variance and their curves."""
+    network = MLPRegressor(
+        hidden_layer_sizes=(8,), activation="tanh", solver="lbfgs", alpha=1e-3, max_iter=60
+    )
+    curves = np.empty((NETWORKS, len(at)))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # training is cut short on purpose
-        models = [
-            MLPRegressor(
-                hidden_layer_sizes=(8,),
-                activation="tanh",
-                solver="lbfgs",
-                alpha=1e-3,
-                max_iter=60,
-                random_state=i,
-            ).fit(8 * x - 4, y)
-            for i in range(NETWORKS)
-        ]
-    curves = np.array([model.predict(8 * at - 4) for model in models])
+        for i in range(NETWORKS):
+            network.set_params(random_state=i).fit(8 * x - 4, y)  # from −4 to 4, where tanh bends
+            curves[i] = network.predict(8 * at - 4)
     return curves.mean(axis=0), curves.var(axis=0, ddof=1), curves

@@ -4,14 +4,15 @@ from scipy.special import logsumexp
 from sklearn.gaussian_process.kernels import RBF
 
 from amsel import Family, Study, kernel_families
-from amsel.families import members, seasons
-from amsel.families.likelihoods import Numbers
+from amsel.families import members, periods
+from amsel.families.gaussian_likelihood import GaussianLikelihood
 from tests.families.test_families import told
 from tests.support import shared
 
 FAMILIES = kernel_families(1, sums=True)
 
 
+@pytest.mark.slow
 def test_carbon_dioxide_is_a_trend_plus_a_year():
     table = np.loadtxt(shared("co2_mm_mlo.txt"))
     table = table[table[:, 3] > 0]
@@ -42,23 +43,24 @@ def test_the_peaks_agree_with_a_dense_grid(season):
     rng = np.random.default_rng(0)
     x = rng.random((30, 1))
     y = 2 * x[:, 0] + season * np.sin(40 * x[:, 0]) + 0.1 * rng.standard_normal(30)
-    weigh, line = Numbers(x, y).weigh, members.Basis(members.linear([0]).functions)
+    log_evidence, line = GaussianLikelihood(x, y).log_marginal_likelihood, members.linear([0])
     every = [
-        weigh(members.seasonal(line, share, 0, cycles, seasons.ROUGHNESS_ON_TREND))
-        for share in seasons.SHARES
+        log_evidence(members.trend_plus_season(line, members.periodic(0, cycles, 1.0), share))
+        for share in periods.AMPLITUDE_RATIOS
         for cycles in np.geomspace(1.5, 50, 1000)
     ]
-    ours = logsumexp(seasons.on_trend(False, 0, x, y, weigh)[1])
+    ours = logsumexp(periods.with_trend(False, 0, x, y, log_evidence)[1])
     assert ours == pytest.approx(logsumexp(every) - np.log(len(every)), abs=0.5)
 
 
-@pytest.mark.parametrize("scale", seasons.TREND_SCALES)
+@pytest.mark.parametrize("scale", periods.TREND_LENGTH_SCALES)
 def test_the_smooth_trend_is_the_squared_exponential(scale):
     x = np.linspace(0, 1, 40)[:, None]
     np.testing.assert_allclose(members.smooth(0, scale, 1).between(x, x), RBF(scale)(x), atol=1e-4)
 
 
 @pytest.mark.parametrize("truth", [lambda x: x, lambda x: x / (x + 0.1), lambda x: x > 0.4, lambda x: 0 * x])
+@pytest.mark.slow
 def test_data_with_no_period_get_no_verdict_for_one(truth):
     for seed in range(4):
         rng = np.random.default_rng(seed)
@@ -67,7 +69,13 @@ def test_data_with_no_period_get_no_verdict_for_one(truth):
         assert told(FAMILIES, x, y).probabilities[5:].sum() < 0.8
 
 
-@pytest.mark.parametrize("task", ["regression", "classification"])
+@pytest.mark.parametrize("ratio", periods.AMPLITUDE_RATIOS)
+def test_a_trend_plus_a_season_has_unit_variance(ratio):
+    member = members.trend_plus_season(members.smooth(0, 0.3, 1), members.periodic(0, 4, 1.0), ratio)
+    assert member.diagonal(np.linspace(0, 1, 5)[:, None]) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("task", ["regression", pytest.param("classification", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("x", [[0, 0, 0, 0], [0, 1, 0, 1], [0, 0.5, 0.51, 9]])
 def test_few_distinct_points(x, task):
     study = told(FAMILIES, np.array(x)[:, None], [0, 1, 1, 0], np.linspace(0, 1, 5), task=task)
