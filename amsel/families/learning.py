@@ -19,7 +19,7 @@ from amsel.hypothesis import Context, Posterior
 
 FEWEST_OBSERVATIONS = 3
 MANY_RIVALS = 16
-# About how many members a family tries, for the progress bar. A stationary kernel's tries 16.
+# About how many members a family tries, for the progress bar. With a stationary kernel it is 16.
 USUAL_MEMBERS = {"linear": 1, "periodic": 430, "linear + periodic": 90, "smooth + periodic": 360}
 
 
@@ -28,7 +28,7 @@ def has_enough_data(y: Array) -> bool:
     return len(y) >= FEWEST_OBSERVATIONS and bool(np.ptp(y) > 0)
 
 
-informative = has_enough_data
+informative = has_enough_data  # as measurements/scales.py imports it
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,16 +81,10 @@ def condition(
     cycles = periods.likeliest_cycles(weighted)
     if cycles and np.isfinite(span := scaler.span[family.columns[0]]):
         period = float(span / cycles)
-    return Mixture(
-        family.name, likelihood, scaler, order, weighted, _most_members(len(y), len(rivals)), period
-    )
-
-
-def _most_members(observations: int, rivals: int) -> int:
-    """How many members a family can afford to predict with."""
-    if observations > length_scales.MANY_OBSERVATIONS:
-        return 2
-    return 3 if rivals > MANY_RIVALS else 10
+    most_members = 3 if len(rivals) > MANY_RIVALS else 10  # that it can afford to predict with
+    if len(y) > length_scales.MANY_OBSERVATIONS:
+        most_members = 2
+    return Mixture(family.name, likelihood, scaler, order, weighted, most_members, period)
 
 
 def _integrate(family: FamilySpec, rivals: list[FamilySpec], likelihood: Likelihood) -> WeightedMembers:

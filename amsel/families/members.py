@@ -19,7 +19,7 @@ STATIONARY = {
 }
 LEAST_CORRELATION = 1e-26  # products of smaller ones underflow, which is slow
 BLOCK_ENTRIES = 8000  # a Gram matrix is computed in blocks that fit in the processor's cache
-HARMONICS = np.arange(1, 11)
+HARMONICS = np.arange(1, 11, dtype=float)
 
 
 class FamilySpec(NamedTuple):
@@ -128,7 +128,7 @@ def smooth(column: int, length_scale: float, extent: float) -> Basis:
     """The squared exponential kernel's Fourier series, for points within `extent` of each other."""
     reach = 5  # a Gaussian is negligible beyond this many sd: both the kernel and its spectrum
     lowest = 2 * np.pi / (extent + reach * length_scale)
-    frequencies = np.arange(0, reach / length_scale, lowest, dtype=float)
+    frequencies = np.arange(0, reach / length_scale, lowest)
     power = np.exp(-0.5 * (frequencies * length_scale) ** 2)
     power[1:] *= 2  # for the negative frequencies
     return Basis(_fourier_series(column, frequencies, power))
