@@ -19,17 +19,17 @@ from amsel.gp.covariance import Covariance
 
 
 class Posterior(Protocol):
-    """One hypothesis, given the observations. If its log evidence is a numerical integral, it also has an `error`.
+    """One hypothesis, given the observations.
 
-    It may have an `expected_log_likelihood`: the mean of log p(observations | its unknowns) over this posterior.
+    Two more attributes are optional: the numerical `error` of its log evidence, and its `expected_log_likelihood`.
     """
 
     @property
     def log_evidence(self) -> float:
-        """log p(observations | hypothesis)."""
+        """log p(D | M), the log marginal likelihood."""
 
     def predict(self, points: Array) -> tuple[Array, Array, Array]:
-        """The mean, the function's variance and the noise variance: (N, D) → three of (N,)."""
+        """p(y | x, M, D) at N points: the mean, the function's variance and the noise variance, each (N,)."""
 
 
 @runtime_checkable
@@ -48,7 +48,7 @@ class AnyHypothesis(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Context:
-    """The study that a hypothesis is part of. `memo` is for work that it shares with its `rivals`."""
+    """What a hypothesis may know of its study. `memo` is for work that it shares with its `rivals`."""
 
     candidates: Array
     names: tuple[str, ...]
@@ -64,23 +64,23 @@ class Context:
 
 
 @dataclass(frozen=True)
-class Learner:
-    """A hypothesis that is ready for one study. It uses the input columns `features`, and its evidence means
-    something once it `can_judge` the observed y."""
+class PreparedHypothesis:
+    """A hypothesis that is tied to one study."""
 
     condition: Callable[[Array, Array], Posterior]
-    features: Sequence[int]
-    can_judge: Callable[[Array], bool] = lambda y: True
+    features: Sequence[int]  # the input columns that it uses
+    has_enough_data: Callable[[Array], bool] = lambda y: True  # whether these y can speak for or against it
 
 
 @runtime_checkable
 class Preparing(Protocol):
     """A hypothesis that wants to see the study first: to check it, to scale by it, or to cache."""
 
-    def prepare(self, context: Context) -> Learner: ...
+    def prepare(self, context: Context) -> PreparedHypothesis: ...
 
 
 def listed(hypotheses: Any) -> tuple[AnyHypothesis, ...]:
+    """A study's hypotheses, checked."""
     rivals = tuple(hypotheses) if isinstance(hypotheses, Iterable) else ()
     if not rivals or not all(isinstance(hypothesis, AnyHypothesis) for hypothesis in rivals):
         raise ValueError(
@@ -95,10 +95,10 @@ def listed(hypotheses: Any) -> tuple[AnyHypothesis, ...]:
     return rivals
 
 
-def learner(hypothesis: AnyHypothesis, context: Context) -> Learner:
+def prepared(hypothesis: AnyHypothesis, context: Context) -> PreparedHypothesis:
     if isinstance(hypothesis, Preparing):
         return hypothesis.prepare(context)
-    return Learner(hypothesis.condition, range(len(context.names)))
+    return PreparedHypothesis(hypothesis.condition, range(len(context.names)))
 
 
 @dataclass(frozen=True)
@@ -130,17 +130,17 @@ class Hypothesis:
             object.__setattr__(self, "features", checks.columns(self.features, fewest=1))
 
     def condition(self, x: Array, y: Array) -> Posterior:
-        """Without a noise, y holds labels."""
+        """For use outside a study. If the hypothesis has no noise, y holds labels."""
         return self.prepare(Context.alone(self, x, labels=self.noise is None)).condition(x, y)
 
-    def prepare(self, context: Context) -> Learner:
+    def prepare(self, context: Context) -> PreparedHypothesis:
         features = used_columns(self.name, self.features, context)
         covariance = Covariance(self.kernel, self.features, context.candidates)
         if context.labels:
-            return Learner(partial(classification.condition, covariance), features)
+            return PreparedHypothesis(partial(classification.condition, covariance), features)
         if self.noise is None:
             raise ValueError(f"Hypothesis {self.name!r} has no noise. Pass its standard deviation as noise=.")
-        return Learner(partial(regression.condition, covariance, self.noise), features)
+        return PreparedHypothesis(partial(regression.condition, covariance, self.noise), features)
 
 
 def check_name_and_prior(hypothesis: AnyHypothesis) -> float:
@@ -151,6 +151,7 @@ def check_name_and_prior(hypothesis: AnyHypothesis) -> float:
 
 
 def used_columns(name: str, features: Sequence[int] | None, context: Context) -> list[int]:
+    """The `features`, checked against the study's inputs. None stands for all."""
     inputs = len(context.names)
     if features and max(features) >= inputs:
         raise ValueError(

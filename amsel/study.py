@@ -18,7 +18,7 @@ from amsel._util.checks import Array, Mask, frozen
 from amsel.batches import Batch
 from amsel.belief import Forecast
 from amsel.candidates import Observation, Query, aligned, as_points, in_order, named
-from amsel.hypothesis import AnyHypothesis, Context, Learner, Posterior
+from amsel.hypothesis import AnyHypothesis, Context, Posterior, PreparedHypothesis
 from amsel.pruning import pruned_scores
 from amsel.strategies import SPACE_FILLING, Choice, Situation, Strategy
 
@@ -48,7 +48,7 @@ class Study:
     observations: tuple[Observation, ...]
     skipped: tuple[int, ...]
     # These two are shared with every study that is made from this one, as by `tell` or `undo`.
-    _learners: tuple[Learner, ...]
+    _prepared: tuple[PreparedHypothesis, ...]
     _memo: Memo
 
     def __init__(
@@ -74,7 +74,7 @@ class Study:
             _memo=Memo(),
         )
         context = Context(points, names, self.labels, self.seed, self.hypotheses, self._memo)
-        self._set(_learners=tuple(hypothesis.learner(each, context) for each in self.hypotheses))
+        self._set(_prepared=tuple(hypothesis.prepared(each, context) for each in self.hypotheses))
 
     # Asking
 
@@ -113,7 +113,7 @@ class Study:
     @property
     def in_initial_design(self) -> bool:
         """Whether the observations are still too few to compare the hypotheses. Only families need any."""
-        return not all(each.can_judge(self.y) for each in self._learners)
+        return not all(each.has_enough_data(self.y) for each in self._prepared)
 
     def situation(self, alpha: float, at: Any = None) -> Situation:
         """What a strategy gets to see, for scoring the candidates or the points `at`."""
@@ -231,7 +231,7 @@ class Study:
         """Each hypothesis, conditioned on the observations."""
 
         def condition() -> tuple[Posterior, ...]:
-            return tuple(each.condition(self.x, self.y) for each in self._learners)
+            return tuple(each.condition(self.x, self.y) for each in self._prepared)
 
         return self._memo.get("posteriors", self._data, condition, most=2)
 
@@ -278,7 +278,7 @@ class Study:
             if count == len(self.y):
                 posteriors = self.posteriors
             else:
-                posteriors = tuple(each.condition(self.x[:count], self.y[:count]) for each in self._learners)
+                posteriors = tuple(each.condition(self.x[:count], self.y[:count]) for each in self._prepared)
             return frozen(belief.log_evidence(self.hypotheses, posteriors))
 
         return self._memo.get("evidence", self._digest(count), compute, most=5000)
@@ -309,7 +309,7 @@ class Study:
     @property
     def uses(self) -> Mask:
         """Whether each hypothesis uses each input, shape (M, D)."""
-        return np.array([np.isin(range(len(self.names)), each.features) for each in self._learners])
+        return np.array([np.isin(range(len(self.names)), each.features) for each in self._prepared])
 
     def summary(self) -> "pd.DataFrame":
         """A row for each hypothesis, by name."""

@@ -14,7 +14,7 @@ from amsel.formulas import expressions, marginals, names, posterior, priors
 from amsel.formulas.bound import NOISE, RELATIVE_NOISE, BoundFormula
 from amsel.formulas.posterior import FormulaPosterior
 from amsel.formulas.priors import Prior
-from amsel.hypothesis import Context, Learner, check_name_and_prior
+from amsel.hypothesis import Context, PreparedHypothesis, check_name_and_prior
 
 MOST_PARAMETERS = 8
 
@@ -107,9 +107,9 @@ class Formula:
         inputs = self.inputs if len(self.inputs) == x.shape[1] else context.names
         return posterior.condition(self.bind(inputs, context.labels), context.seed, x, y)
 
-    def prepare(self, context: Context) -> Learner:
+    def prepare(self, context: Context) -> PreparedHypothesis:
         bound = self.bind(context.names, context.labels)
-        return Learner(partial(posterior.condition, bound, context.seed), bound.used)
+        return PreparedHypothesis(partial(posterior.condition, bound, context.seed), bound.used)
 
     def parameter_table(self, fitted: FormulaPosterior) -> pd.DataFrame:
         """What `Study.parameters` gives for this formula."""

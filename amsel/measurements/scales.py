@@ -7,7 +7,7 @@ import numpy as np
 
 from amsel._util import progress
 from amsel._util.checks import Array
-from amsel.families.learning import informative
+from amsel.families.learning import has_enough_data
 from amsel.measurements.dataset import Dataset
 from amsel.measurements.screening import Option, Screening, screen
 from amsel.measurements.target import Target
@@ -139,7 +139,7 @@ def decide(
         progress.report("Looking for scales and slips", part / parts)
         rows = order[(dealt == part) & exact]
         for _ in range(MOST_SLIPS + 1):
-            if len(rows) < 4 or not informative(y[rows]):
+            if len(rows) < 4 or not has_enough_data(y[rows]):
                 break
             found = _screened(inputs, targets, candidates, x[rows], y[rows], factors)
             best = Scaling(

@@ -1,7 +1,6 @@
 """The changes to a problem's hypotheses and truth that the dashboard offers."""
 
-from amsel.families.family import FAMILY_KERNELS
-from amsel.families.learning import SUMS
+from amsel.families.family import FAMILY_KERNELS, SUMS
 from amsel.formulas.priors import Interval
 from amsel.simulation.kernel_types import KERNELS
 from amsel.simulation.problems import Problem, SimulatedProblem

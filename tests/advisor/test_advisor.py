@@ -182,7 +182,9 @@ def test_a_replay_of_the_yachts_settles_nothing_that_all_rows_deny():
     assert (conclude(whole).winner, conclude(whole).stop) == (None, "pool-empty")
     early = whole.but(replay=True).after(30)
     assert (conclude(early).winner, conclude(early).stop) == (None, None)
-    assert not (abs(early.study.input_probabilities - whole.study.input_probabilities) > 0.9).any()
+    soon, at_last = early.study.input_probabilities, whole.study.input_probabilities
+    assert (at_last[soon > early.threshold] > 0.5).all()
+    assert (at_last[soon < 1 - early.threshold] < 0.5).all()
 
 
 def test_the_froude_number_matters(suggest):
