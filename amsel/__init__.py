@@ -5,8 +5,11 @@ To read the code beside the paper (Kulick, Lieck and Toussaint 2014), take these
     study.py                  ask and tell; `Study.ask` is one query, from forecast to pick
     hypothesis.py             what a hypothesis must offer, and the paper's kind: a Gaussian process
     belief.py                 Bayes' rule over the hypotheses, and their averaged prediction (Eq. 16)
+    gp/regression.py          a Gaussian process's evidence and predictions
     strategies.py             the strategies by name
-    criteria/regression.py    Eq. 12 (entropy), Eq. 14 (MaxCE) and Eq. 15 (MaxCE mixed with uncertainty)
+    criteria/regression.py    Eq. 12 (`information_gain`, the strategy "entropy"), Eq. 14 (`maxce`) and Eq. 15 (`mix`)
+    criteria/chain_rule.py    the one integral that those need
+    pruning.py                how `ask` skips that integral at candidates that cannot win
 
 Each name here is imported on first use.
 """

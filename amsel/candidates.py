@@ -58,7 +58,7 @@ def default_names(inputs: int) -> tuple[str, ...]:
     return ("x",) if inputs == 1 else tuple(f"x{number}" for number in range(1, inputs + 1))
 
 
-def named(candidates: Any) -> tuple[Array, tuple[str, ...]]:
+def points_and_names(candidates: Any) -> tuple[Array, tuple[str, ...]]:
     """The points (N, D) and the inputs' names, from an array, a Series, a DataFrame or a mapping of columns."""
     if not _is_labelled(candidates) or np.ndim(candidates) == 1:
         points = checks.points(candidates, "candidates")

@@ -58,8 +58,12 @@ class Context:
     memo: Memo
 
     @classmethod
-    def alone(cls, hypothesis: AnyHypothesis, x: Array, labels: bool) -> "Context":
-        """For conditioning outside a study."""
+    def alone(cls, hypothesis: AnyHypothesis, x: Array, y: Array, labels: bool) -> "Context":
+        """For conditioning on x and y outside a study."""
+        if labels and not np.isin(y, (0, 1)).all():
+            raise ValueError(
+                f"{hypothesis.name!r} has no noise, so y must hold labels. Tell 0 or 1, or pass a noise=."
+            )
         return cls(x, default_names(x.shape[1]), labels, 0, (hypothesis,), Memo())
 
 
@@ -131,7 +135,7 @@ class Hypothesis:
 
     def condition(self, x: Array, y: Array) -> Posterior:
         """For use outside a study. If the hypothesis has no noise, y holds labels."""
-        return self.prepare(Context.alone(self, x, labels=self.noise is None)).condition(x, y)
+        return self.prepare(Context.alone(self, x, y, labels=self.noise is None)).condition(x, y)
 
     def prepare(self, context: Context) -> PreparedHypothesis:
         features = used_columns(self.name, self.features, context)

@@ -1,4 +1,4 @@
-"""Scores for finding the best candidate, and no more: without the integrals of those that cannot win."""
+"""Scoring for `ask`, which needs only the best candidate. It skips the integral at those that cannot win."""
 
 import numpy as np
 
@@ -31,8 +31,8 @@ def pruned_scores(strategy: Strategy, situation: Situation, available: Mask) -> 
 def without_underflow(strategy: Strategy, situation: Situation) -> Situation:
     """The situation, changed if need be so that the scores still rank the points.
 
-    A score that Box and Hill's bounds shrinks with the weights of the leader's rivals, and in the end underflows to
-    0 everywhere. Multiplying all those weights by one factor brings the scores back into the range of floats.
+    MaxCE, entropy and Box-Hill shrink with the weights of the leader's rivals, and finally underflow to 0 everywhere.
+    Multiplying all those weights by one factor brings the scores back into the range of floats.
     """
     log_weights = situation.forecast.log_weights
     if not strategy.bounded_by_box_hill or len(log_weights) == 1:

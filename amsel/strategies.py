@@ -44,7 +44,7 @@ class Situation:
         return np.random.default_rng([*self.key, 1])
 
     def scores(self, strategy: "Strategy") -> Array:
-        """Remembered, since a page first draws the scores and then asks for the best."""
+        """Cached, so that plotting the scores and then asking for the best computes them once."""
         return self._memo.get("scores", strategy, lambda: strategy.score(self), most=8)
 
     def with_weights(self, log_weights: Array) -> "Situation":
@@ -240,7 +240,7 @@ _CATALOGUE = (
         "Expected predictive entropy",
         "Ask where the answer will lower the predictions' entropy most, over all candidates r.",
         r"\sum_m w_m \operatorname{mean}_r \left( H_m[y_r] - H_m[y_r \mid y_x] \right)",
-        f"{PAPER}, Eq. 3",
+        f"{PAPER}, Eq. 3, applied within each hypothesis",
         id="expected-predictive-entropy",
         score=_averaged(variance.entropy_reduction),
         numbers_only=True,
@@ -263,6 +263,7 @@ STRATEGIES = {strategy.id: strategy for strategy in _CATALOGUE}
 SPACE_FILLING = Strategy(
     "space-filling",
     "Ask as far as possible from all observations.",
+    source="",
     id="space-filling",
     score=lambda situation: spacing.maximin(situation.points, situation.x, situation.candidates),
 )
@@ -273,7 +274,13 @@ def named(strategy: Choice, labels: bool = False) -> Strategy:
     if callable(strategy):
         name = str(getattr(strategy, "__name__", type(strategy).__name__)).strip("<>")
         return Strategy(
-            name, "", id=name, score=partial(_own_scores, strategy), needs_belief=False, unit="score"
+            name,
+            "",
+            source="",
+            id=name,
+            score=partial(_own_scores, strategy),
+            needs_belief=False,
+            unit="score",
         )
     chosen = STRATEGIES[checks.one_of(strategy, "strategy", STRATEGIES)]
     if labels and chosen.numbers_only:

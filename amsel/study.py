@@ -17,7 +17,7 @@ from amsel._util.caching import Memo, cached
 from amsel._util.checks import Array, Mask, frozen
 from amsel.batches import Batch
 from amsel.belief import Forecast
-from amsel.candidates import Observation, Query, aligned, as_points, in_order, named
+from amsel.candidates import Observation, Query, aligned, as_points, in_order, points_and_names
 from amsel.hypothesis import AnyHypothesis, Context, Posterior, PreparedHypothesis
 from amsel.pruning import pruned_scores
 from amsel.strategies import SPACE_FILLING, Choice, Situation, Strategy
@@ -60,7 +60,7 @@ class Study:
         seed: int = 0,
         coarse: bool = False,
     ) -> None:
-        points, names = named(candidates)
+        points, names = points_and_names(candidates)
         self._set(
             hypotheses=hypothesis.listed(hypotheses),
             candidates=points,
@@ -84,7 +84,7 @@ class Study:
         chosen = self.acting_strategy(strategy)
         situation = self.situation(alpha)  # forecast: what does each hypothesis expect at each candidate?
         scores = pruned_scores(chosen, situation, self.available)  # score: Eq. 12, 14, 15 or another
-        index = spacing.pick(scores, situation.key)  # pick: the argmax
+        index = spacing.pick(scores, situation.key)  # pick: the argmax, or a seeded draw among ties
         return self._query(index, chosen, alpha)
 
     def ask_batch(self, count: int, strategy: Choice = "maxce", alpha: float = 0.5) -> list[Query]:
@@ -100,7 +100,10 @@ class Study:
         return [self._query(index, batch.strategy, alpha) for index in picked]
 
     def scores(self, strategy: Choice = "maxce", alpha: float = 0.5, at: Any = None) -> Array:
-        """A score for each candidate, or for each point of `at`. Higher wins; a candidate that is used up has −inf."""
+        """A score for each candidate, or for each point of `at`. Higher wins; a candidate that is used up has −inf.
+
+        Under a very sure belief the scores can all underflow to 0. `ask` still ranks them: see `pruning`.
+        """
         chosen = strategies.named(strategy, self.labels)
         scores = self.situation(alpha, at).scores(chosen)
         return np.where(self.available, scores, -np.inf) if at is None else scores
@@ -132,7 +135,7 @@ class Study:
                 coarse=self.coarse,
             )
 
-        return self._memo.get("situation", (self._data, alpha), build, most=2) if at is None else build()
+        return self._memo.get("situation", (self._data_key, alpha), build, most=2) if at is None else build()
 
     def _query(self, index: int, strategy: Strategy, alpha: float) -> Query:
         if not self.repeats:  # of equal candidates, name the one that tell(x, y) would use up
@@ -150,7 +153,7 @@ class Study:
     # Telling
 
     def tell(self, x: Any, y: float, by: str = "user") -> "Study":
-        """The study with one more observation. `x` is any point, or a query, which records its strategy."""
+        """The study with one more observation. `x` is a point, or a query, whose strategy then replaces `by`."""
         index = None
         if isinstance(x, Query):
             index, by, x = x.index, x.by, x.x
@@ -233,7 +236,7 @@ class Study:
         def condition() -> tuple[Posterior, ...]:
             return tuple(each.condition(self.x, self.y) for each in self._prepared)
 
-        return self._memo.get("posteriors", self._data, condition, most=2)
+        return self._memo.get("posteriors", self._data_key, condition, most=2)
 
     @property
     def log_evidence(self) -> Array:
@@ -261,7 +264,7 @@ class Study:
             points = self.candidates if at is None else as_points(at, self.names, "at")
             return belief.forecast(self.log_probabilities, self.posteriors, points, self.labels)
 
-        return self._memo.get("forecast", self._data, forecast, most=2) if at is None else forecast()
+        return self._memo.get("forecast", self._data_key, forecast, most=2) if at is None else forecast()
 
     def trace(self, counts: Iterable[int] | None = None) -> Array:
         """The log probabilities after each number of observations (default: 0 to n), shape (counts, M)."""
@@ -413,7 +416,7 @@ class Study:
         return hashlib.sha1(self.x[:count].tobytes() + self.y[:count].tobytes()).digest()
 
     @cached
-    def _data(self) -> bytes:
+    def _data_key(self) -> bytes:
         """The key of all the observations."""
         return self._digest(len(self.y))
 

@@ -76,6 +76,12 @@ def test_built_in_hypotheses_condition_outside_a_study():
         )
 
 
+@pytest.mark.parametrize("hypothesis", [Hypothesis("h", RBF()), amsel.Formula("h", "a * x", {"a": (0, 1)})])
+def test_a_forgotten_noise_does_not_turn_numbers_into_labels(hypothesis):
+    with pytest.raises(ValueError, match="'h' has no noise"):
+        hypothesis.condition(np.array([[0.1], [0.5]]), np.array([0.3, 2.5]))
+
+
 @pytest.mark.parametrize(
     ("broken", "message"),
     [

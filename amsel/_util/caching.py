@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 class cached(Generic[T]):
-    """A cached property for frozen dataclasses. Unlike Python 3.11's, it has no lock for all visitors to wait at."""
+    """A cached property for frozen dataclasses. Unlike Python 3.11's, it has no lock for all threads to wait at."""
 
     def __init__(self, compute: Callable[[Any], T]) -> None:
         self.compute, self.__doc__ = compute, compute.__doc__

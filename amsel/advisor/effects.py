@@ -15,8 +15,9 @@ from amsel.gp.variance import Correlated
 from amsel.study import Study
 
 MOST_INPUTS = 12
-STEPS, BACKGROUND, DRAWS = 13, 12, 400
-FORMULA_STEPS = 1000
+BACKGROUND = 12  # settings of the other inputs
+STEPS, DRAWS = 13, 2000
+FORMULA_STEPS, FORMULA_DRAWS = 1000, 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +73,9 @@ def _effect(campaign: Campaign, column: int) -> Effect:
     others = others[np.random.default_rng(0).permutation(len(others))[:BACKGROUND]]
     x = _steps(campaign, column, len(others))
     points = np.insert(np.tile(others, (len(x), 1)), column, np.repeat(x, len(others)), axis=1)
-    latent = _draws(study, campaign.points(points))
+    latent = _draws(
+        study, campaign.points(points), FORMULA_DRAWS if campaign.question == "formula" else DRAWS
+    )
     values = ndtr(latent) if study.labels else campaign.scaling.target.back(latent)
     curves = values.reshape(len(values), len(x), -1).mean(axis=2)
     defined = np.isfinite(curves).sum(axis=0)  # a formula may end short of the candidates
@@ -97,10 +100,10 @@ def _ends(curve: Array, ordered: bool) -> tuple[int, int]:
     return int(curve[: end + 1].argmin()), end
 
 
-def _draws(study: Study, points: Array) -> Array:
-    """Functions from the averaged posterior, shape (about DRAWS, N). A formula gives its own curves."""
+def _draws(study: Study, points: Array, total: int) -> Array:
+    """Functions from the averaged posterior, shape (about total, N). A formula gives its own curves."""
     rng, drawn = np.random.default_rng(study.seed), []
-    counts = (DRAWS * study.probabilities).round().astype(int)
+    counts = (total * study.probabilities).round().astype(int)
     for posterior, count in zip(study.posteriors, counts, strict=True):
         if count and isinstance(posterior, FormulaPosterior):
             drawn.append(posterior.formula.latent(rng.permutation(posterior.curves(points))[:count]))

@@ -46,7 +46,7 @@ def compare(
     for choice in named.values():
         catalogue.named(choice, study.labels)
     alpha = checks.within(alpha, "alpha", 0, 1)
-    setup = _Experiment(study, named, queries, alpha, _given(study, truth, noise))
+    setup = _Simulation(study, named, queries, alpha, _given(study, truth, noise))
     plan = runner.Plan(_trial, setup, tuple(named), runs, study.seed)
     results: runner.Results = {}
     list(runner.execute(plan, results, checks.whole(workers, "The number of workers", 1, 64)))
@@ -71,7 +71,7 @@ class _TrueValues:
 
 
 @dataclass(frozen=True, eq=False)
-class _Experiment(Value):
+class _Simulation(Value):
     study: Study
     strategies: dict[str, Choice]
     queries: int
@@ -122,7 +122,7 @@ def _drawn(study: Study, seed: int) -> _TrueValues:
     return _TrueValues(function(study.candidates), noise_sd(study.candidates))
 
 
-def _trial(setup: _Experiment, name: str, seed: int) -> Outcome:
+def _trial(setup: _Simulation, name: str, seed: int) -> Outcome:
     blank = setup.study
     truth = setup.given_truth or setup.memo.get("truth", seed, lambda: _drawn(blank, seed))
     candidates = dict(zip(blank.names, blank.candidates.T, strict=True))

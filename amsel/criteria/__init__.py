@@ -41,6 +41,7 @@ def _with_checks(criterion: Callable[..., Array]) -> Callable[..., Array]:
 
 information_gain = _with_checks(regression.information_gain)  # Eq. 12
 maxce = _with_checks(regression.maxce)  # Eq. 14
+mix = _with_checks(regression.mix)  # Eq. 15
 predictive_entropy = _with_checks(regression.predictive_entropy)  # Eq. 4
 box_hill = _with_checks(regression.box_hill)
 entropy_equal = _with_checks(regression.entropy_equal)

@@ -1,4 +1,4 @@
-"""The one integral that the paper's criteria need: the belief's expected entropy, ∫ q(y) H[w | y] dy.
+"""The one integral that the paper's criteria need: the belief's expected entropy, ∫ q(y) H[w′] dy.
 
 The predictions' widths can differ a hundredfold, which defeats any single quadrature rule. Entropy's chain rule splits
 the integral into a term for each hypothesis, and each term gets nodes that suit its width. The notation and the
@@ -15,7 +15,7 @@ ROOT_2PI = np.sqrt(2 * np.pi)
 
 
 def expected_entropy(log_weights: Array, mean: Array, sd: Array) -> Array:
-    """E_y H[w | y], shape (N,)."""
+    """E_y H[w′], shape (N,)."""
     # A hypothesis e⁻²⁸ times as likely as the runner-up adds under 1e-11 of H[w].
     runner_up = np.sort(log_weights)[-2:][0]
     kept = log_weights > max(runner_up - 28, -MAX_EXPONENT)
@@ -28,7 +28,7 @@ def expected_entropy(log_weights: Array, mean: Array, sd: Array) -> Array:
 
 
 def _sum_of_terms(log_weights: Array, mean: Array, sd: Array) -> Array:
-    """Sort the predictions from widest to narrowest. Term k is the doubt between hypothesis k and those before it:
+    """Sort the predictions from widest to narrowest. Term k is the entropy of "k or a wider one?", given y:
 
         ∫ w_k q_k(y) · (log(1 + r) + r·log(1 + 1/r)) dy,   with the odds r = Σ_{j<k} w_j q_j(y) / (w_k q_k(y)).
 
@@ -45,8 +45,8 @@ def _sum_of_terms(log_weights: Array, mean: Array, sd: Array) -> Array:
         # The odds are even where k meets the wider predictions. The higher k's peak stands above theirs, the
         # further out that is and the faster the odds change there, so the grid must be both wider and finer.
         lead = np.clip(log_peak[k] - log_peak[:k].max(axis=0), 0, MAX_EXPONENT)
-        reach = np.sqrt(42 + 2 * lead)  # in sd
-        nodes = int(min(36 + 3 * lead.max(), 384))
+        reach = np.sqrt(42 + 2 * lead)  # in sd: the tails beyond hold e⁻²¹ of the term
+        nodes = int(min(36 + 3 * lead.max(), 384))  # by trial, enough for six digits
         t = np.linspace(-1, 1, nodes)
 
         # At y = mean_k + t·reach·sd_k, the log odds of each j against k are a quadratic in t.
@@ -58,8 +58,12 @@ def _sum_of_terms(log_weights: Array, mean: Array, sd: Array) -> Array:
         odds = np.exp(log_odds, out=log_odds).sum(axis=0)
 
         density = np.exp(np.multiply.outer(-(reach**2) / 2, t**2))
-        doubt = np.log1p(odds) + odds * np.log1p(1 / odds)
+        binary_entropy = np.log1p(odds) + odds * np.log1p(1 / odds)  # times 1 + odds
         total += (
-            np.exp(log_weights[k]) * np.einsum("ij,ij->i", density, doubt) * reach * (t[1] - t[0]) / ROOT_2PI
+            np.exp(log_weights[k])
+            * np.einsum("ij,ij->i", density, binary_entropy)
+            * reach
+            * (t[1] - t[0])
+            / ROOT_2PI
         )
     return total

@@ -3,7 +3,7 @@
 The notation and the arguments are those of `regression`, but `mean` and `sd` describe a latent value whose sign is the
 class: hypothesis m gives class 1 the probability Φ(mean / sd).
 
-With the ratio r_m = q_m(y) / q(y), Bayes' rule is w_m | y = w_m r_m. Since Σ w_m (r_m − 1) = 0, adding or subtracting
+With the ratio r_m = q_m(y) / q(y), Bayes' rule is w′_m = w_m r_m. Since Σ w_m (r_m − 1) = 0, adding or subtracting
 r − 1 leaves a divergence unchanged. It is done to make every term positive, so that no digits cancel.
 """
 
@@ -15,13 +15,13 @@ from amsel.belief import entropy, normalise
 
 
 def information_gain(log_weights: Array, mean: Array, sd: Array) -> Array:
-    """Eq. 12: E_y KL(w | y ‖ w) = E_y Σ w_m r_m log r_m."""
+    """Eq. 12: E_y KL(w′ ‖ w) = E_y Σ w_m r_m log r_m."""
     log_q, log_r = _outcomes(log_weights, mean, sd)
     return _expectation(np.exp(log_q), log_weights, np.exp(log_r) * log_r - np.expm1(log_r))
 
 
 def maxce(log_weights: Array, mean: Array, sd: Array) -> Array:
-    """Eq. 14: E_y KL(w ‖ w | y) = −E_y Σ w_m log r_m."""
+    """Eq. 14: E_y KL(w ‖ w′) = −E_y Σ w_m log r_m."""
     log_q, log_r = _outcomes(log_weights, mean, sd)
     return _expectation(np.exp(log_q), log_weights, np.expm1(log_r) - log_r)
 
@@ -44,7 +44,7 @@ def box_hill(log_weights: Array, mean: Array, sd: Array) -> Array:
 
 
 def entropy_equal(log_weights: Array, mean: Array, sd: Array) -> Array:
-    """H[w] − E_y H[w | y], with y drawn from the plain mean of the q_m."""
+    """H[w] − E_y H[w′], with y drawn from the plain mean of the q_m."""
     log_q, log_r = _outcomes(log_weights, mean, sd)
     plain_mean = np.exp(log_q + log_r).mean(axis=0)
     after = entropy(normalise(log_weights[:, None, None] + log_r))
@@ -52,7 +52,7 @@ def entropy_equal(log_weights: Array, mean: Array, sd: Array) -> Array:
 
 
 def maxce_equal(log_weights: Array, mean: Array, sd: Array) -> Array:
-    """E_y KL(w ‖ w | y), with y drawn from the plain mean of the q_m."""
+    """E_y KL(w ‖ w′), with y drawn from the plain mean of the q_m."""
     log_q, log_r = _outcomes(log_weights, mean, sd)
     plain_mean = np.exp(log_q + log_r).mean(axis=0)
     return _expectation(plain_mean, log_weights, np.expm1(log_r) - log_r)

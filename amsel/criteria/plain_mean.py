@@ -19,7 +19,7 @@ _HIGHEST_COEFFICIENTS = np.linalg.inv(legendre.legvander(_NODES, len(_NODES) - 1
 
 
 def under_plain_mean(log_weights: Array, mean: Array, sd: Array) -> Array:
-    """∫ q̄ H[w | y] dy and ∫ q̄ KL(w ‖ w | y) dy, shape (2, N)."""
+    """∫ q̄ H[w′] dy and ∫ q̄ KL(w ‖ w′) dy, shape (2, N)."""
     parts = blocks(mean.shape[1], max(1, 400 // len(mean)))
     return np.hstack([_adaptive_quadrature(log_weights, mean[:, part], sd[:, part]) for part in parts])
 
@@ -27,7 +27,7 @@ def under_plain_mean(log_weights: Array, mean: Array, sd: Array) -> Array:
 def _adaptive_quadrature(log_weights: Array, mean: Array, sd: Array) -> Array:
     """The panels of all points are held in one list, and `point` says which point each belongs to.
 
-    The two integrals share their panels. H[w | y] has a narrow bump wherever the lead changes hands, and the nodes
+    The two integrals share their panels. H[w′] has a narrow bump wherever the lead changes hands, and the nodes
     could miss it. The divergence has a kink at the same place, which they cannot miss.
     """
     count = mean.shape[1]
@@ -76,7 +76,7 @@ def _first_panels(mean: Array, sd: Array, reach: float) -> tuple[Array, Array, I
 
 
 def _integrands(log_weights: Array, log_density: Array) -> Array:
-    """q̄·H[w | y] and q̄·KL(w ‖ w | y), from each log q_m(y), of shape (M, panels, nodes)."""
+    """q̄·H[w′] and q̄·KL(w ‖ w′), from each log q_m(y), of shape (M, panels, nodes)."""
     log_odds = log_density + log_weights[:, None, None]
     log_odds -= log_odds.max(axis=0)  # against the leader at each y
     odds = np.exp(np.maximum(log_odds, -MAX_EXPONENT))

@@ -4,7 +4,7 @@
     w_m     p(M | D)           the belief in hypothesis m
     q_m     p(y | x, M, D)     what m predicts for a noisy y at x: a normal distribution
     q       p(y | x, D)        the averaged prediction Σ w_m q_m (Eq. 16)
-    w | y   p(M | D, x, y)     the belief once y has been seen: w_m q_m(y) / q(y) (Eq. 2)
+    w′      p(M | D, x, y)     the belief once y has been seen: w_m q_m(y) / q(y) (Eq. 2)
 
 Every function takes the normalised `log_weights` of M hypotheses, and the `mean` and `sd` (M, N) of their predictions
 at N points. It returns a score for each point. `coarse` takes a quicker integral, good to about 1% of the best score.
@@ -18,7 +18,7 @@ from amsel.criteria import chain_rule, plain_mean, shared_grid
 
 
 def information_gain(log_weights: Array, mean: Array, sd: Array, coarse: bool = False) -> Array:
-    """Eq. 12, the expected fall in the belief's entropy: E_y KL(w | y ‖ w) = H[w] − E_y H[w | y]."""
+    """Eq. 12, the expected fall in the belief's entropy: E_y KL(w′ ‖ w) = H[w] − E_y H[w′]."""
     integral = shared_grid if coarse else chain_rule
     before = entropy(log_weights)
     after = integral.expected_entropy(log_weights, mean, sd)
@@ -30,16 +30,22 @@ def information_gain(log_weights: Array, mean: Array, sd: Array, coarse: bool = 
 
 
 def maxce(log_weights: Array, mean: Array, sd: Array, coarse: bool = False) -> Array:
-    """Eq. 14, the expected KL divergence from the present belief to the next: E_y KL(w ‖ w | y).
+    """Eq. 14, the expected KL divergence from the present belief to the next: E_y KL(w ‖ w′).
 
-    By Bayes' rule this is Σ w_m KL(q ‖ q_m), and Eq. 12 is Σ w_m KL(q_m ‖ q). The two add up to `box_hill`, so
-    Eq. 14 needs no integral of its own. Eq. 13 is Eq. 14 plus the constant H[w], and picks the same point.
+    By Bayes' rule, KL(w ‖ w′) = Σ w_m log(q(y) / q_m(y)). Its mean over y ~ q is Σ w_m KL(q ‖ q_m). In the same way,
+    Eq. 12 is Σ w_m KL(q_m ‖ q). In the sum of the two the terms in log q cancel, which leaves `box_hill`. So Eq. 14
+    needs no integral of its own.
+
+    Eq. 13 is Eq. 14 plus the constant H[w], and picks the same point.
     """
     return box_hill(log_weights, mean, sd) - information_gain(log_weights, mean, sd, coarse)
 
 
 def mix(log_weights: Array, mean: Array, sd: Array, alpha: float, coarse: bool = False) -> Array:
-    """Eq. 15: α·f_CE + (1 − α)·f_US, of Eq. 14 and Eq. 4. Both are in nats, so neither is rescaled."""
+    """Eq. 15: α·f_CE + (1 − α)·f_US, of Eq. 14 and Eq. 4. Both are in nats, so neither is rescaled.
+
+    The paper takes f_CE from Eq. 13, which only adds the constant α·H[w].
+    """
     gain = information_gain(log_weights, mean, sd, coarse)  # the one integral that both terms need
     f_ce = box_hill(log_weights, mean, sd) - gain
     f_us = gain + _mean_entropy(log_weights, sd)
@@ -68,14 +74,14 @@ def box_hill(log_weights: Array, mean: Array, sd: Array) -> Array:
 
 
 def entropy_equal(log_weights: Array, mean: Array, sd: Array, coarse: bool = False) -> Array:
-    """H[w] − E_y H[w | y], with y drawn from the plain mean of the q_m in place of q. It can be negative."""
+    """H[w] − E_y H[w′], with y drawn from the plain mean of the q_m in place of q. It can be negative."""
     integral = shared_grid if coarse else plain_mean
     after, _ = integral.under_plain_mean(log_weights, mean, sd)
     return entropy(log_weights) - after
 
 
 def maxce_equal(log_weights: Array, mean: Array, sd: Array, coarse: bool = False) -> Array:
-    """E_y KL(w ‖ w | y), with y drawn from the plain mean of the q_m in place of q."""
+    """E_y KL(w ‖ w′), with y drawn from the plain mean of the q_m in place of q."""
     integral = shared_grid if coarse else plain_mean
     _, divergence = integral.under_plain_mean(log_weights, mean, sd)
     return divergence

@@ -17,7 +17,7 @@ NEGLIGIBLE = 1e-4  # the least likely hypotheses are left out, as long as they h
 
 
 def expected_entropy(log_weights: Array, mean: Array, sd: Array) -> Array:
-    """E_y H[w | y], shape (N,)."""
+    """E_y H[w′], shape (N,)."""
     before = entropy(log_weights)
     order = np.argsort(-log_weights)
     entropy_so_far = np.cumsum(-np.exp(log_weights[order]) * log_weights[order])
@@ -38,9 +38,9 @@ def expected_entropy(log_weights: Array, mean: Array, sd: Array) -> Array:
 
 
 def under_plain_mean(log_weights: Array, mean: Array, sd: Array) -> Array:
-    """∫ q̄ H[w | y] dy and ∫ q̄ KL(w ‖ w | y) dy, with q̄ the plain mean of the q_m. Shape (2, N)."""
+    """∫ q̄ H[w′] dy and ∫ q̄ KL(w ‖ w′) dy, with q̄ the plain mean of the q_m. Shape (2, N)."""
     weights = np.exp(log_weights)
-    # H[w | y] has a bump where the lead changes hands. The greater the lead, the narrower the bump.
+    # H[w′] has a bump where the lead changes hands. The greater the lead, the narrower the bump.
     lead = np.ptp(np.sort(log_weights)[-2:])
     parts = []
     for q_m, log_q_m in _on_grid(np.full(len(mean), 1 / len(mean)), mean, sd, fineness=np.sqrt(1 + lead / 2)):

@@ -64,7 +64,7 @@ class Family:
 
     def condition(self, x: Array, y: Array) -> Posterior:
         """For numbers. Outside a study, inputs are scaled by the range of `x`."""
-        return self.prepare(Context.alone(self, x, labels=False)).condition(x, y)
+        return self.prepare(Context.alone(self, x, y, labels=False)).condition(x, y)
 
     def prepare(self, context: Context) -> PreparedHypothesis:
         rivals = [each._spec(context) for each in context.rivals if isinstance(each, Family)]

@@ -72,7 +72,7 @@ def condition(
         search = partial(length_scales.separate, group, likelihood)
         weighted = context.memo.get("search", (key, group[0].name), search, most=4)[group.index(family)]
     else:
-        weighted = _integrate(family, rivals, likelihood)
+        weighted = _integrate(family, rivals, likelihood, scaler, points)
 
     period = None
     cycles = periods.likeliest_cycles(weighted)
@@ -84,7 +84,13 @@ def condition(
     return Mixture(family.name, likelihood, scaler, order, weighted, most_members, period)
 
 
-def _integrate(family: FamilySpec, rivals: list[FamilySpec], likelihood: Likelihood) -> WeightedMembers:
+def _integrate(
+    family: FamilySpec,
+    rivals: list[FamilySpec],
+    likelihood: Likelihood,
+    scaler: UnitScaler,
+    candidates: Array,
+) -> WeightedMembers:
     """Over the hyperparameters of a family with no separate length scales."""
     place = rivals.index(family)
     tried = count(1)
@@ -100,6 +106,8 @@ def _integrate(family: FamilySpec, rivals: list[FamilySpec], likelihood: Likelih
         line = members.linear(family.columns, family.factors)
         return WeightedMembers([line], np.array([log_evidence(line)]))
     if family.kernel == "periodic":
-        return periods.without_trend(family.columns[0], likelihood.x, likelihood.y, log_evidence)
+        return periods.without_trend(
+            family.columns[0], likelihood.x, likelihood.y, scaler(candidates), log_evidence
+        )
     smooth = family.kernel == "smooth + periodic"
     return periods.with_trend(smooth, family.columns[0], likelihood.x, likelihood.y, log_evidence)

@@ -29,15 +29,24 @@ MemberAt = Callable[[float], Basis]  # by its cycles
 Part = tuple[WeightedMembers, float]  # the integral over a part of the prior, and that part's prior mass
 
 
-def without_trend(column: int, x: Array, y: Array, log_evidence: LogEvidence) -> WeightedMembers:
-    """All of CYCLES are tried. Among shorter periods, the periodogram says where to look."""
-    most = max(_most_cycles(x[:, column]), CYCLES[-1])
-    beyond = np.arange(CYCLES[-1], most + STEP / 2, STEP)
+def without_trend(
+    column: int, x: Array, y: Array, candidates: Array, log_evidence: LogEvidence
+) -> WeightedMembers:
+    """Each of CYCLES is tried. Among shorter periods, the periodogram says where to look.
+
+    The prior ends at the Nyquist frequency of the `candidates` and observations together. No measurement could tell a
+    shorter period from a long one, so a single peak would pass for a fast oscillation.
+    """
+    smallest_gap = np.diff(np.union1d(candidates[:, column], x[:, column])).min(initial=1)
+    nyquist = 0.5 / max(smallest_gap, 1e-9) + 1e-6  # with room for rounding
+    most = max(_most_cycles(x[:, column]), min(nyquist, CYCLES[-1]))
+    grid = CYCLES[: CYCLES.searchsorted(most, side="right")]
+    beyond = np.arange(CYCLES[-1], max(most, CYCLES[-1]) + STEP / 2, STEP)
     power = _periodogram(x[:, column], y - y.mean(), beyond)
     parts = []
     for length_scale in LENGTH_SCALES:
         member_at = partial(members.periodic, column, length_scale=length_scale)
-        parts.append(_on_grid(CYCLES, member_at, log_evidence))
+        parts.append(_on_grid(grid, member_at, log_evidence))
         if len(beyond) > 1:
             parts += _by_peaks(beyond, power, member_at, log_evidence)
     return _joined(parts)

@@ -138,7 +138,7 @@ def _view(run: Scene) -> View:
     if len(pool.x_names) == 1:
         grid = np.linspace(0, 1, 201)[:, None]
         x = _x_scale(run).placed(problem.shown_x(grid)[:, 0])
-        return View(study, pool.position, x, grid, problem.shown_y)
+        return View(study, pool.position, x, grid, problem.shown_y, is_table=True)
     rows = slice(None, None, len(pool.y) // 500 + 1)
     return View(study, pool.position, pool.position[rows], study.candidates[rows], problem.shown_y)
 

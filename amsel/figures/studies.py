@@ -39,6 +39,7 @@ class View:
     shown_y: Callable[[Array], Array] = lambda y: y
     x_name: str = "x"
     x_unit: str = ""
+    is_table: bool = False  # if so, nothing can be measured between the candidates
 
     @property
     def scattered(self) -> bool:
@@ -83,11 +84,16 @@ class View:
     def score(self, choice: Choice, alpha: float, active: bool, when: str = "next") -> Score:
         study, strategy = self.study, strategies.named(choice)
         pen, title = style.STRATEGIES.get(str(choice), style.INK), text.plot(strategy.title)
-        if strategy.needs_belief:
-            trace = self.draw(study.scores(choice, alpha, at=self.points), title, pen)
-        else:  # it may have no value between the candidates
-            rows = some(np.flatnonzero(study.available))
+        rows = some(np.flatnonzero(study.available))
+        if not strategy.needs_belief or (
+            self.is_table and not len(rows)
+        ):  # it has values only at the candidates
             trace = style.dots(self.positions[rows], study.scores(choice, alpha)[rows], title, pen, 4, 0.8)
+        elif self.is_table:
+            scores = study.scores(choice, alpha, at=study.candidates[rows])
+            trace = style.dots(self.positions[rows], scores, title, pen, 7, 0.8)
+        else:
+            trace = self.draw(study.scores(choice, alpha, at=self.points), title, pen)
         heading, best = _HEADINGS.get(str(choice), f"<b>{title}</b>"), None
         if study.available.any():
             best = self.positions[index := study.ask(choice, alpha).index]

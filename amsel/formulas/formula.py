@@ -103,7 +103,7 @@ class Formula:
 
     def condition(self, x: Array, y: Array) -> FormulaPosterior:
         """x has the inputs in the order in which the formula names them. With no noise, y holds labels."""
-        context = Context.alone(self, x, labels=self.noise is None)
+        context = Context.alone(self, x, y, labels=self.noise is None)
         inputs = self.inputs if len(self.inputs) == x.shape[1] else context.names
         return posterior.condition(self.bind(inputs, context.labels), context.seed, x, y)
 

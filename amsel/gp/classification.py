@@ -82,7 +82,7 @@ class Classification:
 
     def predict(self, points: Array) -> tuple[Array, Array, Array]:
         """The latent mean, its variance and the probit's noise variance: (N, D) → three of (N,)."""
-        mean, explained = self.covariance.project(self.x, points, self.sites.project)
+        mean, explained = self.covariance.reduce_by_blocks(self.x, points, self.sites.project)
         return mean, np.maximum(self.covariance.diagonal(points) - explained, 0), np.ones(len(points))
 
     def between(self, a: Array, b: Array) -> Array:

@@ -9,7 +9,7 @@ from amsel._util.caching import cached
 from amsel._util.checks import Array
 from amsel._util.spacing import blocks
 
-MOST_CACHED = 11_000_000  # floats
+MAX_CACHED_FLOATS = 11_000_000
 
 
 class Covariance:
@@ -38,11 +38,11 @@ class Covariance:
             return self._diagonal
         return np.asarray(self._kernel.diag(points[:, self._columns]), dtype=float)
 
-    def project(
+    def reduce_by_blocks(
         self, x: Array, points: Array, reduce: Callable[[Array], tuple[Array, Array]]
     ) -> tuple[Array, Array]:
         """Apply `reduce`, (n, B) → two of (B,), to the covariances of `x` with each block of `points`."""
-        if points is self.candidates and 0 < len(x) * len(points) <= MOST_CACHED:
+        if points is self.candidates and 0 < len(x) * len(points) <= MAX_CACHED_FLOATS:
             return reduce(self._with_candidates(x))
         parts = [reduce(self.between(x, points[block])) for block in blocks(len(points))]
         mean, explained = (np.concatenate(part) for part in zip(*parts, strict=True))
@@ -50,7 +50,7 @@ class Covariance:
 
     @cached
     def _diagonal(self) -> Array:
-        return self.diagonal(self.candidates[:])  # a view, which `diagonal` does not take for the candidates
+        return np.asarray(self._kernel.diag(self.candidates[:, self._columns]), dtype=float)
 
     def _with_candidates(self, x: Array) -> Array:
         keys = [point.tobytes() for point in x]

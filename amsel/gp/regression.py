@@ -48,7 +48,7 @@ class Regression:
             return self.whitened @ v, np.einsum("ij,ij->j", v, v)
 
         prior = self.covariance.diagonal(points)
-        mean, explained = self.covariance.project(self.x, points, reduce)
+        mean, explained = self.covariance.reduce_by_blocks(self.x, points, reduce)
         return mean, np.maximum(prior - explained, 0), _noise_variance(self.noise, prior, len(self.x))
 
     def between(self, a: Array, b: Array) -> Array:

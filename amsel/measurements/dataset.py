@@ -70,12 +70,16 @@ def likely_target(table: Table) -> str:
     """The last column of numbers or two classes. A column with gaps is preferred, since those are still to be
     measured. If it is one of several measurements side by side, such as rep1 to rep3, the first of them is taken."""
 
+    measured = [column for column in table.columns if column.kind == "number" and not column.counts_rows]
+    outcome_in_words = table.columns[-1] if len(measured) == 1 else None  # as in: dose, survived
+
     def rank(column: Column) -> tuple[bool, ...]:
         is_words = column.kind == "text"
         gaps = column.missing & ~np.isin(column.texts, list(_levels(table, column)[0]))
         is_open = 0.2 <= gaps.mean() < 1 and not (is_words and _group_sizes(table, column))
         is_unlikely = _REMARK.search(column.name) or replicates.SPREAD.search(column.name)
-        return not is_unlikely, column.named, is_open, not is_words, not _NO_RESULT.fullmatch(column.name)
+        is_plausible = not is_words or column is outcome_in_words
+        return not is_unlikely, column.named, is_open, is_plausible, not _NO_RESULT.fullmatch(column.name)
 
     possible = [
         column

@@ -52,6 +52,8 @@ def _last_query(run: Scene) -> str:
     seen = _seen(run)
     if study.in_initial_design:
         return f"{seen}. Families say nothing until there are three values that are not all the same."
+    if run.queries[-1].index in run.slips:
+        return f"{seen}."
     gain = np.exp(after) - np.exp(before)
     if gain.max() < 5e-4:
         return f"{seen}, which barely moved the belief."
@@ -113,6 +115,8 @@ def verdict(run: Scene) -> str | None:
 def judgement(problem: Problem, leader: int, truth_shown: bool) -> str:
     """Of a hypothesis that has passed 95%. It says no more of the truth than is known."""
     passed = f"“{problem.names[leader]}” has passed 95%"
+    if problem.pool:
+        return f"{passed} here. That is no verdict: the page “Your data” tests whether it holds."
     if truth_shown and problem.matches[leader]:
         return f"{passed}, and it is the true one."
     if truth_shown and any(problem.matches):

@@ -143,13 +143,18 @@ def from_table(table: Table, x_name: str, y_name: str) -> Pool:
 
 
 def likely_columns(table: Table) -> tuple[str, str]:
-    """x and y: the first input of numbers that "Your data" would use, or "" if there is none, and its target."""
+    """x and y, as "Your data" would guess them."""
     y_name = dataset.likely_target(table)
+    return likely_input(table, y_name), y_name
+
+
+def likely_input(table: Table, y_name: str) -> str:
+    """The first input of numbers that "Your data" would use, or "" if there is none."""
     try:
         inputs = dataset.likely_inputs(table, replicates.under_one_name(table, y_name))
     except ValueError:  # the user can still choose one
         inputs = []
-    return next((column.name for column in inputs if column.kind in X_KINDS), ""), y_name
+    return next((column.name for column in inputs if column.kind in X_KINDS), "")
 
 
 @cache

@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from scipy.stats import linregress, t
 
+from amsel import Family
 from amsel.advisor import account, advice, conclusion, effects, gain
 from amsel.advisor.edits import reread
 from amsel.advisor.starts import on_ranges, on_upload
 from amsel.cli import main
+from amsel.measurements import replay
 from amsel.tables import ranges
 from amsel.tables.source import Source
 from tests.advisor.truths import TRUTHS, campaign, table, trials
@@ -206,12 +208,14 @@ def test_ranges_can_be_logarithmic_whole_or_levels():
     assert ",DMSO," in now.to_csv().decode()
 
 
-def test_an_effect_agrees_with_least_squares():
+def test_the_effect_of_a_line_agrees_with_least_squares(monkeypatch):
+    """Averaging over the other families rightly widens the interval, so they are left out."""
+    monkeypatch.setattr(replay, "default_families", lambda *_: [Family("line", "linear")])
     text = table("line", 3, rows=40)
     x, _, y = np.loadtxt(text.splitlines()[1:], delimiter=",").T
     fit, found = linregress(x, y), effects.effects(campaign(text, inputs=("real",)))[0]
     wanted = np.ptp(x) * (fit.slope + t.ppf([0.025, 0.5, 0.975], 38) * fit.stderr)
-    assert found.size == pytest.approx(wanted, abs=0.6)
+    assert found.size == pytest.approx(wanted, abs=0.2)
 
 
 def test_the_gain_over_random_is_nothing_for_random_and_counts_measurements():

@@ -57,6 +57,10 @@ def test_misleading_start_reference():
         assert_close(study.scores(strategy), wanted[name], study.log_probabilities)
     mixed = 0.3 * np.array(wanted["maxce"]) + 0.7 * np.array(wanted["predictive_entropy"])
     assert_close(study.scores("mix", alpha=0.3), mixed, study.log_probabilities)
+    forecast = study.predict()
+    assert_close(
+        criteria.mix(study.log_evidence, forecast.mean, forecast.sd, 0.3), mixed, study.log_probabilities
+    )
 
 
 @pytest.mark.parametrize("name", ["maxce", "information_gain", "box_hill", "maxce_equal", "entropy_equal"])

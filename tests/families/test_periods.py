@@ -80,3 +80,20 @@ def test_a_trend_plus_a_season_has_unit_variance(ratio):
 def test_few_distinct_points(x, task):
     study = told(FAMILIES, np.array(x)[:, None], [0, 1, 1, 0], np.linspace(0, 1, 5), task=task)
     assert np.isfinite(study.scores("entropy")).all()
+
+
+@pytest.mark.parametrize("rows", [12, 20, 30])
+def test_a_single_peak_on_even_steps_is_no_fast_oscillation(rows):
+    x = np.arange(rows, dtype=float)
+    y = 10 * np.exp(-0.5 * ((x / x[-1] - 0.55) / 0.12) ** 2) + np.random.default_rng(0).normal(0, 0.2, rows)
+    study = Study(FAMILIES, x).tell_many(x, y)
+    assert study.summary().loc["periodic", "probability"] < 0.5
+    assert study.posteriors[4].period >= 2
+
+
+def test_a_period_that_other_candidates_could_show_stays_in_play():
+    x = np.arange(12.0)
+    study = Study([Family("f", "periodic")], np.linspace(0, 11, 201)).tell_many(
+        x, np.sin(2 * np.pi * x / 1.1)
+    )
+    assert study.posteriors[0].period < 2

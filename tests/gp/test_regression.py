@@ -14,9 +14,9 @@ COMPOSED = {"sum": 2 * RBF([0.3, 0.9]) + WhiteKernel(0.1), "product": Matern(0.5
 
 
 @pytest.mark.parametrize("name", [*CATALOGUE, *COMPOSED])
-@pytest.mark.parametrize("most_cached", [0, covariance.MOST_CACHED])
+@pytest.mark.parametrize("most_cached", [0, covariance.MAX_CACHED_FLOATS])
 def test_agrees_with_scikit_learn(name, most_cached, monkeypatch):
-    monkeypatch.setattr(covariance, "MOST_CACHED", most_cached)
+    monkeypatch.setattr(covariance, "MAX_CACHED_FLOATS", most_cached)
     rng, kernel = np.random.default_rng(0), (CATALOGUE | COMPOSED)[name]
     x, y, candidates = rng.random((15, 3)), rng.normal(size=15), rng.random((2500, 3))
     study = Study([Hypothesis(name, kernel, noise=0.1, features=[2, 0])], candidates)

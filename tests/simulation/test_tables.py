@@ -172,3 +172,26 @@ def test_a_stored_run_keeps_its_limits_and_its_unmeasured_rows():
     pool = run.problem.pool
     assert (pool.y[list(pool.bounded)].tolist(), pool.unmeasured.tolist()) == ([0.05], [[64.0]])
     assert (run.count, run.problem.names[-1]) == (4, "smooth trend + season")
+
+
+def test_a_table_is_scored_only_where_it_can_be_measured(power_law):
+    run = power_law.head(5)
+    scores, rows = drawn(run, "MaxCE"), np.flatnonzero(run.study.available)
+    assert scores["x"] == pytest.approx(run.problem.pool.x[rows, 0])
+    assert scores["y"] == pytest.approx(run.study.scores("maxce")[rows])
+
+
+def test_a_leader_on_a_table_is_not_called_a_verdict(slipped):
+    assert "no verdict" in narration.judgement(slipped.problem, 0, truth_shown=True)
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "wanted"),
+    [
+        ("mouse,dose,survived", "M{0},{1},{2}", ("dose", "survived")),
+        ("dose,weight,sex", "{1},{1}.{0},{2}", ("dose", "weight")),
+    ],
+)
+def test_two_words_are_the_outcome_only_beside_a_single_number(header, row, wanted):
+    rows = [row.format(i, 5 * i + 5, "ab"[i > 5]) for i in range(12)]
+    assert pools.likely_columns(read_table("\n".join([header, *rows]).encode())) == wanted

@@ -10,7 +10,19 @@ from amsel.simulation.scene import Scene
 from amsel.strategies import STRATEGIES
 from amsel.ui import server
 from tests.comparison.test_workers import until
-from tests.ui.pages import control, mounted, open_page, press, rerun, send, set_control, submit, value, words
+from tests.ui.pages import (
+    control,
+    mounted,
+    open_page,
+    press,
+    rerun,
+    send,
+    set_control,
+    submit,
+    upload,
+    value,
+    words,
+)
 
 SECTIONS = ("More on the hypotheses", "Truth, seed or your table")
 
@@ -161,3 +173,21 @@ def test_the_method_page_lists_the_catalogue():
 )
 def test_who_is_answered(host, origin, served, welcome):
     assert server.is_welcome(host, origin, served) == welcome
+
+
+def test_a_refused_choice_of_columns_does_not_outlast_the_study_that_it_was_made_in():
+    app = open_page("step", SECTIONS)
+    rows = "".join(f"{2 * i},{i * i}\n" for i in range(9))
+    upload(app, "table-file", f"hour,cells\n{rows}".encode())
+    set_control(app, "selectbox", "table-x", "cells")
+    assert control(app, "selectbox", "table-x").value == "cells"
+    send(app, "step")
+    assert (control(app, "selectbox", "table-x").value, value(app, "run").count) == ("hour", 1)
+
+
+def test_choosing_y_finds_an_x_where_there_was_none():
+    app = open_page("step", SECTIONS)
+    rows = "".join(f"{'ab'[i > 4]},{5 * i + 5}\n" for i in range(12))
+    upload(app, "table-file", f"survived,dose\n{rows}".encode())
+    set_control(app, "selectbox", "table-y", "survived")
+    assert value(app, "run").problem.x_names == ("dose",)

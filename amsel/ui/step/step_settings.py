@@ -110,7 +110,14 @@ def typed_query(run: Scene) -> None:
 
 def _own_table(run: Scene) -> None:
     """A table that cannot be used as read is held, so that other columns or options can be tried."""
-    held, hold = controls.remembered("table", None)
+
+    def held() -> Upload | None:
+        """It is dropped as soon as the study changes."""
+        upload, version = controls.recalled("table", (None, None))
+        return upload if version == STORE.version else None
+
+    def hold(upload: Upload | None) -> None:
+        controls.remember("table")((upload, STORE.version))
 
     def use(upload: Upload, opens: bool = False) -> None:
         def on_table(now: Scene) -> Scene:
@@ -128,19 +135,23 @@ def _own_table(run: Scene) -> None:
         use(Upload(Source.of(table, name), *pools.likely_columns(table)), opens=True)
 
     def edit(x: str | None = None, y: str | None = None, **options: Any) -> None:
-        if now := controls.recalled("table", None) or STORE.value.upload:
-            use(Upload(now.source.reread(**options), x or now.x, y or now.y))
+        if now := held() or STORE.value.upload:
+            source = now.source.reread(**options)
+            y = y or now.y
+            use(Upload(source, x or now.x or pools.likely_input(source.table, y), y))
 
     files.table_box(STORE, "Or your own table: CSV, text or Excel", received, "table-file")
-    if not (upload := held or run.upload):
+    if not (upload := held() or run.upload):
         return
     table = upload.source.table
     inputs = {column.name: column.name for column in table.columns if column.kind in pools.X_KINDS}
     controls.choice("x column", inputs, upload.x, lambda name: edit(x=name), "table-x")
     controls.choice("y column", {n: n for n in table.names}, upload.y, lambda name: edit(y=name), "table-y")
     forms.reading_options(table, edit, "table")
-    if (pool := run.problem.upload) and not held:
-        said = [f"{len(pool.y):,} values in {len(table):,} rows have an x and are no copy of another."]
+    if (pool := run.problem.upload) and not held():
+        said = [
+            f"The table has {len(table):,} rows. It gives {len(pool.y):,} values of y that have an x and are no copies."
+        ]
         if pool.bounded:
             said.append(f"{target.LIMITS}.")
         prose.notes([*said, *table.notes])
