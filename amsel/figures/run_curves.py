@@ -24,7 +24,7 @@ from amsel.simulation.scene import Scene
 
 def objectives(run: Scene) -> list[str]:
     """The strategies whose scores are drawn."""
-    if run.blind or not run.show_objectives or not run.offers("objectives"):
+    if run.blind or not run.show_objectives or not run.offers("objectives") or not run.study.available.any():
         return []
     if run.view == "race" or run.tour:
         return [run.strategy]

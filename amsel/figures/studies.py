@@ -85,9 +85,7 @@ class View:
         study, strategy = self.study, strategies.named(choice)
         pen, title = style.STRATEGIES.get(str(choice), style.INK), text.plot(strategy.title)
         rows = some(np.flatnonzero(study.available))
-        if not strategy.needs_belief or (
-            self.is_table and not len(rows)
-        ):  # it has values only at the candidates
+        if not strategy.needs_belief:  # it may have no value between the candidates
             trace = style.dots(self.positions[rows], study.scores(choice, alpha)[rows], title, pen, 4, 0.8)
         elif self.is_table:
             scores = study.scores(choice, alpha, at=study.candidates[rows])

@@ -179,6 +179,7 @@ def test_a_table_is_scored_only_where_it_can_be_measured(power_law):
     scores, rows = drawn(run, "MaxCE"), np.flatnonzero(run.study.available)
     assert scores["x"] == pytest.approx(run.problem.pool.x[rows, 0])
     assert scores["y"] == pytest.approx(run.study.scores("maxce")[rows])
+    assert "MaxCE" not in [trace.get("name") for trace in run_curves.curves(run.after(len(rows)))["data"]]
 
 
 def test_a_leader_on_a_table_is_not_called_a_verdict(slipped):
