@@ -8,7 +8,7 @@ import numpy as np
 from amsel._util import spacing
 from amsel._util.caching import cached
 from amsel._util.checks import Array, Mask
-from amsel.pruning import pruned_scores, without_underflow
+from amsel.pruning import without_underflow
 from amsel.strategies import SPACE_FILLING, Situation, Strategy
 
 
@@ -16,8 +16,8 @@ from amsel.strategies import SPACE_FILLING, Situation, Strategy
 class Batch:
     """Picks `size` of the `available` candidates, one after another.
 
-    The first pick is that of `Study.ask`. For each later one, scores are lowered near the points already `taken`.
-    Distances are measured after `scale` has been applied to the points.
+    Scores are lowered near the points already `taken`. Where all scores tie, the picks fill the space. Distances are
+    measured after `scale` has been applied to the points.
     """
 
     strategy: Strategy
@@ -35,20 +35,15 @@ class Batch:
         left = self.available & (self._squared_distance(self._candidates, taken) > 0)
         if not left.any():
             return None
-        if len(taken) or self.fills_space:
-            scores = np.where(left, self.scores(self._situation, taken), -np.inf)
-        else:
-            scores = pruned_scores(self.strategy, self.situation, left)
+        scores = np.where(left, self.scores(self._situation, taken), -np.inf)
         return spacing.pick(scores, self.situation.key)
 
     def scores(self, situation: Situation, taken: Array) -> Array:
         """For the next pick, at the points of any `situation` of the study."""
         points = self.scale(situation.points)
-        if self.fills_space or (len(taken) and self._all_tie):
+        if self.fills_space or self._all_tie:
             return spacing.maximin(points, self.scale(np.vstack([situation.x, taken])), self._candidates)
         scores = without_underflow(self.strategy, situation).scores(self.strategy)
-        if not len(taken):
-            return scores
         # The penalty is a factor that is 0 at each point taken, and close to 1 beyond the radius.
         penalty = -np.expm1(-((self._squared_distance(points, taken) / self._radius**2) ** 2))
         return (scores - self._of_available.min()) / np.ptp(self._of_available) * penalty

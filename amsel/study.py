@@ -91,7 +91,7 @@ class Study:
         """`count` distinct queries, to be measured together. The first is that of `ask`."""
         self._check_available(checks.whole(count, "The size of the batch", 1, len(self.candidates)))
         batch = Batch(self.acting_strategy(strategy), self.situation(alpha), self.available, count)
-        picked: list[int] = []
+        picked = [self.ask(strategy, alpha).index]
         while len(picked) < count:
             index = batch.next(self.candidates[picked])
             if index is None:

@@ -153,8 +153,8 @@ def test_a_tables_log_axis_takes_clicks_and_its_slip_is_named(visit):
     v.sees("at x = 1. Families say nothing")
     v.sees("On a log scale: dose.")
     v.upload("CSV", SLIP)
-    v.press("Step ×10")
-    v.click_plot("curves", 30, 100)
+    v.press("Step ×10", 2)
     v.sees("Left out as a likely slip: y = 340 at x = 30.")
-    v.press("Undo")
+    assert v.trace("curves", "slip, left out")["y"] == [340]
+    v.press("Undo", 2)
     assert v.trace("curves", "slip, left out") is None
